@@ -1,0 +1,29 @@
+// The syntax of an input, as far as finding its rows and fields depends on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace parallel_copy {
+
+// Scanners and decoders load whole vectors, so this many bytes after any input must be readable.
+// Their values never affect a result.
+inline constexpr std::size_t input_padding = 64;
+
+enum class Format : std::uint8_t { text, csv, binary };
+
+// The first row's terminator fixes the style for the whole input.
+enum class LineEnd : std::uint8_t { unknown, lf, crlf, cr };
+
+// PostgreSQL 18 narrowed where "\." ends the data.
+enum class MarkerRules : std::uint8_t { before_18, from_18 };
+
+struct Dialect {
+    Format format = Format::text;
+    char delimiter = '\t';
+    char quote = '"';
+    char escape = '"';
+    MarkerRules marker_rules = MarkerRules::from_18;
+};
+
+} // namespace parallel_copy
