@@ -1,0 +1,60 @@
+// Finds the row ends of text and CSV input, with the errors and line numbers of stock COPY.
+#pragma once
+
+#include "scan/cut.hpp"
+#include "scan/dialect.hpp"
+#include "scan/kernel.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace parallel_copy {
+
+// All that is remembered from one byte to the next.
+struct RowState {
+    std::uint64_t completed_line = 0;
+    std::uint64_t current_line = 1;
+    LineEnd line_end = LineEnd::unknown;
+    bool row_begun = false;
+    bool in_quotes = false;
+    bool after_escape = false; // CSV only: a backslash of the text format is never parted from its byte.
+};
+
+// The input must be valid in a server encoding. It may come in pieces of any size.
+class RowSplitter {
+public:
+    RowSplitter(const Dialect& dialect, Kernel kernel) : dialect_(dialect), kernel_(kernel) {}
+
+    Cut cut(const char* data, std::size_t size, bool at_eof, std::uint32_t max_rows);
+
+    // The line number that stock COPY gives to the last complete row; 0 before the first.
+    std::uint64_t completed_line() const { return state_.completed_line; }
+    // The line number that stock COPY gives to an error at the scan position.
+    std::uint64_t current_line() const { return state_.current_line; }
+    LineEnd line_end() const { return state_.line_end; }
+
+    // After end_marker: whether data preceded the marker on its line, which text input may do before
+    // PostgreSQL 18. That data is the last row reported, without a terminator. Stock COPY then reads on in a
+    // file or program (not from a client, nor after a header), and so can cut(), from "scanned".
+    bool marker_ended_row() const { return marker_ended_row_; }
+
+private:
+    struct Piece;
+
+    // Each consumes one byte or sequence, and returns false if the scan must stop.
+    bool step(Piece& piece);
+    bool step_carriage_return(Piece& piece);
+    bool step_newline(Piece& piece);
+    bool step_text_backslash(Piece& piece);
+    bool step_marker(Piece& piece, CutStatus verdict, std::size_t length);
+
+    bool end_row(Piece& piece, std::size_t terminator_size);
+    void track_quotes(char byte);
+
+    Dialect dialect_;
+    Kernel kernel_;
+    RowState state_;
+    bool marker_ended_row_ = false;
+};
+
+} // namespace parallel_copy
