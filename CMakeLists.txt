@@ -1,0 +1,90 @@
+cmake_minimum_required(VERSION 3.20)
+
+set(control_file "${CMAKE_CURRENT_SOURCE_DIR}/src/extension/parallel_copy.control")
+set(shared_settings "${CMAKE_CURRENT_SOURCE_DIR}/src/build.conf")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${control_file}" "${shared_settings}")
+
+# Sets `variable` to the words of the line `name = words` in `file`.
+function(read_setting file name variable)
+    file(STRINGS "${file}" line REGEX "^${name} *=")
+    string(REGEX REPLACE "^${name} *=(.*)" "\\1" line "${line}")
+    separate_arguments(words UNIX_COMMAND "${line}")
+    set(${variable} ${words} PARENT_SCOPE)
+endfunction()
+
+read_setting("${control_file}" default_version extension_version)
+read_setting("${shared_settings}" PURE_FOLDERS pure_folders)
+read_setting("${shared_settings}" LIBRARY_FLAGS library_flags)
+read_setting("${shared_settings}" WARNING_FLAGS warning_flags)
+
+project(parallel_copy VERSION ${extension_version} LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests and microbenchmarks" ON)
+option(PARALLEL_COPY_WERROR "Treat warnings as errors" OFF)
+option(PARALLEL_COPY_FUZZ "Build the fuzzers, and all else with ASan and UBSan (needs clang)" OFF)
+option(PARALLEL_COPY_PURE_ONLY "Build only what needs no server, as when cross-compiling" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+endif()
+
+add_compile_options(${warning_flags})
+if(PARALLEL_COPY_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(PARALLEL_COPY_FUZZ)
+    if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+        message(FATAL_ERROR "PARALLEL_COPY_FUZZ needs clang: add -DCMAKE_CXX_COMPILER=clang++")
+    endif()
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -UNDEBUG)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_path(BOOST_INCLUDE_DIR boost/lockfree/spsc_queue.hpp)
+if(NOT BOOST_INCLUDE_DIR)
+    message(FATAL_ERROR "Boost's headers are missing: install libboost-dev, or set BOOST_INCLUDE_DIR")
+endif()
+
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS src/*.cpp)
+set(pure_sources "")
+foreach(folder IN LISTS pure_folders)
+    file(GLOB_RECURSE folder_sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
+    list(APPEND pure_sources ${folder_sources})
+endforeach()
+list(REMOVE_ITEM server_sources ${pure_sources})
+
+add_library(pure_layer STATIC ${pure_sources})
+target_include_directories(pure_layer PUBLIC include)
+target_include_directories(pure_layer SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
+target_compile_options(pure_layer PRIVATE ${library_flags})
+
+if(NOT PARALLEL_COPY_PURE_ONLY)
+    include(src/extension/server.cmake)
+
+    add_library(parallel_copy MODULE ${server_sources})
+    set_target_properties(parallel_copy PROPERTIES PREFIX "")
+    target_compile_options(parallel_copy PRIVATE ${library_flags})
+    target_compile_definitions(parallel_copy PRIVATE PARALLEL_COPY_VERSION="${extension_version}")
+    target_link_libraries(parallel_copy PRIVATE pure_layer server_headers)
+
+    file(GLOB upgrade_scripts CONFIGURE_DEPENDS src/extension/parallel_copy--*.sql)
+    install(TARGETS parallel_copy LIBRARY DESTINATION "${pg_pkglibdir}")
+    install(FILES "${control_file}" ${upgrade_scripts} DESTINATION "${pg_sharedir}/extension")
+    install(FILES src/extension/install.sql DESTINATION "${pg_sharedir}/extension"
+            RENAME parallel_copy--${extension_version}.sql)
+endif()
+
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(test)
+endif()
