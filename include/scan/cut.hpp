@@ -1,10 +1,16 @@
 // What a splitter found in one piece of the input.
 #pragma once
 
+#include "scan/dialect.hpp"
+
 #include <cstddef>
 #include <cstdint>
 
 namespace parallel_copy {
+
+constexpr std::size_t terminator_size(LineEnd line_end) {
+    return line_end == LineEnd::crlf ? 2 : 1;
+}
 
 enum class CutStatus : std::uint8_t {
     more,                  // Feed more input. At EOF: the input ended cleanly.

@@ -3,6 +3,7 @@
 
 #include "scan/dialect.hpp"
 #include "scan/kernel.hpp"
+#include "scan/quote_state.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -34,8 +35,7 @@ struct FieldCursor {
     std::size_t size = 0;
     std::size_t position = 0;
     LineEnd line_end = LineEnd::unknown;
-    bool in_quotes = false;
-    bool after_escape = false;
+    QuoteState quotes{};
     bool field_escaped = false;
 };
 

@@ -4,6 +4,7 @@
 #include "scan/cut.hpp"
 #include "scan/dialect.hpp"
 #include "scan/kernel.hpp"
+#include "scan/quote_state.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -16,8 +17,7 @@ struct RowState {
     std::uint64_t current_line = 1;
     LineEnd line_end = LineEnd::unknown;
     bool row_begun = false;
-    bool in_quotes = false;
-    bool after_escape = false; // CSV only: a backslash of the text format is never parted from its byte.
+    QuoteState quotes;
 };
 
 // The input must be valid in a server encoding. It may come in pieces of any size.
@@ -40,16 +40,18 @@ public:
 
 private:
     struct Piece;
+    enum class Match : std::uint8_t;
 
-    // Each consumes one byte or sequence, and returns false if the scan must stop.
-    bool step(Piece& piece);
-    bool step_carriage_return(Piece& piece);
-    bool step_newline(Piece& piece);
-    bool step_text_backslash(Piece& piece);
-    bool step_marker(Piece& piece, CutStatus verdict, std::size_t length);
+    // Each of these consumes a byte or a sequence, and returns false if the scan must stop.
+    bool step_text(Piece& piece);
+    bool step_csv(Piece& piece);
+    bool step_unquoted(Piece& piece);
+    bool take_data(Piece& piece, std::size_t count);
+    bool take_marker(Piece& piece);
+    bool end_row(Piece& piece, std::size_t terminator_bytes);
 
-    bool end_row(Piece& piece, std::size_t terminator_size);
-    void track_quotes(char byte);
+    Match match_marker(const Piece& piece) const;
+    bool before_18() const { return dialect_.marker_rules == MarkerRules::before_18; }
 
     Dialect dialect_;
     Kernel kernel_;

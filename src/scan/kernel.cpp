@@ -1,0 +1,61 @@
+// Chooses a kernel at run time.
+#include "scan/kernel.hpp"
+
+#include "scan/kernels/table.hpp"
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+
+#include "pure_layer.hpp"
+
+namespace parallel_copy {
+namespace {
+
+// Null if this build or this CPU lacks the kernel.
+const KernelTable* find_kernel(Kernel kernel) {
+#if defined(__x86_64__)
+    // These tests also ask whether the operating system saves the vector registers.
+    __builtin_cpu_init();
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                          __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
+                          __builtin_cpu_supports("pclmul");
+    const bool has_avx512 =
+        has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+    if (kernel == Kernel::avx2 && has_avx2)
+        return &avx2_kernel;
+    if (kernel == Kernel::avx512 && has_avx512)
+        return &avx512_kernel;
+#elif defined(__aarch64__) && defined(__AARCH64EL__)
+    if (kernel == Kernel::neon)
+        return &neon_kernel;
+#endif
+    return kernel == Kernel::scalar ? &scalar_kernel : nullptr;
+}
+
+const KernelTable* find_kernel_or_best(Kernel wanted) {
+    for (const Kernel kernel : {wanted, Kernel::avx512, Kernel::avx2, Kernel::neon}) {
+        if (const KernelTable* table = find_kernel(kernel))
+            return table;
+    }
+    return &scalar_kernel;
+}
+
+} // namespace
+
+bool kernel_supported(Kernel kernel) {
+    return kernel == Kernel::automatic || find_kernel(kernel) != nullptr;
+}
+
+// This runs for every escaped field, so the choices are made once.
+const KernelTable& kernel_table(Kernel kernel) {
+    static const auto choices = [] {
+        std::array<const KernelTable*, static_cast<std::size_t>(Kernel::neon) + 1> tables{};
+        for (std::size_t index = 0; index < tables.size(); ++index)
+            tables[index] = find_kernel_or_best(static_cast<Kernel>(index));
+        return tables;
+    }();
+    return *choices[static_cast<std::size_t>(kernel)];
+}
+
+} // namespace parallel_copy
