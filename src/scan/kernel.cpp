@@ -3,7 +3,6 @@
 
 #include "scan/kernels/table.hpp"
 
-#include <array>
 #include <cstddef>
 #include <initializer_list>
 
@@ -47,15 +46,11 @@ bool kernel_supported(Kernel kernel) {
     return kernel == Kernel::automatic || find_kernel(kernel) != nullptr;
 }
 
-// This runs for every escaped field, so the choices are made once.
-const KernelTable& kernel_table(Kernel kernel) {
-    static const auto choices = [] {
-        std::array<const KernelTable*, static_cast<std::size_t>(Kernel::neon) + 1> tables{};
-        for (std::size_t index = 0; index < tables.size(); ++index)
-            tables[index] = find_kernel_or_best(static_cast<Kernel>(index));
-        return tables;
-    }();
-    return *choices[static_cast<std::size_t>(kernel)];
-}
+const KernelChoices kernel_choices = [] {
+    KernelChoices choices{};
+    for (std::size_t index = 0; index < choices.size(); ++index)
+        choices[index] = find_kernel_or_best(static_cast<Kernel>(index));
+    return choices;
+}();
 
 } // namespace parallel_copy

@@ -28,7 +28,15 @@ struct Avx512 {
         explicit Block(const char* bytes) : bytes_(_mm512_loadu_si512(bytes)) {}
 
         void store(char* out) const { _mm512_storeu_si512(out, bytes_); }
-        Mask equal(char byte) const { return _mm512_cmpeq_epi8_mask(bytes_, _mm512_set1_epi8(byte)); }
+
+        Mask equal(char byte) const {
+            Mask mask = _mm512_cmpeq_epi8_mask(bytes_, _mm512_set1_epi8(byte));
+            // Pins the mask to an ordinary register. Otherwise compilers move operands back into mask
+            // registers to save an AND, which takes far longer.
+            asm("" : "+r"(mask));
+            return mask;
+        }
+
         Mask nul_or_beyond_ascii() const { return _mm512_cmple_epi8_mask(bytes_, _mm512_setzero_si512()); }
 
     private:

@@ -11,10 +11,11 @@ class SkimRows {
 public:
     static void run(const Dialect& dialect, const char* data, std::size_t size, std::uint32_t max_rows,
                     RowState& state, Cut& cut) {
-        if (state.line_end == LineEnd::crlf)
-            skim<true>(dialect, data, size, max_rows, state, cut);
+        const bool crlf = state.line_end == LineEnd::crlf;
+        if (csv && dialect.marker_rules == MarkerRules::from_18)
+            (crlf ? skim<true, false> : skim<false, false>)(dialect, data, size, max_rows, state, cut);
         else
-            skim<false>(dialect, data, size, max_rows, state, cut);
+            (crlf ? skim<true, true> : skim<false, true>)(dialect, data, size, max_rows, state, cut);
     }
 
 private:
@@ -41,12 +42,11 @@ private:
         }
     }
 
-    template <bool crlf>
-    static void skim(const Dialect& dialect, const char* data, std::size_t size, std::uint32_t max_rows,
-                     RowState& state, Cut& cut) {
+    template <bool crlf, bool has_markers>
+    [[gnu::noinline]] static void skim(const Dialect& dialect, const char* data, std::size_t size,
+                                       std::uint32_t max_rows, RowState& state, Cut& cut) {
         const char quote = dialect.quote;
         const char escape = dialect.escape;
-        const bool has_markers = !csv || dialect.marker_rules == MarkerRules::before_18;
         // Stock COPY counts a line at each of these bytes that is quoted, or starts a terminator.
         const char counted = state.line_end == LineEnd::lf ? '\n' : '\r';
         const char uncounted = state.line_end == LineEnd::lf ? '\r' : '\n';

@@ -8,6 +8,7 @@
 #include "scan/row_splitter.hpp"
 #include "scan/unescape.hpp"
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -34,7 +35,14 @@ extern const KernelTable avx2_kernel;
 extern const KernelTable avx512_kernel;
 extern const KernelTable neon_kernel;
 
-const KernelTable& kernel_table(Kernel kernel);
+// The table to use for each Kernel. It is needed for every escaped field, so it is filled in when the program
+// or library is loaded, and no static initializer may scan.
+using KernelChoices = std::array<const KernelTable*, static_cast<std::size_t>(Kernel::neon) + 1>;
+extern const KernelChoices kernel_choices;
+
+inline const KernelTable& kernel_table(Kernel kernel) {
+    return *kernel_choices[static_cast<std::size_t>(kernel)];
+}
 
 // COPY allows a line end as the quote. Such a byte has two roles at once, which the kernels do not model.
 constexpr bool quotes_with_line_end(const Dialect& dialect) {

@@ -38,8 +38,8 @@ template <class Cpu, Syntax syntax>
 }
 
 template <class Cpu, Syntax syntax>
-Unescaped unquote_blocks(const char* field, std::size_t size, char quote, char escape, char counted_break,
-                         char* out) {
+[[gnu::noinline]] Unescaped unquote_blocks(const char* field, std::size_t size, char quote, char escape,
+                                           char counted_break, char* out) {
     Unescaped result;
     Quoting previous;
     for (std::size_t position = 0; position < size; position += block_size) {
@@ -64,6 +64,16 @@ Unescaped unquote_blocks(const char* field, std::size_t size, char quote, char e
 template <class Cpu>
 Unescaped unquote_csv_field(const char* field, std::size_t size, char quote, char escape, char counted_break,
                             char* out) {
+    // By far the most common field is short, and merely enclosed in quotes.
+    if (size >= 2 && size <= block_size) {
+        const typename Cpu::Block content(field + 1);
+        const Mask unusual = content.equal(quote) | content.equal(escape) | content.equal(counted_break);
+        if (field[0] == quote && field[size - 1] == quote && quote != counted_break &&
+            (unusual & first_bits(size - 2)) == 0) {
+            content.store(out);
+            return {.size = size - 2};
+        }
+    }
     if (escape == quote)
         return unquote_blocks<Cpu, Syntax::csv_doubled_quotes>(field, size, quote, escape, counted_break,
                                                                out);
