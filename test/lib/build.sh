@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Gets a server, makes a private copy of it, and builds the extension into that copy.
+
+# The server's headers include those of Kerberos, ICU and OpenSSL.
+build_packages=(g++ make cmake ccache libboost-dev libkrb5-dev libicu-dev libssl-dev)
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libpq-dev python3)
+server_programs=(postgres initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata pg_waldump
+    pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload)
+werror=OFF
+
+# Sets pg_config to that of the given major version, which is installed if need be.
+find_server() {
+    local version=$1 prefix=$cache/conda-$1
+    [[ $version =~ ^1[5-8]$ ]] || die "no such version as \"$version\": choose 15, 16, 17 or 18"
+
+    pg_config=/usr/lib/postgresql/15/bin/pg_config
+    if [[ $version == 15 && ! -e $prefix/complete ]] &&
+        install_packages postgresql-15 postgresql-server-dev-15 && [[ -x $pg_config ]]; then
+        return
+    fi
+
+    pg_config=$prefix/bin/pg_config
+    [[ -e $prefix/complete ]] && return
+    command -v micromamba >/dev/null ||
+        die "PostgreSQL $version comes from conda-forge: install micromamba, or set PG_CONFIG to a server you have"
+    say "installing PostgreSQL $version from conda-forge"
+    rm -rf "$prefix"
+    quietly micromamba create --yes --prefix "$prefix" --channel conda-forge "postgresql=$version" ||
+        die "could not install PostgreSQL $version"
+    touch "$prefix/complete"
+}
+
+# A server finds its lib and share directories relative to its own program, so a copy of all three under another
+# root works alone, and installing into it leaves the original untouched.
+copy_server() {
+    local original name directory identity
+    original=$("$pg_config" --bindir)
+    [[ -x $original/postgres ]] || die "$pg_config has no server in $original"
+    # An upgrade, or another extension installed in the original, makes the copy stale.
+    identity="${server_programs[*]} $(stat -c %Y "$original/postgres" "$("$pg_config" --sharedir)/extension")"
+    [[ $(cat "$server_root/identity" 2>/dev/null) == "$identity" ]] && return
+
+    rm -rf "$server_root"
+    mkdir -p "$bindir"
+    for name in "${server_programs[@]}"; do
+        [[ ! -e $original/$name ]] || cp "$original/$name" "$bindir/"
+    done
+    for name in pkglibdir sharedir; do
+        directory=$("$pg_config" --$name)
+        mkdir -p "$server_root$directory"
+        cp -R "$directory/." "$server_root$directory/"
+    done
+    echo "$identity" >"$server_root/identity"
+}
+
+# use_server VERSION, or "default" for the one that PG_CONFIG names, else 15. All that follows works on it.
+use_server() {
+    install_packages "${build_packages[@]}" || exit 1
+    if [[ $1 == default && -n ${PG_CONFIG:-} ]]; then
+        pg_config=$(command -v "$PG_CONFIG") || die "PG_CONFIG names $PG_CONFIG, which is not a program"
+        pg_config=$(realpath --no-symlinks "$pg_config")
+    else
+        find_server "${1/default/15}"
+    fi
+    major=$("$pg_config" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
+    workspace=$checkout_cache/$major-$(short_hash "$pg_config")
+    server_root=$workspace/server
+    bindir=$server_root$("$pg_config" --bindir)
+    copy_server
+}
+
+# configure DIRECTORY [CMAKE_OPTION]...
+configure() {
+    local directory=$1
+    shift
+    quietly cmake -S "$repository" -B "$directory" -DPARALLEL_COPY_WERROR="$werror" "$@"
+}
+
+# Builds one target of the full build, which has the tests.
+build() {
+    install_packages "${test_packages[@]}" &&
+        configure "$workspace/build" -DPG_CONFIG="$pg_config" &&
+        quietly cmake --build "$workspace/build" --target "$1"
+}
+
+remove_extension() { find "$server_root" -name 'parallel_copy[.-]*' ! -type d -delete; }
+
+# The two ways a user installs. Hiding the test libraries proves that they are not needed.
+install_with_cmake() {
+    configure "$workspace/cmake" -DPG_CONFIG="$pg_config" -DBUILD_TESTING=OFF \
+        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON &&
+        quietly cmake --build "$workspace/cmake" &&
+        remove_extension &&
+        DESTDIR=$server_root quietly cmake --install "$workspace/cmake"
+}
+
+install_with_pgxs() {
+    mkdir -p "$workspace/pgxs" &&
+        remove_extension &&
+        quietly make -C "$workspace/pgxs" -f "$repository/Makefile.pgxs" -j "$CMAKE_BUILD_PARALLEL_LEVEL" \
+            PG_CONFIG="$pg_config" WERROR="${werror/OFF/}" DESTDIR="$server_root" install
+}

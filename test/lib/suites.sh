@@ -1,0 +1,133 @@
+# shellcheck shell=bash
+# The test suites. Each suite_NAME fails if anything does, and finds the names of the chosen tests in $names.
+
+test_settings=('fsync = off' 'wal_level = logical' 'max_prepared_transactions = 4')
+
+# A generous bound on a suite's time, there only to end a hang.
+suite_seconds() { [[ -n ${PARALLEL_COPY_LONG:-} ]] && echo 3600 || echo 900; }
+
+# Fails if a server process crashed, which a test that reconnects could miss.
+check_server_log() {
+    cp "$server_log" "$workspace/server.log"
+    ! grep -E -A 3 'terminated by signal|TRAP:|PANIC:' "$server_log"
+}
+
+suite_build() { build all; }
+
+# run_unit_tests COMMAND...: with $names as the filter.
+run_unit_tests() {
+    local filter
+    filter=$(IFS=: && echo "${names[*]:-*}")
+    limited "$(suite_seconds)" "$@" --gtest_brief=1 --gtest_filter="$filter"
+}
+
+suite_unit() { build unit_tests && run_unit_tests "$workspace/build/unit_tests"; }
+
+suite_neon() {
+    if [[ $(uname -m) == aarch64 ]]; then
+        echo "the unit suite has run the NEON kernel natively"
+        return
+    fi
+    local directory=$checkout_cache/neon
+    install_packages g++-aarch64-linux-gnu qemu-user googletest &&
+        configure "$directory" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+            -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
+            -DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O1 -DPARALLEL_COPY_PURE_ONLY=ON \
+            -DGOOGLETEST_SOURCE_DIR=/usr/src/googletest &&
+        quietly cmake --build "$directory" --target unit_tests &&
+        run_unit_tests qemu-aarch64 -L /usr/aarch64-linux-gnu "$directory/unit_tests"
+}
+
+suite_fuzz() {
+    local directory=$checkout_cache/fuzz name fuzzers=("${names[@]}") status=0
+    ((${#fuzzers[@]} > 0)) || mapfile -t fuzzers < <(basename -s .cpp "$repository"/test/fuzz/*_fuzzer.cpp)
+    install_packages clang libclang-rt-dev "${test_packages[@]}" &&
+        configure "$directory" -DPG_CONFIG="$pg_config" -DCMAKE_CXX_COMPILER=clang++ -DPARALLEL_COPY_FUZZ=ON &&
+        quietly cmake --build "$directory" --target "${fuzzers[@]}" || return
+    for name in "${fuzzers[@]}"; do
+        mkdir -p "$directory/corpus/$name"
+        if "$directory/$name" -verbosity=0 -timeout=30 -max_total_time="${PARALLEL_COPY_FUZZ_SECONDS:-30}" \
+            -artifact_prefix="$directory/" "$directory/corpus/$name"; then
+            echo "$name ... ok"
+        else
+            echo "$name ... FAILED"
+            status=1
+        fi
+    done
+    return "$status"
+}
+
+load_with_workers() {
+    start_server "${test_settings[@]}" || return
+    sql -c 'CREATE EXTENSION parallel_copy' -c 'CREATE TABLE numbers (n int)' &&
+        seq 1000 | sql -c 'SET parallel_copy.on_fallback = error' -c 'SET parallel_copy.min_input_size = 0' \
+            -c 'COPY numbers FROM STDIN WITH (parallel 2)' &&
+        [[ $(sql -c 'SELECT sum(n) FROM numbers') == 500500 ]]
+}
+
+suite_install() {
+    local method status=0
+    for method in pgxs cmake; do
+        if "install_with_$method" && load_with_workers; then
+            echo "$method ... ok"
+        else
+            echo "$method ... FAILED"
+            status=1
+        fi
+    done
+    return "$status"
+}
+
+# run_regress PASS PGOPTIONS TEST...: from a copy of the tests, as the server may be unable to read the checkout.
+run_regress() {
+    local work=$scratch/regress kept=$workspace/regress-$1 options=$2 status=0 pg_regress
+    shift 2
+    pg_regress=$server_root$("$pg_config" --pkglibdir)/pgxs/src/test/regress/pg_regress
+    start_server "${test_settings[@]}" || return
+    rm -rf "$work" "$kept"
+    mkdir -p "$work/expected" "$work/results"
+    cp -R "$repository/sql" "$work/"
+    [[ ! -d $repository/expected ]] || cp -R "$repository/expected" "$work/"
+    # pg_regress gives up at a test with no expected output, where a new test should just fail and leave its result.
+    (cd "$work/expected" && touch "${@/%/.out}")
+    give_to_server_user "$work"
+
+    PGOPTIONS=$options HOME=$work run_as_server_user "$(suite_seconds)" "$pg_regress" --bindir="$bindir" \
+        --host="$PGHOST" --port="$PGPORT" --user="$PGUSER" --inputdir="$work" --outputdir="$work" \
+        --encoding=UTF8 --no-locale --load-extension=parallel_copy "$@" || status=1
+    cp -R "$work/results" "$kept"
+    if [[ -s $work/regression.diffs ]]; then
+        head -n 300 "$work/regression.diffs"
+        echo "the actual output is in $kept"
+    fi
+    check_server_log && return "$status"
+}
+
+suite_regress() {
+    local tests=("${names[@]}") setting=debug_parallel_query status=0
+    ((${#tests[@]} > 0)) || mapfile -t tests < <(basename -s .sql "$repository"/sql/*.sql)
+    [[ -e $repository/sql/${tests[0]}.sql ]] || die "there is no sql/${tests[0]}.sql"
+    ((major >= 16)) || setting=force_parallel_mode
+    install_with_cmake || return
+    run_regress plain '' "${tests[@]}" || status=1
+    echo "again, with $setting = regress"
+    run_regress forced "-c $setting=regress" "${tests[@]}" || status=1
+    return "$status"
+}
+
+suite_differential() {
+    local cases=300 status=0
+    [[ -z ${PARALLEL_COPY_LONG:-} ]] || cases=3000
+    install_with_cmake && build differential && start_server "${test_settings[@]}" &&
+        sql -c 'CREATE EXTENSION parallel_copy' || return
+    limited "$(suite_seconds)" "$workspace/build/differential" \
+        --seed "${PARALLEL_COPY_SEED:-$major}" --cases "${PARALLEL_COPY_CASES:-$cases}" || status=1
+    check_server_log && return "$status"
+}
+
+suite_scenarios() {
+    local tests=("${names[@]}")
+    ((${#tests[@]} > 0)) || tests=(discover)
+    install_packages python3 && install_with_cmake && cd "$repository/test/scenarios" || return
+    TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(suite_seconds)" python3 -B -m unittest "${tests[@]}" -v
+}
