@@ -1,6 +1,9 @@
-// The install script makes a login trigger where it can, which needs nothing from this file. Elsewhere the
-// library joins the database's session_preload_libraries. That setting is no member of the extension, so a
-// hook takes the entry out again. Both changes are catalog updates, and roll back with their transaction.
+// The library joins the database's session_preload_libraries. That setting is no member of the extension, so
+// a hook takes the entry out again. Both changes are catalog updates, and roll back with their transaction.
+//
+// The login event triggers of 17 and later were rejected. Creating one blocks logins until its transaction
+// ends. On a standby, logins fail if the default isolation level is serializable, and on 17.10 they also fail
+// after the last such trigger is dropped.
 #include "server/postgres.hpp"
 
 extern "C" {
@@ -8,7 +11,6 @@ extern "C" {
 #include "catalog/pg_authid.h"
 #include "catalog/pg_db_role_setting.h"
 #include "catalog/pg_extension.h"
-#include "commands/event_trigger.h"
 #include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
@@ -23,7 +25,6 @@ namespace parallel_copy {
 namespace {
 
 constexpr const char* library_name = "parallel_copy";
-constexpr const char* login_trigger_name = "parallel_copy_login";
 
 object_access_hook_type next_object_access_hook = nullptr;
 
@@ -174,11 +175,7 @@ void activate() {
                 errmsg("must be superuser to activate parallel_copy"));
     PreventCommandIfReadOnly("parallel_copy.activate()");
 
-    if (OidIsValid(get_event_trigger_oid(login_trigger_name, true))) {
-        report_activation(
-            psprintf("The login event trigger \"%s\" loads it. DROP EXTENSION removes the trigger.",
-                     login_trigger_name));
-    } else if (parse_libraries(shared_preload_libraries_string).has_ours) {
+    if (parse_libraries(shared_preload_libraries_string).has_ours) {
         report_activation("Nothing was changed, as shared_preload_libraries already names it.");
     } else {
         add_to_database_list();

@@ -1,7 +1,7 @@
 \echo Use "CREATE EXTENSION parallel_copy" to load this file. \quit
 
--- An error here would refuse a login, so a server that lacks the library, such as a new standby, only warns.
--- That is why this is not a C function. LOAD needs a superuser.
+-- Not a C function, so that the extension can still be dropped after the library's file has gone.
+-- LOAD needs a superuser.
 CREATE FUNCTION load_library() RETURNS event_trigger
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -21,19 +21,5 @@ REVOKE ALL ON FUNCTION load_library(), activate() FROM PUBLIC;
 CREATE EVENT TRIGGER parallel_copy_before_drop ON ddl_command_start
     WHEN TAG IN ('DROP EXTENSION', 'DROP SCHEMA', 'DROP OWNED') EXECUTE FUNCTION load_library();
 ALTER EVENT TRIGGER parallel_copy_before_drop ENABLE ALWAYS;
-
--- A login trigger changes no setting and is copied with a template, so it is the first choice. But it runs at the
--- default isolation level, and a standby that is asked for a serializable snapshot would refuse the login.
-DO $$
-BEGIN
-    IF current_setting('server_version_num')::int >= 170000
-        AND current_setting('default_transaction_isolation') <> 'serializable'
-        AND current_setting('shared_preload_libraries') !~ '\mparallel_copy\M'
-    THEN
-        CREATE EVENT TRIGGER parallel_copy_login ON login EXECUTE FUNCTION load_library();
-        ALTER EVENT TRIGGER parallel_copy_login ENABLE ALWAYS;
-    END IF;
-END
-$$;
 
 SELECT activate();

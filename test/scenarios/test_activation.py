@@ -48,8 +48,7 @@ class Activation(InNewDatabase):
         self.assertEqual(self.cluster.sql(IS_LOADED), "f", "other databases are left alone")
 
     def test_notice_says_what_changed(self):
-        changed = "login event trigger" if self.cluster.version >= 17 else "session_preload_libraries"
-        self.assertRegex(self.messages(CREATE), f"NOTICE: .*\nDETAIL: .*{changed}")
+        self.assertRegex(self.messages(CREATE), "NOTICE: .*\nDETAIL: .*session_preload_libraries is now")
 
     def test_notice_obeys_client_min_messages(self):
         self.assertEqual(self.messages("SET client_min_messages = warning;" + CREATE + DROP), "")
@@ -89,6 +88,11 @@ class Activation(InNewDatabase):
         self.sql(f"{CREATE} BEGIN; {DROP} ROLLBACK")
         self.assert_active()
 
+    def test_logins_do_not_wait_for_the_transaction(self):
+        with self.cluster.session(database=self.database) as creator:
+            creator.sql("BEGIN;" + CREATE)
+            self.assert_inactive()
+
     def test_keeps_entries_of_the_database(self):
         self.sql(f"ALTER DATABASE {self.database} SET session_preload_libraries = '$libdir/citext', seg")
         before = self.sql(DATABASE_LIST)
@@ -100,19 +104,14 @@ class Activation(InNewDatabase):
 
     def test_role_with_its_own_list(self):
         self.sql(f"ALTER ROLE plain IN DATABASE {self.database} SET session_preload_libraries = seg")
-        messages = self.messages(CREATE)
-        if self.cluster.version >= 17:
-            self.assert_active()
-        else:
-            self.assertRegex(messages, "WARNING: .*\nDETAIL: .*: plain")
+        self.assertRegex(self.messages(CREATE), "WARNING: .*\nDETAIL: .*: plain")
 
     def test_copy_of_a_template(self):
         self.sql(CREATE)
         self.database = self.create_database("from_template", f"TEMPLATE {self.database}")
-        if self.cluster.version < 17:
-            self.assert_inactive()
-            self.sql("SELECT parallel_copy.activate(), parallel_copy.activate()")
-            self.assertEqual(self.sql(DATABASE_LIST), "parallel_copy")
+        self.assert_inactive()
+        self.sql("SELECT parallel_copy.activate(), parallel_copy.activate()")
+        self.assertEqual(self.sql(DATABASE_LIST), "parallel_copy")
         self.assert_active()
         self.sql(DROP)
         self.assert_inactive()
@@ -172,16 +171,6 @@ class Recovery(Scenario):
         primary.sql(CREATE)
         standby = self.start_standby(primary)
         self.assertEqual(standby.sql(f"BEGIN ISOLATION LEVEL REPEATABLE READ; {IS_LOADED}"), "t")
-
-    def test_logins_survive_missing_library(self):
-        primary = self.start_cluster()
-        if primary.version < 17:
-            self.skipTest("the server refuses a login when a preloaded library is missing")
-        primary.sql(CREATE)
-        standby = self.start_standby(primary, {"dynamic_library_path": primary.directory})
-        result = standby.execute("SELECT 1")
-        self.assertEqual(result.output, "1")
-        self.assertIn("could not load parallel_copy", result.messages)
 
     def test_activation_survives_a_crash(self):
         cluster = self.start_cluster()
