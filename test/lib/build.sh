@@ -4,8 +4,8 @@
 # The server's headers include those of Kerberos, ICU and OpenSSL.
 build_packages=(g++ make cmake ccache libboost-dev libkrb5-dev libicu-dev libssl-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libpq-dev python3)
-server_programs=(postgres initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata pg_waldump
-    pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload)
+server_programs=(postgres pg_config initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata
+    pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload)
 werror=OFF
 
 # Sets pg_config to that of the given major version, which is installed if need be.
@@ -30,6 +30,17 @@ find_server() {
     touch "$prefix/complete"
 }
 
+# Succeeds if the copy uses its own directory of the kind that this option of pg_config prints.
+is_relocated() { [[ $(realpath -m "$("$bindir/pg_config" "$1")") == "$(realpath "$server_root")"/* ]]; }
+
+# Conda writes a server's paths into its programs at install time, which defeats the server's own search. It leaves
+# spare bytes after each path, so the copy's programs can be given longer ones in the same way.
+rewrite_path() {
+    root=$server_root path=$1 perl -0777 -pi -e '
+        my $spare = length $ENV{root};
+        s/(?<=\0)\Q$ENV{path}\E\0{$spare}(?=\0)/$ENV{root}$ENV{path}/g' "$bindir/postgres" "$bindir/pg_config"
+}
+
 # A server finds its lib and share directories relative to its own program, so a copy of all three under another
 # root works alone, and installing into it leaves the original untouched.
 copy_server() {
@@ -46,9 +57,11 @@ copy_server() {
         [[ ! -e $original/$name ]] || cp "$original/$name" "$bindir/"
     done
     for name in pkglibdir sharedir; do
-        directory=$("$pg_config" --$name)
+        directory=$("$pg_config" "--$name")
         mkdir -p "$server_root$directory"
         cp -R "$directory/." "$server_root$directory/"
+        is_relocated "--$name" || rewrite_path "$directory"
+        is_relocated "--$name" || die "a copy of the server in $original does not use its own $name"
     done
     echo "$identity" >"$server_root/identity"
 }
