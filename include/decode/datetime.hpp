@@ -105,10 +105,11 @@ inline bool is_leap_day(std::uint32_t year, std::uint32_t month, std::uint32_t d
     return true;
 }
 
-// Reads HH:MM or HH:MM:SS, as `size` says. Leaves 24:00 and leap seconds to the server.
-inline bool read_clock(const char* text, std::size_t size, std::uint32_t max_hour, std::int32_t& seconds) {
+// Reads HH, HH:MM or HH:MM:SS, as `size` says. Leaves 24:00 and leap seconds to the server.
+[[gnu::always_inline]] inline bool read_clock(const char* text, std::size_t size, std::uint32_t max_hour,
+                                              std::int32_t& seconds) {
     constexpr Pattern clock("29:59:59");
-    const std::uint64_t word = digits::keep_first(clock.load(text), size);
+    const std::uint64_t word = clock.load(text) & (~0ULL >> (8 * (digits::word_size - size)));
     const std::uint32_t hour = two_digits_at(word, 0);
     seconds = static_cast<std::int32_t>(hour * 3600 + two_digits_at(word, 3) * 60 + two_digits_at(word, 6));
     return clock.matches(word) && hour <= max_hour;
@@ -118,7 +119,8 @@ inline bool read_clock(const char* text, std::size_t size, std::uint32_t max_hou
 std::size_t read_long_fraction(const char* text, std::size_t size, std::int64_t& microseconds);
 
 // Reads the digits after the point. Returns how many there are, or 0 to decline.
-inline std::size_t read_fraction(const char* text, std::size_t size, std::int64_t& microseconds) {
+[[gnu::always_inline]] inline std::size_t read_fraction(const char* text, std::size_t size,
+                                                        std::int64_t& microseconds) {
     using namespace digits;
     const std::uint64_t word = load_digits(text);
     const std::size_t count = std::min(count_leading_digits(word), size);
@@ -130,19 +132,23 @@ inline std::size_t read_fraction(const char* text, std::size_t size, std::int64_
 }
 
 // Reads +HH, +HH:MM or +HH:MM:SS, as `size` says, or the same with a minus.
-inline bool read_signed_clock(const char* text, std::size_t size, std::int32_t& seconds) {
+[[gnu::always_inline]] inline bool read_signed_clock(const char* text, std::size_t size,
+                                                     std::int32_t& seconds) {
     constexpr std::uint32_t max_offset_hour = 15;
     const bool valid = read_clock(text + 1, size - 1, max_offset_hour, seconds);
     seconds = text[0] == '-' ? -seconds : seconds;
     return valid && (text[0] == '+' || text[0] == '-');
 }
 
-// Reads +HHMM, and any numeric offset that follows a space.
+// Reads +HHMM, +HH:MM:SS, and any numeric offset that follows a space.
 bool read_uncommon_offset(const char* text, std::size_t size, std::int32_t& seconds);
 
-inline bool read_offset(const char* text, std::size_t size, std::int32_t& seconds) {
-    if ((size == 3 || size == 6 || size == 9) && text[0] != ' ')
-        return read_signed_clock(text, size, seconds);
+// Constant sizes let the compiler drop the arithmetic for the parts that are absent.
+[[gnu::always_inline]] inline bool read_offset(const char* text, std::size_t size, std::int32_t& seconds) {
+    if (size == 3)
+        return read_signed_clock(text, 3, seconds);
+    if (size == 6 && text[0] != ' ')
+        return read_signed_clock(text, 6, seconds);
     return read_uncommon_offset(text, size, seconds);
 }
 
@@ -161,6 +167,7 @@ inline bool read_offset(const char* text, std::size_t size, std::int32_t& second
     constexpr std::size_t clock_start = date_size + 1;
     constexpr std::size_t minutes_end = clock_start + 5;
     constexpr std::size_t seconds_end = clock_start + 8;
+    constexpr std::uint32_t max_hour = 23;
 
     std::int32_t days = 0;
     if (size < date_size || !read_date(text, days)) [[unlikely]]
@@ -170,11 +177,17 @@ inline bool read_offset(const char* text, std::size_t size, std::int32_t& second
         return true;
 
     out.t_separator = text[date_size] == 'T';
-    std::size_t used = size >= seconds_end && text[minutes_end] == ':' ? seconds_end : minutes_end;
-    std::int32_t seconds = 0;
-    if (size < minutes_end || (text[date_size] != ' ' && !out.t_separator) ||
-        !read_clock(text + clock_start, used - clock_start, 23, seconds)) [[unlikely]]
+    if (text[date_size] != ' ' && !out.t_separator) [[unlikely]]
         return false;
+    std::size_t used = seconds_end;
+    std::int32_t seconds = 0;
+    if (size < seconds_end || !read_clock(text + clock_start, seconds_end - clock_start, max_hour, seconds))
+        [[unlikely]] {
+        used = minutes_end;
+        if (size < minutes_end ||
+            !read_clock(text + clock_start, minutes_end - clock_start, max_hour, seconds))
+            return false;
+    }
     out.local += seconds * microseconds_per_second;
 
     if (used == seconds_end && used < size && text[used] == '.') {

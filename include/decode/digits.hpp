@@ -64,7 +64,7 @@ inline std::uint64_t flag_non_digits(std::uint64_t word) {
 // The index of the first byte whose top bit is set, or 8. The shift makes room for a stop bit, which
 // spares a branch on zero.
 inline std::size_t first_flagged(std::uint64_t flags) {
-    return (static_cast<std::size_t>(std::countr_zero((flags >> 1) | (1ULL << 63))) + 1) / 8;
+    return (static_cast<unsigned>(std::countr_zero((flags >> 1) | (1ULL << 63))) + 1) / 8;
 }
 
 inline std::size_t count_leading_digits(std::uint64_t word) {
