@@ -1,0 +1,112 @@
+"""The ways to get rows into a table."""
+
+from __future__ import annotations
+
+import re
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Sequence
+
+from session import Result, Session
+
+from .server import LOAD_TIMEOUT, Server
+from .workloads import Workload
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float  # Commit included.
+    stages: dict[str, float] = field(default_factory=dict)  # In milliseconds, as the extension reports them.
+
+
+def copy_statement(workload: Workload, path: Path, workers: int | None = None) -> str:
+    """A line for psql. With no number of workers it is stock COPY."""
+    command = "\\copy" if workload.through_client else "COPY"
+    parallel = "" if workers is None else f", parallel {workers}"
+    target = f"{workload.table} {workload.columns}".strip()
+    return f"{command} {target} FROM '{path}' WITH (FORMAT {workload.format}{parallel});"
+
+
+def timing_of(result: Result) -> Timing:
+    milliseconds = re.findall(r"(?m)^\D+: ([\d.,]+) ms", result.output)[-1].replace(",", ".")
+    line = re.search(r"parallel_copy timing:(.*)", result.messages)
+    stages = re.findall(r"(\w+)=([\d.]+)", line[1]) if line else []
+    return Timing(float(milliseconds) / 1000, {name: float(value) for name, value in stages})
+
+
+def run_at_once(sessions: Sequence[Session], statements: Sequence[str]) -> Timing:
+    """Runs a statement in each session, and times them from the first start to the last commit."""
+    started = time.perf_counter()
+    for session, statement in zip(sessions, statements):
+        session.send(statement)
+    for session in sessions:
+        session.wait(timeout=LOAD_TIMEOUT)
+    return Timing(time.perf_counter() - started)
+
+
+class Loader:
+    name: str
+    keeps_order = True
+
+    def suits(self, server: Server, workload: Workload, rows: range) -> bool:
+        return True
+
+    def parts(self, rows: range) -> list[range]:
+        """The rows of each file that it reads."""
+        return [rows]
+
+    def load(self, server: Server, workload: Workload, files: Sequence[Path]) -> Timing:
+        raise NotImplementedError
+
+
+class Copy(Loader):
+    """One COPY: ours, or with no number of workers, stock's."""
+
+    def __init__(self, workers: int | None = None) -> None:
+        self.workers = workers
+        self.name = "stock" if workers is None else f"parallel {workers}"
+
+    def load(self, server: Server, workload: Workload, files: Sequence[Path]) -> Timing:
+        with server.connect(workload) as session:
+            return self.load_in(session, workload, files[0])
+
+    def load_in(self, session: Session, workload: Workload, path: Path) -> Timing:
+        session.send(copy_statement(workload, path, self.workers))
+        return timing_of(session.wait(timeout=LOAD_TIMEOUT))
+
+
+class TwoCopies(Loader):
+    """Two stock COPYs at once, which is not atomic. Splitting the file is not timed."""
+
+    name = "two COPYs"
+    keeps_order = False
+
+    def suits(self, server: Server, workload: Workload, rows: range) -> bool:
+        return len(rows) > 1
+
+    def parts(self, rows: range) -> list[range]:
+        return [rows[:len(rows) // 2], rows[len(rows) // 2:]]
+
+    def load(self, server: Server, workload: Workload, files: Sequence[Path]) -> Timing:
+        with server.connect(workload) as first, server.connect(workload) as second:
+            return run_at_once([first, second], [copy_statement(workload, path) for path in files])
+
+
+class Bulkload(Loader):
+    """pg_bulkload at its fastest: two processes, the table locked, and no WAL for it or its indexes."""
+
+    name = "pg_bulkload"
+
+    def suits(self, server: Server, workload: Workload, rows: range) -> bool:
+        return server.has_bulkload and workload.suits_bulkload
+
+    def load(self, server: Server, workload: Workload, files: Sequence[Path]) -> Timing:
+        started = time.perf_counter()
+        server.cluster.run("pg_bulkload", "--input", files[0], "--output", workload.table, "-o", "TYPE=CSV",
+                           "-o", "WRITER=DIRECT", "-o", "MULTI_PROCESS=YES", timeout=LOAD_TIMEOUT)
+        return Timing(time.perf_counter() - started)
+
+
+STOCK = Copy()
+RIVALS: dict[str, Loader] = {"split": TwoCopies(), "bulkload": Bulkload()}

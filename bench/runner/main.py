@@ -1,0 +1,84 @@
+"""Builds the extension, starts a server, and runs the chosen study."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+from cluster import Cluster
+from session import SqlError
+
+from .loaders import copy_statement
+from .measure import WrongRows, new_rows
+from .memory import study_memory
+from .options import Options, parse
+from .ratios import study_ratios, study_sizes
+from .report import hardware
+from .scaling import WORKERS_PER_CONCURRENT_LOAD, study_scaling
+from .server import SETTINGS, Server
+
+_INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
+_STUDIES = {"ratios": study_ratios, "sizes": study_sizes, "memory": study_memory, "scaling": study_scaling}
+
+
+def _install(options: Options) -> Path:
+    """Builds into a private copy of the server, which Cluster will then use. Returns the cache directory."""
+    done = subprocess.run([str(_INSTALL), options.version or "default"], stdout=subprocess.PIPE, text=True)
+    if done.returncode != 0:
+        sys.exit(done.returncode)
+    os.environ["PARALLEL_COPY_BINDIR"], cache = done.stdout.splitlines()[-2:]
+    return Path(cache)
+
+
+def _start_cluster(options: Options, cache: Path) -> Cluster:
+    # No load may be short of workers because of a limit.
+    workers = max(*options.workers, max(options.loads, default=1) * WORKERS_PER_CONCURRENT_LOAD)
+    limits = {"max_worker_processes": workers + 8, "max_parallel_workers": workers}
+    return Cluster.create({**SETTINGS, **limits, **options.settings}, ["--locale=C.UTF-8"],
+                          (options.directory or cache).resolve())
+
+
+def _print_statements(server: Server, options: Options) -> None:
+    print()
+    for workload, scale in product(options.workloads, options.scales):
+        path = server.input_file(workload, new_rows(workload, workload.rows_at(scale)))
+        print(copy_statement(workload, path, options.workers[0]))
+
+
+def _print_how_to_use(cluster: Cluster) -> None:
+    print(f"\nThe server is still running. Connect with:\n"
+          f"  {cluster.bindir}/psql -h {cluster.directory} -U postgres\n"
+          f"Stop it with:\n"
+          f"  kill -QUIT {cluster.pid}; rm -r {cluster.directory}")
+
+
+def main() -> None:
+    options = parse()
+    os.umask(0o022)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+    cache = _install(options)
+    cluster = _start_cluster(options, cache)
+    try:
+        server = Server(cluster, cache)
+        print(f"`{shlex.join(['bench/run', *sys.argv[1:]])}` on PostgreSQL "
+              f"{server.sql('SHOW server_version').split()[0]}, {hardware()}")
+        if options.study in _STUDIES:
+            _STUDIES[options.study](server, options)
+        if options.keep:
+            _print_statements(server, options)
+    except (SqlError, WrongRows) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    finally:
+        if options.keep:
+            _print_how_to_use(cluster)
+        else:
+            cluster.destroy()

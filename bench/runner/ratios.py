@@ -1,0 +1,87 @@
+"""The ratios and sizes studies: how many times as fast as stock COPY each loader is."""
+
+from __future__ import annotations
+
+from statistics import median
+
+from . import chart
+from .loaders import STOCK, Copy
+from .measure import Series, compare, prepare
+from .options import Options
+from .report import hardware, megabytes, print_table, stage_columns
+from .server import Server
+from .workloads import Workload
+
+# A load of so few rows is too short for one run to mean anything.
+_SMALL_ROWS = 10_000
+_SMALL_PAIRS = 25
+
+
+def _speed_columns(results: dict[str, Series]) -> dict[str, str]:
+    columns = {"stock": f"{results[STOCK.name].seconds:.2f} s"}
+    for name, series in results.items():
+        if name != STOCK.name:
+            columns[name] = f"{series.ratio:.2f}x ({min(series.ratios):.1f} to {max(series.ratios):.1f})"
+    return columns
+
+
+def _size_columns(ours: Series, stock: Series) -> dict[str, str]:
+    def against(size: int, stock_size: int) -> str:
+        return f"{megabytes(size)} MB ({size / stock_size - 1:+.1%})" if stock_size else ""
+
+    return {"heap": against(ours.sizes.heap, stock.sizes.heap),
+            "indexes": against(ours.sizes.indexes, stock.sizes.indexes),
+            "WAL": against(ours.wal_bytes, stock.wal_bytes)}
+
+
+def study_ratios(server: Server, options: Options) -> None:
+    ours = [Copy(workers) for workers in options.workers]
+    for scale in options.scales:
+        results = {workload.name: compare(server, workload, workload.rows_at(scale), [*ours, *options.rivals],
+                                          options.pairs, options.check)
+                   for workload in options.workloads}
+
+        checked = "Every loader stored stock's rows." if options.check else "The rows were not compared."
+        print_table(f"Stock COPY's time over each loader's at scale {scale:g}: the median of {options.pairs} "
+                    f"pairs, and the range. {checked}",
+                    [{"workload": name, **_speed_columns(series)} for name, series in results.items()])
+        print_table("Sizes, against stock's:",
+                    [{"workload": name, "loader": loader.name,
+                      **_size_columns(series[loader.name], series[STOCK.name])}
+                     for name, series in results.items() for loader in ours])
+        print_table("Stages, in milliseconds:",
+                    [{"workload": name, "loader": loader.name, **stage_columns(series[loader.name].stages)}
+                     for name, series in results.items() for loader in ours if series[loader.name].stages])
+        if options.chart:
+            ratios = {name: {loader: each.ratio for loader, each in series.items() if loader != STOCK.name}
+                      for name, series in results.items()}
+            caption = f"PostgreSQL {server.cluster.version}, {hardware()}"
+            options.chart.write_text(chart.draw(ratios, caption))
+
+
+def _time_small_loads(server: Server, workload: Workload, count: int, ours: list[Copy],
+                      pairs: int) -> dict[str, float]:
+    """Median seconds in one connection, as an application that makes many small loads would see them."""
+    times: dict[Copy, list[float]] = {loader: [] for loader in [STOCK, *ours]}
+    with server.connect(workload) as session:
+        for _ in range(pairs):
+            for loader, seconds in times.items():
+                [path] = prepare(server, workload, count, loader)
+                seconds.append(loader.load_in(session, workload, path).seconds)
+    server.empty(workload)
+    return {loader.name: median(seconds) for loader, seconds in times.items()}
+
+
+def study_sizes(server: Server, options: Options) -> None:
+    ours = [Copy(workers) for workers in options.workers]
+    table = []
+    for workload in options.workloads:
+        most = workload.rows_at(max(options.scales))
+        for count in (10 ** power for power in range(len(str(most)))):
+            is_small = count <= _SMALL_ROWS and count * 100 <= workload.rows
+            pairs = max(options.pairs, _SMALL_PAIRS) if is_small else options.pairs
+            seconds = _time_small_loads(server, workload, count, ours, pairs)
+            stock = seconds.pop(STOCK.name)
+            table.append({"workload": workload.name, "rows": count, "stock": f"{stock * 1000:.2f} ms",
+                          **{name: f"{stock / each:.2f}x" for name, each in seconds.items()}})
+    print_table("Stock COPY's median time over ours, by size. The rows were not compared.", table)

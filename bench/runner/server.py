@@ -1,0 +1,121 @@
+"""The server under test: its settings, its input files, and what its tables hold."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from cluster import Cluster
+from session import Session
+
+from .report import progress
+from .workloads import Workload
+
+SQL_DIRECTORY = Path(__file__).resolve().parents[1] / "sql"
+LOAD_TIMEOUT = 3600.0
+
+# Durable, as in production, but with no checkpoint or vacuum to fall into one run and not another.
+SETTINGS: dict[str, object] = {
+    "fsync": "on",
+    "synchronous_commit": "on",
+    "wal_level": "replica",
+    "shared_buffers": "4GB",
+    "maintenance_work_mem": "512MB",
+    "max_wal_size": "24GB",
+    "min_wal_size": "4GB",
+    "checkpoint_timeout": "1d",
+    "autovacuum": "off",
+    "timezone": "UTC",
+    "max_locks_per_transaction": 1024,
+    "parallel_copy.on_fallback": "error",
+}
+
+
+@dataclass(frozen=True)
+class Sizes:
+    heap: int
+    indexes: int
+
+
+class Server:
+    def __init__(self, cluster: Cluster, cache: Path) -> None:
+        self.cluster = cluster
+        rows_sql = (SQL_DIRECTORY / "rows.sql").read_bytes()
+        self._files = cache / f"input-{hashlib.sha256(rows_sql).hexdigest()[:8]}"
+        self._files.mkdir(exist_ok=True)
+
+        cluster.sql("CREATE EXTENSION parallel_copy")
+        cluster.sql(rows_sql + (SQL_DIRECTORY / "tables.sql").read_bytes(), timeout=LOAD_TIMEOUT)
+        self.has_bulkload = (cluster.bindir / "pg_bulkload").exists()
+        if self.has_bulkload:
+            cluster.sql("CREATE EXTENSION pg_bulkload")
+        self._control = cluster.session()
+
+    def sql(self, statements: str) -> str:
+        return self._control.sql(statements, timeout=LOAD_TIMEOUT)
+
+    def connect(self, workload: Workload) -> Session:
+        """A connection for a load, which reports each statement's time."""
+        session = self.cluster.session()
+        session.sql(f"SET TimeZone = '{workload.time_zone}'; SET client_min_messages = debug1")
+        session.sql("\\timing on")
+        return session
+
+    def input_file(self, workload: Workload, rows: range) -> Path:
+        """The file of those rows, which is written the first time that any run needs it."""
+        variant = "-quoted" * workload.quote_all + "-crlf" * workload.crlf
+        path = self._files / f"{workload.view}{variant}-{rows.start}-{rows.stop - 1}.{workload.format}"
+        if not path.exists():
+            progress(f"writing {path}")
+            unfinished = path.with_suffix(f".{os.getpid()}")
+            try:
+                self._write_rows(workload, rows, unfinished)
+                unfinished.rename(path)
+            finally:
+                unfinished.unlink(missing_ok=True)
+        return path
+
+    def _write_rows(self, workload: Workload, rows: range, path: Path) -> None:
+        options = f"FORMAT {workload.format}" + ", FORCE_QUOTE *" * workload.quote_all
+        self.sql(f"SET bench.first_row = {rows.start}; SET bench.last_row = {rows.stop - 1};\n"
+                 f"\\copy (TABLE source.{workload.view}) TO '{path}' ({options})")
+        if workload.crlf:
+            subprocess.run(["sed", "-i", r"s/$/\r/", path], check=True, timeout=LOAD_TIMEOUT)
+        # Otherwise the kernel would write the file back in the middle of a timed load.
+        with open(path, "rb") as file:
+            os.fsync(file.fileno())
+
+    def warm(self, path: Path) -> None:
+        """Reads a file into the kernel's cache, lest the first loader pay for the others."""
+        with open(path, "rb") as file, open(os.devnull, "wb") as nowhere:
+            shutil.copyfileobj(file, nowhere)
+
+    def empty(self, workload: Workload) -> None:
+        self.sql(f"TRUNCATE {', '.join([workload.table, *workload.side_tables])} RESTART IDENTITY")
+
+    def digests(self, workload: Workload) -> tuple[str, str]:
+        """Digests of the stored rows: without the column that numbers them, and with it."""
+        def digest(columns: str) -> str:
+            return f"count(*) || ' ' || coalesce(sum(hashtextextended(ROW({columns})::text, 0)), 0)"
+
+        with_order = digest(f"{workload.numbered_by}, {workload.compared}") if workload.numbered_by else "''"
+        query = f"SELECT {digest(workload.compared)}, {with_order} FROM {workload.table} t"
+        unordered, ordered = self.sql(query).split("|")
+        for table in workload.side_tables:
+            unordered += " " + self.sql(f"SELECT {digest('t')} FROM {table} t")
+        return unordered, ordered
+
+    def sizes(self, workload: Workload) -> Sizes:
+        """The heap's size includes TOAST, and both sizes include every partition."""
+        heap, indexes = self.sql(
+            f"SELECT sum(pg_table_size(relid)), sum(pg_indexes_size(relid)) FROM ("
+            f"SELECT relid FROM pg_partition_tree('{workload.table}') UNION SELECT '{workload.table}') t"
+        ).split("|")
+        return Sizes(int(heap), int(indexes))
+
+    def wal_position(self) -> int:
+        return int(self.sql("SELECT pg_current_wal_insert_lsn() - '0/0'"))
