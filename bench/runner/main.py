@@ -54,7 +54,7 @@ def _print_how_to_use(cluster: Cluster) -> None:
     print(f"\nThe server is still running. Connect with:\n"
           f"  {cluster.bindir}/psql -h {cluster.directory} -U postgres\n"
           f"Stop it with:\n"
-          f"  kill -QUIT {cluster.pid}; rm -r {cluster.directory}")
+          f"  kill -QUIT {cluster.pid}; rm -rf {cluster.directory}")
 
 
 def main() -> None:
