@@ -4,6 +4,9 @@ file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
 file(GLOB differential_sources CONFIGURE_DEPENDS differential/*.cpp)
 file(GLOB micro_sources CONFIGURE_DEPENDS ../bench/micro/*.cpp)
 
+# At -O2 GCC 12 wrongly reports overlapping copies inside std::string, which only the tests use.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>")
+
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_link_libraries(test_support INTERFACE pure_layer)
