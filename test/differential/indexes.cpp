@@ -117,7 +117,7 @@ void add_index_on_any_column(Draft& draft) {
         probe(draft, name + " IS NOT NULL");
     } else if (!column.type.user_defined) {
         draft.define(fill("CREATE INDEX ON t USING hash ({})", {name}));
-        probe(draft, fill("{} = ANY (ARRAY(SELECT {} FROM t))", {name, name}));
+        probe(draft, fill("{} = ANY (ARRAY(SELECT DISTINCT {} FROM t ORDER BY 1 LIMIT 100))", {name, name}));
     }
 }
 
