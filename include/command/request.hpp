@@ -1,0 +1,27 @@
+// What a COPY statement and the settings ask of this extension.
+#pragma once
+
+#include "server/postgres.hpp"
+
+extern "C" {
+#include "parser/parse_node.h"
+}
+
+namespace parallel_copy {
+
+struct Request {
+    static constexpr int automatic = -1;
+
+    int workers = 0;
+    bool named_by_statement = false;
+    std::size_t min_input_size = 0;
+    List* server_options = NIL; // The statement's options, without ours.
+
+    // For input of this size, if known.
+    int workers_for(std::optional<uint64> input_size) const;
+};
+
+// Returns nothing for a statement that is not ours.
+std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement);
+
+} // namespace parallel_copy

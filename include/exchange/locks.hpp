@@ -1,0 +1,78 @@
+// Waiting between the processes of a load. Heavyweight locks do not conflict among them, and a wait for an
+// LWLock cannot be cancelled, so these are built on condition variables. An error does not release them: it
+// ends the load.
+#pragma once
+
+#include "server/postgres.hpp"
+
+extern "C" {
+#include "storage/condition_variable.h"
+#include "utils/wait_event.h"
+}
+
+namespace parallel_copy {
+
+class Signal {
+public:
+    Signal() { ConditionVariableInit(&variable_); }
+
+    // Whoever makes the condition true calls wake_all() afterwards.
+    template <class Condition>
+    void wait_until(Condition condition) {
+        if (condition())
+            return;
+        ConditionVariablePrepareToSleep(&variable_);
+        while (!condition())
+            ConditionVariableSleep(&variable_, PG_WAIT_EXTENSION);
+        ConditionVariableCancelSleep();
+    }
+
+    void wake_all() { ConditionVariableBroadcast(&variable_); }
+
+private:
+    ConditionVariable variable_;
+};
+
+class Mutex {
+public:
+    void lock() {
+        unlocked_.wait_until([&] { return !held_.exchange(true); });
+    }
+
+    void unlock() {
+        held_ = false;
+        unlocked_.wake_all();
+    }
+
+private:
+    std::atomic<bool> held_ = false;
+    Signal unlocked_;
+};
+
+// Admits many shared holders or one exclusive holder, who keeps newcomers out while waiting.
+class Gate {
+public:
+    void enter(bool exclusive) {
+        entrance_.lock();
+        if (exclusive) {
+            emptied_.wait_until([&] { return sharers_ == 0; });
+        } else {
+            sharers_++;
+            entrance_.unlock();
+        }
+    }
+
+    void leave(bool exclusive) {
+        if (exclusive)
+            entrance_.unlock();
+        else if (--sharers_ == 0)
+            emptied_.wake_all();
+    }
+
+private:
+    Mutex entrance_;
+    std::atomic<int> sharers_ = 0;
+    Signal emptied_;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,72 @@
+// What the processes that load rows tell the leader.
+#pragma once
+
+#include "server/memory.hpp"
+
+namespace parallel_copy {
+
+enum class Message : uint32 {
+    // About a chunk, whose messages end with chunk_done.
+    notice,      // A packed report.
+    skipped_row, // SkippedRow, and the start of the value.
+    stored_rows, // StoredRows, any number.
+    foreign_row, // ForeignRow, and a heap tuple in the layout of the target.
+    foreign_key, // The uint32 number of a key set, and a serialized key.
+    failure,     // Failure, and a packed report.
+    chunk_done,  // ChunkDone.
+    // After the last chunk.
+    drained, // All index keys are in temporary files.
+    suspect, // Suspect.
+    finished,
+};
+
+struct SkippedRow {
+    uint64 line;
+    AttrNumber attribute;
+    bool is_null;
+};
+
+// Rows with consecutive line numbers and consecutive places on one page.
+struct StoredRows {
+    uint64 first_line;
+    uint32 leaf;
+    BlockNumber block;
+    OffsetNumber first_offset;
+    uint16 count;
+};
+
+struct ForeignRow {
+    uint64 line;
+    uint64 size;
+};
+
+struct Failure {
+    uint64 line;
+    bool out_of_sequence_values; // The report gives only the context: the leader has the error.
+};
+
+struct ChunkDone {
+    uint64 stored;
+    uint64 excluded;
+};
+
+// A row whose entry in a unique index may conflict with another.
+struct Suspect {
+    uint64 line;
+    uint32 index;
+    ItemPointerData row;
+};
+
+class MessageSink {
+public:
+    // The payload is "head" followed by "tail".
+    virtual void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) = 0;
+
+protected:
+    ~MessageSink() = default;
+};
+
+std::span<const char> pack_report(const ErrorData& report);
+ErrorData* unpack_report(std::span<const char> bytes);
+
+} // namespace parallel_copy

@@ -1,0 +1,41 @@
+// The values of a foreign key, as strings of bytes, and a set of them within a limit of memory. Keys that
+// are equal may differ as bytes, which only costs a second look-up.
+#pragma once
+
+#include "plan/load_plan.hpp"
+
+namespace parallel_copy {
+
+// Replaces "key" with the listed columns of the row.
+void serialize_key(TupleTableSlot* row, std::span<const AttrNumber> columns, Array<char>& key);
+
+// Returns false if the row's nulls exempt it from the constraint.
+bool serialize_foreign_key(TupleTableSlot* row, const ForeignKeyPlan& plan, Array<char>& key);
+
+class KeySet {
+public:
+    explicit KeySet(std::size_t max_bytes) : max_bytes_(std::min<std::size_t>(max_bytes, MaxAllocSize)) {}
+
+    bool contains(std::span<const char> key) const;
+    // Returns false if the key was there. A set that is full forgets all keys first.
+    bool insert(std::span<const char> key);
+    bool has_forgotten() const { return has_forgotten_; }
+
+private:
+    struct Slot {
+        uint32 hash;
+        uint32 end; // Of the key in bytes_, where its size follows. 0 if the slot is free.
+    };
+
+    Slot& find(std::span<const char> key, uint32 hash) const;
+    void grow();
+
+    std::size_t max_bytes_;
+    MemoryContext context_ = CurrentMemoryContext;
+    Array<Slot> slots_;
+    Array<char> bytes_;
+    std::size_t count_ = 0;
+    bool has_forgotten_ = false;
+};
+
+} // namespace parallel_copy

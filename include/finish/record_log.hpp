@@ -1,0 +1,47 @@
+// Records that the leader writes once and then reads once, in a temporary file.
+#pragma once
+
+#include "exchange/messages.hpp"
+
+extern "C" {
+#include "storage/buffile.h"
+}
+
+namespace parallel_copy {
+
+class ByteLog {
+public:
+    bool empty() const { return file_ == nullptr; }
+    void append(std::span<const char> bytes);
+    // The first call ends the writing. Returns false at the end, after which the log is empty again.
+    bool read(void* bytes, std::size_t size);
+
+private:
+    MemoryContext context_ = CurrentMemoryContext;
+    BufFile* file_ = nullptr;
+    bool reading_ = false;
+};
+
+// A stored row, or none.
+struct RowAddress {
+    static constexpr uint64 none = UINT64_MAX;
+
+    uint64 line = none;
+    uint32 leaf = 0;
+    ItemPointerData row{};
+};
+
+// Where rows went, in the order of the input.
+class RowLog {
+public:
+    void append(const StoredRows& rows) { log_.append(bytes_of(rows)); }
+    RowAddress next();
+    // Passes over the rest of the rows on the same page.
+    void skip_page() { rows_.count = 0; }
+
+private:
+    ByteLog log_;
+    StoredRows rows_{};
+};
+
+} // namespace parallel_copy

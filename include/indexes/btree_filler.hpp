@@ -1,0 +1,45 @@
+// Inserts sorted entries into a B-tree that others may be using, a leaf page at a time.
+//
+// It adds to a page only what needs no decision: entries that fit, fall into no posting list, and equal no
+// entry that they must differ from. Any other entry goes through the server's insertion, which splits pages,
+// deduplicates and detects conflicts.
+#pragma once
+
+#include "exchange/messages.hpp"
+#include "indexes/key_order.hpp"
+
+extern "C" {
+#include "access/nbtree.h"
+}
+
+namespace parallel_copy {
+
+class BtreeFiller {
+public:
+    // Rows that may violate a unique index are inserted all the same, and reported to "leader".
+    BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order, MessageSink& leader);
+
+    // Uses the current memory context for what it needs only meanwhile.
+    void insert(std::span<const SortKey> keys);
+
+private:
+    void insert_in_order(std::span<const SortKey> keys, bool may_hold_back);
+    void insert_in_two_passes(std::span<const SortKey> keys);
+    void insert_one(const SortKey& key);
+
+    BTScanInsert search_key(const SortKey& key) const;
+    std::size_t count_belonging(Page page, std::span<const SortKey> keys) const;
+    std::size_t find_offsets(Page page, std::span<const SortKey> keys);
+    int compare_with_item(const SortKey& key, Page page, OffsetNumber offset) const;
+    void add_to_page(Buffer leaf, std::span<const SortKey> keys);
+
+    Relation index_;
+    uint32 number_;
+    Relation table_;
+    const KeyOrder& order_;
+    MessageSink& leader_;
+    bool ordered_by_row_address_; // False for the format of PostgreSQL 11 and before.
+    std::array<OffsetNumber, MaxIndexTuplesPerPage> offsets_{};
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,41 @@
+// Makes the index entries of stored rows, for every index that is not the leader's.
+#pragma once
+
+#include "indexes/gin_batch.hpp"
+#include "indexes/key_sorter.hpp"
+
+namespace parallel_copy {
+
+class IndexWriter {
+public:
+    IndexWriter(const Exchange& exchange, EState* estate, int process);
+
+    // Uses the current memory context for what it needs only meanwhile.
+    void add(const LeafPlan& leaf, Relation table, TupleTableSlot* row, uint64 line);
+
+    // Writes out what is gathered, if it has outgrown this process's share of memory.
+    void limit_memory();
+
+    // After a failure only the sorted keys are needed, to find an earlier violation.
+    void drain(bool failed);
+    void close();
+
+private:
+    struct Target {
+        OpenIndex index;
+        KeyList* keys = nullptr;
+        GinBatch* gin = nullptr;
+    };
+
+    Target& target(uint32 number);
+    void flush_gin();
+
+    const Exchange& exchange_;
+    EState* estate_;
+    MemoryContext context_ = CurrentMemoryContext;
+    std::span<Target*> targets_;
+    KeySorter sorter_;
+    std::size_t gin_bytes_ = 0;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,76 @@
+// Sorted runs of index entries in temporary files. Each process has one file of runs and one that lists them.
+// An entry is its prefix, its line number if the index is unique, and its tuple.
+#pragma once
+
+#include "exchange/shared_file.hpp"
+#include "indexes/key_order.hpp"
+
+namespace parallel_copy {
+
+struct Run {
+    uint32 index; // In the plan.
+    uint32 process;
+    uint64 offset;
+    uint64 size;
+};
+
+// Room for two of the largest entries.
+inline constexpr std::size_t min_run_buffer = std::size_t{2} * BLCKSZ;
+
+inline std::size_t line_number_size(const KeyOrder& order) {
+    return order.is_unique() ? sizeof(uint64) : 0;
+}
+
+// A key's line number, if it has one, and its tuple.
+inline std::span<const char> record_of(const SortKey& key, const KeyOrder& order) {
+    std::size_t before = line_number_size(order);
+    return {reinterpret_cast<const char*>(key.tuple) - before, before + IndexTupleSize(key.tuple)};
+}
+
+class RunWriter {
+public:
+    RunWriter(const Exchange& exchange, int process) : exchange_(exchange), process_(process) {}
+
+    void write(uint32 index, std::span<const SortKey> keys, const KeyOrder& order);
+    // Makes the runs available to other processes.
+    void close();
+
+private:
+    void flush();
+
+    const Exchange& exchange_;
+    uint32 process_;
+    SharedFile file_;
+    Array<char> buffer_;
+    Array<Run> runs_;
+};
+
+class RunReader {
+public:
+    RunReader(const SharedFile& file, const Run& run, const KeyOrder& order, std::size_t buffer_size);
+
+    // Moves to the next entry, if any. The one before it is gone.
+    bool advance();
+    const SortKey& key() const { return key_; }
+
+private:
+    void refill();
+
+    SortKey key_{};
+    const SharedFile& file_;
+    uint64 offset_;
+    uint64 end_;
+    std::size_t head_size_;
+    std::span<char> buffer_;
+    std::size_t next_ = 0;
+    std::size_t filled_ = 0;
+};
+
+// The runs of all processes of the round.
+Array<Run> list_runs(const Exchange& exchange);
+void remove_runs(const Exchange& exchange);
+
+// Whether a merge could not give more runs a buffer each.
+bool runs_fill_a_merge(const Exchange& exchange);
+
+} // namespace parallel_copy

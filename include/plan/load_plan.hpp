@@ -1,0 +1,98 @@
+// All that the leader decides before a load, in a form that it can hand to workers.
+#pragma once
+
+#include "server/memory.hpp"
+
+#include "scan/dialect.hpp"
+#include "scan/kernel.hpp"
+
+namespace parallel_copy {
+
+struct FieldPlan {
+    AttrNumber attribute;
+    bool force_null;
+    bool force_not_null;
+};
+
+// One nextval() call in a column's default. The leader draws its values.
+struct SequenceUse {
+    Oid sequence;
+    AttrNumber attribute;
+    bool needs_privilege; // Identity columns need none.
+};
+
+enum class IndexStrategy : uint8 {
+    sorted, // B-tree: workers sort its keys, and one process inserts them by the page.
+    direct, // Workers insert row by row.
+    gin,    // Workers gather entries and insert them past the pending list.
+    leader, // The leader inserts row by row, in the order of the input.
+};
+
+struct IndexPlan {
+    Oid index;
+    uint32 leaf;
+    IndexStrategy strategy;
+    bool unique;
+};
+
+// A foreign key of one leaf whose distinct values are looked up as a set.
+struct ForeignKeyPlan {
+    Oid trigger;
+    Oid constraint;
+    uint32 key_set; // Partitions that inherit one constraint share a set.
+    bool match_full;
+    int column_count;
+    std::array<AttrNumber, INDEX_MAX_KEYS> columns;
+};
+
+// A run of entries in one of the plan's lists.
+struct PlanRange {
+    uint32 first = 0;
+    uint32 end = 0;
+};
+
+// A table that stores rows: the target itself, or one of its partitions.
+struct LeafPlan {
+    Oid relation = InvalidOid;
+    bool foreign = false;
+    bool needs_wal = false;
+    bool new_storage = false; // Created or truncated in this transaction, so nobody else can see it.
+    bool has_leader_indexes = false;
+    bool has_after_triggers = false; // Or a transition table.
+    PlanRange indexes;
+    PlanRange foreign_keys;
+};
+
+struct LoadPlan {
+    Oid relation = InvalidOid;
+    Dialect dialect;
+    Kernel kernel = Kernel::automatic;
+    bool freeze = false;
+    bool skip_bad_rows = false;
+    bool has_default_marker = false;
+    bool logically_decoded = false;
+    // The rows must be stored one at a time, by the leader. Such a plan lists no leaves or sequences.
+    bool row_by_row = false;
+    uint32 key_set_count = 0;
+
+    std::span<const char> null_marker;
+    std::span<const char> default_marker;
+    std::span<const char> nodes; // The range table, its permissions and the WHERE clause, as a C string.
+    std::span<const FieldPlan> fields;
+    std::span<const SequenceUse> sequence_uses; // By attribute, and then in the order of evaluation.
+    std::span<const LeafPlan> leaves;           // By OID.
+    std::span<const IndexPlan> indexes;         // By leaf, and then in the order in which stock fills them.
+    std::span<const ForeignKeyPlan> foreign_keys;
+
+    bool reads(AttrNumber attribute) const;
+    bool has_index(IndexStrategy strategy) const;
+    // Whether the number of sequence values that a row takes depends on its data.
+    bool sequence_demand_varies() const;
+    const LeafPlan* find_leaf(Oid table) const;
+
+    std::span<const char> serialize() const;
+    // The result points into "bytes".
+    static LoadPlan restore(const char* bytes);
+};
+
+} // namespace parallel_copy

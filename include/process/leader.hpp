@@ -1,0 +1,56 @@
+// Runs the rounds of a load: feeds chunks to workers, or loads them itself, and takes in the results.
+#pragma once
+
+#include "input/chunker.hpp"
+#include "process/collector.hpp"
+#include "process/loader.hpp"
+#include "process/sequence_server.hpp"
+
+namespace parallel_copy {
+
+struct Staffing {
+    int workers = 0;
+    bool asked_for_workers = false; // By the statement, not by a setting.
+};
+
+class Leader {
+public:
+    Leader(const LoadPlan& plan, const Executor& executor, Source& source, CopyFromState copy,
+           CommandId command, Staffing staffing);
+
+    // Stores all rows, queues their AFTER triggers, and returns their number.
+    uint64 run();
+    List* written_tables() const { return collector_.written_tables(); }
+    void close();
+
+private:
+    void begin_round();
+    bool feed_chunks();
+    void dispatch(const Chunk& chunk);
+    void load_row_by_row(const Chunk& chunk);
+    void collect();
+    void finish_chunks();
+    void await_workers(Message last);
+    void complete_round();
+    [[noreturn]] void fail();
+
+    const Executor& executor_;
+    Source& source_;
+    CopyFromState copy_;
+    Staffing staffing_;
+    uint64 cpu_at_start_;
+    Chunker::Limits limits_;
+    Exchange& exchange_;
+    Chunker chunker_;
+    Collector collector_;
+    Crew crew_;
+    SequenceServer sequences_;
+    uint64 chunks_released_ = 0;
+
+    // What the leader loads with when it has no workers.
+    Loader* loader_ = nullptr;
+    ChunkReader* row_reader_ = nullptr;
+    RowInserter* row_inserter_ = nullptr;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,53 @@
+// Loads chunks: the work of a worker, or of a leader that has none.
+#pragma once
+
+#include "finish/foreign_keys.hpp"
+#include "indexes/index_writer.hpp"
+#include "rows/chunk_reader.hpp"
+#include "storage/row_batch.hpp"
+
+namespace parallel_copy {
+
+class Loader {
+public:
+    Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process);
+
+    // Needed before load() if the plan's sequence demand varies.
+    void post_sequence_demand(const Chunk& chunk);
+
+    // A bad row is reported, not raised. The rows before it are stored, as one of them may be a duplicate.
+    void load(const Chunk& chunk);
+
+    // Writes out the index entries that are still in memory.
+    void drain();
+    void close();
+
+private:
+    void load_rows(const Chunk& chunk);
+    bool fill_batch(uint64 chunk);
+    LeafWriter* writer_for(ResultRelInfo* table);
+    LeafWriter* open_writer(ResultRelInfo* table);
+    void send_foreign_row(TupleTableSlot* row);
+    bool store_batch(uint64 chunk, bool ends_chunk);
+    void report_stored_rows();
+    void index_stored_rows();
+    void index_row(const HeapRow& row);
+    void report_failure(const Chunk& chunk, const ErrorData* error);
+
+    Exchange& exchange_;
+    const Executor& executor_;
+    MessageSink& leader_;
+    RowBatch batch_;
+    IndexWriter indexes_;
+    KeyReporter keys_;
+    std::span<TupleTableSlot*> stored_row_slots_;
+    Array<StoredRows> stored_rows_;
+
+    enum class Step : uint8 { reading, writing, indexing };
+    Step step_ = Step::reading;
+    uint64 stored_count_ = 0;
+    ErrorData* demand_error_ = nullptr;
+    ChunkReader reader_;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,32 @@
+// Draws the sequence values of each chunk, in the leader and in the order of the input. Every value comes
+// from the server's nextval(), so caching, cycling, currval() and other users of the sequence are as usual.
+#pragma once
+
+#include "process/crew.hpp"
+
+namespace parallel_copy {
+
+class SequenceServer {
+public:
+    SequenceServer(const Exchange& exchange, const Crew& crew);
+
+    // Call before publishing. Unless the demand varies, this draws the chunk's values.
+    void prepare(const Chunk& chunk);
+    // Draws for the chunks whose demand has become known.
+    void serve_posted();
+
+    // Once a sequence has failed, rows get no more values. The first of them takes the error.
+    ErrorData* error() const { return error_; }
+
+private:
+    void draw(uint64 chunk);
+
+    const Exchange& exchange_;
+    const Crew& crew_;
+    bool demand_varies_;
+    uint64 next_chunk_ = 0;
+    ErrorData* error_ = nullptr;
+    MemoryContext context_ = CurrentMemoryContext;
+};
+
+} // namespace parallel_copy

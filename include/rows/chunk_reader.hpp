@@ -1,0 +1,70 @@
+// Reads the rows of a chunk, up to the point where they are ready to be stored.
+#pragma once
+
+#include "exchange/exchange.hpp"
+#include "rows/row_decoder.hpp"
+#include "rows/row_router.hpp"
+
+namespace parallel_copy {
+
+class ChunkReader {
+public:
+    ChunkReader(const Exchange& exchange, const Executor& executor, MessageSink& leader);
+
+    void begin(const Chunk& chunk);
+    bool has_rows() const { return rows_left_ > 0; }
+
+    // Decodes the next row and finds its table. Returns false if it is skipped or excluded. The row's values
+    // last until the next call.
+    [[gnu::always_inline]] bool next(RoutedRow& row) {
+        rows_left_--;
+        router_.clear();
+        if (!row_memory_->isReset)
+            MemoryContextReset(row_memory_);
+        TupleTableSlot* slot = router_.slot();
+        MemoryContext outer = MemoryContextSwitchTo(row_memory_);
+        bool good = decoder_.decode_row(slot->tts_values, slot->tts_isnull);
+        MemoryContextSwitchTo(outer);
+        if (unlikely(!good)) {
+            skip_row();
+            return false;
+        }
+
+        row = {target_, slot};
+        needs_executor_ = router_.needs_executor();
+        return !needs_executor_ || route(row);
+    }
+
+    // Runs triggers and checks constraints. Returns false if a trigger drops the row.
+    bool prepare(RoutedRow& row) const { return !needs_executor_ || router_.prepare(row); }
+
+    // Reads the chunk without effect, and lists the sequence values that its rows will take.
+    void record_sequence_demand(const Chunk& chunk);
+
+    uint64 excluded_rows() const { return excluded_rows_; }
+    MemoryContext row_memory() const { return row_memory_; }
+    ErrorPosition& position() { return position_; }
+    const ColumnDefaults& defaults() const { return defaults_; }
+
+private:
+    const char* data_of(const Chunk& chunk);
+    bool route(RoutedRow& row);
+    void skip_row();
+
+    const Exchange& exchange_;
+    MessageSink& leader_;
+    ResultRelInfo* target_;
+    MemoryContext row_memory_;
+    ErrorPosition position_;
+    ColumnDefaults defaults_;
+    RowRouter router_;
+
+    uint32 rows_left_ = 0;
+    uint64 excluded_rows_ = 0;
+    bool needs_executor_ = false;
+    Array<char> large_row_;
+    std::optional<uint64> large_row_chunk_;
+    RowDecoder decoder_;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,46 @@
+// The "COPY t, line N" context of errors and notices.
+#pragma once
+
+#include "server/postgres.hpp"
+
+#include <optional>
+
+extern "C" {
+#include "mb/pg_wchar.h"
+}
+
+namespace parallel_copy {
+
+// Error reports show only the start of a value or row. This many bytes are enough to know which.
+inline constexpr std::size_t shown_value_bytes = 100 + MAX_MULTIBYTE_CHAR_LEN + 1;
+
+const char* shorten_for_display(std::string_view text);
+
+class ErrorPosition {
+public:
+    ErrorPosition(const char* table, bool binary) : table_(table), binary_(binary) {}
+
+    // Reports carry the position between these calls.
+    void show();
+    void hide() const { error_context_stack = callback_.previous; }
+
+    void move_to(uint64 number, std::optional<std::string_view> text = std::nullopt) {
+        line = number;
+        row = text;
+        column = nullptr;
+    }
+
+    uint64 line = 0; // 0 names the table alone.
+    std::optional<std::string_view> row;
+    const char* column = nullptr;
+    std::optional<std::string_view> value; // Of the column. None is NULL.
+
+private:
+    static void describe(void* self);
+
+    const char* table_;
+    bool binary_;
+    ErrorContextCallback callback_{};
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,28 @@
+// The executor's state for inserting into the target, in one process.
+#pragma once
+
+#include "plan/load_plan.hpp"
+
+extern "C" {
+#include "executor/execPartition.h"
+}
+
+namespace parallel_copy {
+
+struct Executor {
+    explicit Executor(const LoadPlan& plan);
+    void close() const;
+
+    Relation relation() const { return target->ri_RelationDesc; }
+
+    EState* estate;
+    ResultRelInfo* target;
+    ModifyTableState* modify;
+    PartitionTupleRouting* routing = nullptr;
+    List* where = NIL;
+
+private:
+    void disconnect_foreign_leaves(const LoadPlan& plan);
+};
+
+} // namespace parallel_copy

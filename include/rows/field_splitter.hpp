@@ -1,0 +1,106 @@
+// Splits the rows of a text or CSV chunk into fields, without their quotes and escapes.
+#pragma once
+
+#include "exchange/chunk_queue.hpp"
+#include "rows/column_defaults.hpp"
+#include "rows/error_position.hpp"
+#include "scan/field_scanner.hpp"
+
+namespace parallel_copy {
+
+struct Field {
+    enum Kind : uint32 { value, null, default_marker };
+
+    const char* text;
+    uint32 size;
+    Kind kind;
+};
+
+class FieldSplitter {
+public:
+    FieldSplitter(const LoadPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
+                  ErrorPosition& position);
+
+    void begin(const Chunk& chunk, const char* data);
+
+    // Moves the error position to the next row, and returns its number of fields. Unescaped text is put at
+    // "scratch", which moves past it.
+    [[gnu::always_inline]] std::size_t split_row(char*& scratch) {
+        const std::size_t row_start = row_start_;
+        const std::size_t expected = plan_.fields.size();
+        const char* const data = data_;
+        Field* const fields = fields_.data();
+        const FieldEnd* next = next_end_;
+        std::size_t start = row_start;
+        std::size_t count = 0;
+        FieldEnd end{};
+        line_++;
+        do {
+            if (unlikely(next == last_end_))
+                next = scan_more();
+            end = *next++;
+            // Surplus fields share the last entry.
+            Field& field = fields[std::min(count, expected)];
+            field = {data + start, static_cast<uint32>(end.offset() - start), Field::value};
+            if (unlikely(end.escaped() || may_be_marker(field)))
+                interpret(field, count, end.escaped(), scratch);
+            start = end.offset() + 1;
+            count++;
+        } while (!end.ends_row());
+
+        next_end_ = next;
+        row_start_ = end.offset() + terminator_size_;
+        position_.move_to(line_, std::string_view(data + row_start, end.offset() - row_start));
+        if (unlikely(fault_ != Fault::none))
+            raise_fault();
+        return count;
+    }
+
+    const Field* fields() const { return fields_.data(); }
+
+    void match_header(char* scratch);
+
+private:
+    enum class Fault : uint8 { none, open_quote, bad_escaped_bytes, no_default };
+
+    bool may_be_marker(const Field& field) const {
+        return field.size == null_size_ || field.size == default_size_;
+    }
+
+    const FieldEnd* scan_more();
+    void interpret(Field& field, std::size_t number, bool escaped, char*& scratch);
+    bool recognise_marker(Field& field, std::size_t number);
+    void unquote(Field& field, std::size_t number, char* scratch);
+    void unescape(Field& field, char* scratch);
+    void note_fault(Fault fault, const Field& field, std::size_t number);
+    [[noreturn]] void raise_fault();
+    const char* column_name(std::size_t field) const;
+
+    const LoadPlan& plan_;
+    TupleDesc columns_;
+    const ColumnDefaults& defaults_;
+    ErrorPosition& position_;
+    uint32 null_size_;
+    uint32 default_size_;
+    std::span<Field> fields_;
+    std::span<FieldEnd> ends_;
+
+    std::optional<FieldScanner> scanner_;
+    const FieldEnd* next_end_ = nullptr;
+    const FieldEnd* last_end_ = nullptr;
+    const char* data_ = nullptr;
+    const char* data_end_ = nullptr;
+    std::size_t row_start_ = 0;
+    std::size_t terminator_size_ = 1;
+    uint64 line_ = 0;
+    bool starts_input_ = false;
+    bool lf_ends_lines_ = false;
+    bool in_header_ = false;
+
+    // A row's first fault waits until its line number is known.
+    Fault fault_ = Fault::none;
+    Field faulty_field_{};
+    std::size_t faulty_number_ = 0;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,39 @@
+// Stores rows one at a time, the way the executor does. Only the leader may.
+#pragma once
+
+#include "rows/error_position.hpp"
+#include "rows/row_router.hpp"
+
+namespace parallel_copy {
+
+class RowInserter {
+public:
+    RowInserter(const Executor& executor, ErrorPosition& position, CommandId command, bool freeze);
+
+    // A foreign table may hold rows back for a batch, until flush().
+    void insert(const RoutedRow& row);
+    void flush();
+
+    // Returns the number of rows stored since the last call.
+    uint64 take_count() { return std::exchange(stored_, 0); }
+
+private:
+    struct Batch {
+        ResultRelInfo* table;
+        TupleTableSlot** slots;
+        int size;
+    };
+
+    void insert_foreign(const RoutedRow& row);
+    void flush(Batch& batch);
+    void after_insert(ResultRelInfo* table, TupleTableSlot* slot, List* rechecks);
+
+    const Executor& executor_;
+    ErrorPosition& position_;
+    CommandId command_;
+    int options_;
+    Array<Batch> batches_;
+    uint64 stored_ = 0;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,45 @@
+// Takes a decoded row through the executor: WHERE, partition routing, BEFORE triggers, generated columns and
+// constraints.
+#pragma once
+
+#include "rows/executor.hpp"
+
+namespace parallel_copy {
+
+struct RoutedRow {
+    ResultRelInfo* table;
+    TupleTableSlot* slot; // In that table's layout.
+};
+
+class RowRouter {
+public:
+    explicit RowRouter(const Executor& executor);
+
+    // The row is built in this slot's arrays, after clear().
+    TupleTableSlot* slot() const { return slot_; }
+
+    void clear() const {
+        if (!TTS_EMPTY(slot_))
+            ExecClearTuple(slot_);
+    }
+
+    // If not, the row can go to the target as it is.
+    bool needs_executor() const {
+        return always_needed_ ||
+               std::any_of(required_.begin(), required_.end(), [&](int i) { return slot_->tts_isnull[i]; });
+    }
+
+    // These run in this order. The first and the last return false if the row is not to be stored.
+    bool passes_where() const;
+    ResultRelInfo* find_table() const;
+    bool prepare(RoutedRow& row) const;
+
+private:
+    const Executor& executor_;
+    TupleTableSlot* slot_;
+    ExprState* where_;
+    bool always_needed_;
+    Array<int> required_; // The NOT NULL columns.
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,47 @@
+// The places where a load goes round a rule of the server. Each says why that is safe.
+#pragma once
+
+#include "server/postgres.hpp"
+
+extern "C" {
+#include "access/parallel.h"
+}
+
+namespace parallel_copy {
+
+// A reference to a lambda, for code that must run it within PG_TRY.
+class Action {
+public:
+    template <class Function>
+    requires(!std::is_same_v<Function, Action>)
+        Action(const Function& function) // NOLINT(google-explicit-constructor)
+        : function_(&function), call_([](const void* f) { (*static_cast<const Function*>(f))(); }) {}
+
+    void operator()() const { call_(function_); }
+
+private:
+    const void* function_;
+    void (*call_)(const void*);
+};
+
+// Lets a worker call heap_insert() and heap_multi_insert(), which refuse only because a worker might need a
+// new transaction or command id. Ours has both from the leader. The tuples must need no toasting: that would
+// open relations and mark the command id as used.
+void with_heap_inserts_allowed(Action insert);
+
+// Lets the leader call nextval() while workers run. It is refused in parallel mode because workers would not
+// see the leader's cached values, and ours never use a sequence. "workers" may be null. Interrupts are held,
+// so the action must not wait for a lock.
+void outside_parallel_mode(ParallelContext* workers, Action action);
+
+// Returns an error about the data instead of raising it, or null. Any other error is raised as usual.
+//
+// Workers cannot start a subtransaction, so the failed call is not rolled back: its pins and memory stay.
+// The caller may go on only to find out whether an earlier row was bad too, and the transaction must abort.
+ErrorData* catch_data_error(Action action);
+
+// Makes the subtransaction's parent known to logical decoding. A worker's WAL records cannot, as a worker
+// takes the subtransaction for a top-level one.
+void log_subtransaction_parent();
+
+} // namespace parallel_copy

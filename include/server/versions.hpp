@@ -1,0 +1,184 @@
+// Where PostgreSQL 15 to 18 differ.
+#pragma once
+
+#include "server/postgres.hpp"
+
+#include "scan/dialect.hpp"
+
+extern "C" {
+#include "access/nbtree.h"
+#include "catalog/pg_constraint.h"
+#include "commands/copy.h"
+#include "commands/copyfrom_internal.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_node.h"
+#include "utils/sortsupport.h"
+#include "utils/tuplesort.h"
+#if PG_VERSION_NUM >= 160000
+#include "nodes/miscnodes.h"
+#endif
+}
+
+namespace parallel_copy::versions {
+
+inline constexpr int major = PG_VERSION_NUM / 10000;
+inline constexpr MarkerRules marker_rules = major >= 18 ? MarkerRules::from_18 : MarkerRules::before_18;
+inline constexpr bool skipped_rows_evaluate_defaults = major >= 18;
+
+inline bool parallelism_is_forced() {
+#if PG_VERSION_NUM >= 160000
+    return debug_parallel_query != DEBUG_PARALLEL_OFF;
+#else
+    return force_parallel_mode != FORCE_PARALLEL_OFF;
+#endif
+}
+
+// The options that not every version has.
+struct NewerOptions {
+    const char* default_marker = nullptr;
+    bool skip_bad_rows = false;
+    bool report_each_skip = false;
+    bool report_skip_count = true;
+    int64 reject_limit = 0;
+};
+
+inline NewerOptions newer_options([[maybe_unused]] const CopyFormatOptions& given) {
+    NewerOptions options;
+#if PG_VERSION_NUM >= 160000
+    options.default_marker = given.default_print;
+#endif
+#if PG_VERSION_NUM >= 170000
+    options.skip_bad_rows = given.on_error != COPY_ON_ERROR_STOP;
+    options.report_each_skip = given.log_verbosity == COPY_LOG_VERBOSITY_VERBOSE;
+#endif
+#if PG_VERSION_NUM >= 180000
+    options.report_skip_count = given.log_verbosity != COPY_LOG_VERBOSITY_SILENT;
+    options.reject_limit = given.reject_limit;
+#endif
+    return options;
+}
+
+// With "soft", returns false for bad input if the server and the function can do so.
+inline bool call_input_function(FmgrInfo* function, char* text, Oid parameter, int32 typmod,
+                                [[maybe_unused]] bool soft, Datum* result) {
+#if PG_VERSION_NUM >= 160000
+    ErrorSaveContext saved{};
+    saved.type = T_ErrorSaveContext;
+    return InputFunctionCallSafe(function, text, parameter, typmod,
+                                 soft ? reinterpret_cast<Node*>(&saved) : nullptr, result);
+#else
+    *result = InputFunctionCall(function, text, parameter, typmod);
+    return true;
+#endif
+}
+
+inline List* permission_infos([[maybe_unused]] CopyFromState copy) {
+#if PG_VERSION_NUM >= 160000
+    return copy->rteperminfos;
+#else
+    return NIL;
+#endif
+}
+
+inline void check_insert_permission(ParseState* parse, ParseNamespaceItem* table, Bitmapset* columns) {
+#if PG_VERSION_NUM >= 160000
+    table->p_perminfo->requiredPerms = ACL_INSERT;
+    table->p_perminfo->insertedCols = columns;
+    ExecCheckPermissions(parse->p_rtable, parse->p_rteperminfos, true);
+#else
+    table->p_rte->requiredPerms = ACL_INSERT;
+    table->p_rte->insertedCols = columns;
+    ExecCheckRTPerms(parse->p_rtable, true);
+#endif
+}
+
+inline void init_range_table(EState* estate, List* range_table, [[maybe_unused]] List* permissions) {
+#if PG_VERSION_NUM >= 180000
+    ExecInitRangeTable(estate, range_table, permissions, bms_make_singleton(1));
+#elif PG_VERSION_NUM >= 160000
+    ExecInitRangeTable(estate, range_table, permissions);
+#else
+    ExecInitRangeTable(estate, range_table);
+#endif
+}
+
+inline TupleConversionMap* root_to_leaf_map(ResultRelInfo* leaf, [[maybe_unused]] EState* estate) {
+#if PG_VERSION_NUM >= 160000
+    return ExecGetRootToChildMap(leaf, estate);
+#else
+    return leaf->ri_RootToPartitionMap;
+#endif
+}
+
+inline List* insert_index_entries(ResultRelInfo* table, TupleTableSlot* row, EState* estate) {
+#if PG_VERSION_NUM >= 160000
+    return ExecInsertIndexTuples(table, row, estate, false, false, nullptr, NIL, false);
+#else
+    return ExecInsertIndexTuples(table, row, estate, false, false, nullptr, NIL);
+#endif
+}
+
+inline void end_index_insertions([[maybe_unused]] Relation index, [[maybe_unused]] IndexInfo* info) {
+#if PG_VERSION_NUM >= 170000
+    index_insert_cleanup(index, info);
+#endif
+}
+
+// The subtransactions that first and last gave the table a new file.
+inline std::pair<SubTransactionId, SubTransactionId> storage_subtransactions(Relation table) {
+#if PG_VERSION_NUM >= 160000
+    return {table->rd_firstRelfilelocatorSubid, table->rd_newRelfilelocatorSubid};
+#else
+    return {table->rd_firstRelfilenodeSubid, table->rd_newRelfilenodeSubid};
+#endif
+}
+
+inline bool is_temporal([[maybe_unused]] const FormData_pg_constraint& foreign_key) {
+#if PG_VERSION_NUM >= 180000
+    return foreign_key.conperiod;
+#else
+    return false;
+#endif
+}
+
+inline bool next_sorted_datum(Tuplesortstate* sort, Datum* value) {
+    bool null = false;
+#if PG_VERSION_NUM >= 160000
+    return tuplesort_getdatum(sort, true, true, value, &null, nullptr);
+#else
+    return tuplesort_getdatum(sort, true, value, &null, nullptr);
+#endif
+}
+
+inline void prepare_index_sort(Relation index, bool descending, SortSupport sort) {
+#if PG_VERSION_NUM >= 180000
+    PrepareSortSupportFromIndexRel(index, descending, sort);
+#else
+    PrepareSortSupportFromIndexRel(index, descending ? BTGreaterStrategyNumber : BTLessStrategyNumber, sort);
+#endif
+}
+
+// Returns the leaf page for the key, locked for writing.
+inline Buffer lock_btree_leaf(Relation index, [[maybe_unused]] Relation table, BTScanInsert key) {
+    Buffer leaf = InvalidBuffer;
+#if PG_VERSION_NUM >= 170000
+    _bt_freestack(_bt_search(index, table, key, &leaf, BT_WRITE));
+#elif PG_VERSION_NUM >= 160000
+    _bt_freestack(_bt_search(index, table, key, &leaf, BT_WRITE, nullptr));
+#else
+    _bt_freestack(_bt_search(index, key, &leaf, BT_WRITE, nullptr));
+#endif
+    return leaf;
+}
+
+inline Size max_btree_item_size() {
+#if PG_VERSION_NUM >= 180000
+    return BTMaxItemSize;
+#else
+    PGAlignedBlock page;
+    PageInit(page.data, BLCKSZ, 0);
+    return BTMaxItemSize(page.data);
+#endif
+}
+
+} // namespace parallel_copy::versions

@@ -1,0 +1,28 @@
+// The shared buffers that one process cycles through, so that a load does not displace the whole cache.
+#pragma once
+
+#include "server/memory.hpp"
+
+extern "C" {
+#include "storage/bufmgr.h"
+}
+
+namespace parallel_copy {
+
+class BufferRing {
+public:
+    explicit BufferRing(std::size_t processes);
+
+    // The strategy for the next new page.
+    BufferAccessStrategy next() {
+        if (strategies_.empty())
+            return nullptr;
+        return strategies_[pages_++ % strategies_.size()];
+    }
+
+private:
+    std::span<BufferAccessStrategy> strategies_;
+    std::size_t pages_ = 0;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,41 @@
+#include "finish/record_log.hpp"
+
+namespace parallel_copy {
+
+void ByteLog::append(std::span<const char> bytes) {
+    Assert(!reading_);
+    // The file allocates as it grows.
+    MemoryContext outer = MemoryContextSwitchTo(context_);
+    if (file_ == nullptr)
+        file_ = BufFileCreateTemp(false);
+    BufFileWrite(file_, const_cast<char*>(bytes.data()), bytes.size());
+    MemoryContextSwitchTo(outer);
+}
+
+bool ByteLog::read(void* bytes, std::size_t size) {
+    if (file_ == nullptr)
+        return false;
+    if (!std::exchange(reading_, true) && BufFileSeek(file_, 0, 0, SEEK_SET) != 0)
+        ereport(ERROR, errcode_for_file_access(), errmsg("could not rewind temporary file"));
+
+    std::size_t count = BufFileRead(file_, bytes, size);
+    if (count == size)
+        return true;
+    if (count != 0)
+        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("temporary file ends within a record"));
+    BufFileClose(std::exchange(file_, nullptr));
+    reading_ = false;
+    return false;
+}
+
+RowAddress RowLog::next() {
+    if (rows_.count == 0 && !log_.read(&rows_, sizeof(rows_)))
+        return {};
+    RowAddress address{rows_.first_line++, rows_.leaf};
+    ItemPointerSet(&address.row, rows_.block, rows_.first_offset);
+    rows_.first_offset++;
+    rows_.count--;
+    return address;
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,112 @@
+#include "finish/trigger_queue.hpp"
+
+#include "plan/planner.hpp"
+
+extern "C" {
+#include "catalog/pg_trigger.h"
+#include "commands/trigger.h"
+#include "utils/fmgroids.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+std::span<Trigger> triggers_of(const ResultRelInfo* table) {
+    const TriggerDesc* triggers = table->ri_TrigDesc;
+    return triggers == nullptr ? std::span<Trigger>() : std::span(triggers->triggers, triggers->numtriggers);
+}
+
+} // namespace
+
+TriggerQueue::TriggerQueue(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader)
+    : plan_(plan), executor_(executor), reader_(reader), needs_(make_span<Need>(plan.leaves.size())) {}
+
+void TriggerQueue::add_recheck(uint64 line, Oid index) {
+    rechecks_.append(bytes_of(Recheck{line, index}));
+}
+
+std::span<const ForeignKeyPlan> TriggerQueue::foreign_keys_of(uint32 leaf) const {
+    PlanRange range = plan_.leaves[leaf].foreign_keys;
+    return plan_.foreign_keys.subspan(range.first, range.end - range.first);
+}
+
+TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& keys) {
+    Need& need = needs_[leaf];
+    if (need != Need::unknown)
+        return need;
+
+    need = executor_.modify->mt_transition_capture != nullptr ? Need::every_row : Need::only_rechecks;
+    std::span<const ForeignKeyPlan> checked = foreign_keys_of(leaf);
+    for (const Trigger& trigger : triggers_of(reader_.table(leaf))) {
+        if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) || trigger.tgfoid == F_UNIQUE_KEY_RECHECK)
+            continue;
+        auto key = std::find_if(checked.begin(), checked.end(),
+                                [&](const ForeignKeyPlan& plan) { return plan.trigger == trigger.tgoid; });
+        if (key == checked.end())
+            need = Need::every_row;
+        else if (!keys.all_parents_found(*key))
+            need = std::max(need, Need::missing_keys);
+    }
+    return need;
+}
+
+List* TriggerQueue::rechecks_of(uint64 line) {
+    List* indexes = NIL;
+    while (next_recheck_.line <= line) {
+        if (next_recheck_.line == line)
+            indexes = lappend_oid(indexes, next_recheck_.index);
+        if (!rechecks_.read(&next_recheck_, sizeof(next_recheck_)))
+            next_recheck_.line = RowAddress::none;
+    }
+    return indexes;
+}
+
+void TriggerQueue::queue_events(ForeignKeyCheck& keys, ErrorPosition& position) {
+    if (TransitionCaptureState* capture = executor_.modify->mt_transition_capture)
+        capture->tcs_original_insert_tuple = nullptr;
+    rechecks_of(0);
+
+    for (RowAddress address; (address = rows_.next()).line != RowAddress::none;) {
+        CHECK_FOR_INTERRUPTS();
+        if (need_of(address.leaf, keys) == Need::only_rechecks && next_recheck_.line != address.line) {
+            if (next_recheck_.line == RowAddress::none)
+                rows_.skip_page();
+            continue;
+        }
+        position.move_to(address.line);
+        List* rechecks = rechecks_of(address.line);
+        queue_row(address, rechecks, keys);
+        list_free(rechecks);
+    }
+    rechecks_of(RowAddress::none - 1);
+    reader_.release();
+}
+
+// The triggers of keys whose parent is locked already are disabled for the moment, in our own copy.
+void TriggerQueue::queue_row(const RowAddress& address, List* rechecks, ForeignKeyCheck& keys) {
+    EState* estate = executor_.estate;
+    RoutedRow row = reader_.fetch(address);
+    ResetPerTupleExprContext(estate);
+    MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+
+    struct Disabled {
+        Trigger* trigger;
+        char state;
+    };
+    Array<Disabled> disabled;
+    for (const ForeignKeyPlan& key : foreign_keys_of(address.leaf)) {
+        if (keys.needs_trigger(key, row.slot))
+            continue;
+        for (Trigger& trigger : triggers_of(row.table)) {
+            if (trigger.tgoid == key.trigger)
+                disabled.push({&trigger, std::exchange(trigger.tgenabled, TRIGGER_DISABLED)});
+        }
+    }
+    MemoryContextSwitchTo(outer);
+
+    ExecARInsertTriggers(estate, row.table, row.slot, rechecks, executor_.modify->mt_transition_capture);
+    for (const Disabled& entry : disabled)
+        entry.trigger->tgenabled = entry.state;
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,196 @@
+#include "indexes/btree_filler.hpp"
+
+#include "server/versions.hpp"
+
+extern "C" {
+#include "access/nbtxlog.h"
+#include "access/xloginsert.h"
+#include "storage/predicate.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// The first number from "low" up to "end" for which "holds" is false, or "end". It costs the logarithm of
+// the distance, which is usually small.
+template <class Predicate>
+std::size_t gallop(std::size_t low, std::size_t end, Predicate holds) {
+    std::size_t high = low;
+    for (std::size_t step = 1; high < end && holds(high); step *= 2) {
+        low = high + 1;
+        high += step;
+    }
+    high = std::min(high, end);
+    while (low < high) {
+        std::size_t middle = low + (high - low) / 2;
+        if (holds(middle))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+std::size_t space_for(const SortKey& key) {
+    return IndexTupleSize(key.tuple) + sizeof(ItemIdData);
+}
+
+void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
+    xl_btree_insert record{offset};
+    XLogBeginInsert();
+    XLogRegisterData(reinterpret_cast<char*>(&record), SizeOfBtreeInsert);
+    XLogRegisterBuffer(0, leaf, REGBUF_STANDARD);
+    XLogRegisterBufData(0, reinterpret_cast<char*>(tuple), IndexTupleSize(tuple));
+    PageSetLSN(BufferGetPage(leaf), XLogInsert(RM_BTREE_ID, XLOG_BTREE_INSERT_LEAF));
+}
+
+} // namespace
+
+BtreeFiller::BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order,
+                         MessageSink& leader)
+    : index_(index), number_(number), table_(table), order_(order), leader_(leader) {
+    bool can_deduplicate = false;
+    _bt_metaversion(index, &ordered_by_row_address_, &can_deduplicate);
+}
+
+void BtreeFiller::insert(std::span<const SortKey> keys) {
+    if (ordered_by_row_address_) {
+        insert_in_order(keys, true);
+        return;
+    }
+    for (const SortKey& key : keys) {
+        CHECK_FOR_INTERRUPTS();
+        insert_one(key);
+    }
+}
+
+void BtreeFiller::insert_in_order(std::span<const SortKey> keys, bool may_hold_back) {
+    while (!keys.empty()) {
+        CHECK_FOR_INTERRUPTS();
+        BTScanInsert search = search_key(keys[0]);
+        Buffer leaf = versions::lock_btree_leaf(index_, table_, search);
+        pfree(search);
+        Page page = BufferGetPage(leaf);
+
+        std::span<const SortKey> belonging = keys.first(count_belonging(page, keys));
+        if (may_hold_back && !P_RIGHTMOST(BTPageGetOpaque(page)) &&
+            belonging.size() * space_for(keys[0]) > std::size_t{3} * BLCKSZ) {
+            _bt_relbuf(index_, leaf);
+            insert_in_two_passes(belonging);
+            keys = keys.subspan(belonging.size());
+            continue;
+        }
+
+        std::size_t count = find_offsets(page, belonging);
+        if (count > 0)
+            add_to_page(leaf, keys.first(count));
+        _bt_relbuf(index_, leaf);
+
+        if (count == 0 || count < belonging.size())
+            insert_one(keys[count++]);
+        keys = keys.subspan(count);
+    }
+}
+
+// Except at its right edge the server splits a page in halves, and ascending keys never return to the left
+// one. Keys that are held back fill those halves afterwards. Equal keys keep their order.
+void BtreeFiller::insert_in_two_passes(std::span<const SortKey> keys) {
+    Array<SortKey> first;
+    Array<SortKey> second;
+    for (std::size_t i = 0; i < keys.size(); i++) {
+        bool held_back = i % 5 % 2 == 1 && i + 1 < keys.size() && !order_.same_key(keys[i - 1], keys[i]) &&
+                         !order_.same_key(keys[i], keys[i + 1]);
+        (held_back ? second : first).push(keys[i]);
+    }
+    insert_in_order(first.span(), false);
+    insert_in_order(second.span(), false);
+}
+
+// A partial check neither waits nor raises. The leader does both later, in the order of the input.
+void BtreeFiller::insert_one(const SortKey& key) {
+    IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
+    if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
+        leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
+}
+
+// Without a row address, a search ends on the first page where the key can be. All who insert the key into a
+// unique index lock that page.
+BTScanInsert BtreeFiller::search_key(const SortKey& key) const {
+    BTScanInsert search = _bt_mkscankey(index_, key.tuple);
+    if (order_.must_be_unique(key.tuple))
+        search->scantid = nullptr;
+    return search;
+}
+
+std::size_t BtreeFiller::count_belonging(Page page, std::span<const SortKey> keys) const {
+    if (P_RIGHTMOST(BTPageGetOpaque(page)))
+        return keys.size();
+    return gallop(0, keys.size(), [&](std::size_t i) {
+        BTScanInsert search = search_key(keys[i]);
+        bool below_high_key = _bt_compare(index_, search, page, P_HIKEY) < 0;
+        pfree(search);
+        return below_high_key;
+    });
+}
+
+// Zero means that the server must deal with the key.
+int BtreeFiller::compare_with_item(const SortKey& key, Page page, OffsetNumber offset) const {
+    auto* item = reinterpret_cast<IndexTuple>(PageGetItem(page, PageGetItemId(page, offset)));
+    int order = order_.compare_columns(key.tuple, item);
+    if (order != 0 || order_.must_be_unique(key.tuple))
+        return order;
+    if (ItemPointerCompare(&key.tuple->t_tid, BTreeTupleGetMaxHeapTID(item)) > 0)
+        return 1;
+    return ItemPointerCompare(&key.tuple->t_tid, BTreeTupleGetHeapTID(item)) < 0 ? -1 : 0;
+}
+
+// Finds the place of each leading key that can simply be added, and returns their number.
+std::size_t BtreeFiller::find_offsets(Page page, std::span<const SortKey> keys) {
+    std::size_t free_bytes = PageGetExactFreeSpace(page);
+    std::size_t end = PageGetMaxOffsetNumber(page) + 1;
+    std::size_t successor = P_FIRSTDATAKEY(BTPageGetOpaque(page));
+    std::size_t count = 0;
+    for (; count < keys.size() && space_for(keys[count]) <= free_bytes; count++) {
+        const SortKey& key = keys[count];
+        if (count > 0 && order_.must_be_unique(key.tuple) && order_.same_key(keys[count - 1], key))
+            break;
+
+        bool undecided = false;
+        successor = gallop(successor, end, [&](std::size_t offset) {
+            int order = compare_with_item(key, page, offset);
+            undecided = undecided || order == 0;
+            return order > 0;
+        });
+        if (undecided)
+            break;
+        offsets_[count] = successor + count;
+        free_bytes -= space_for(key);
+    }
+    return count;
+}
+
+void BtreeFiller::add_to_page(Buffer leaf, std::span<const SortKey> keys) {
+    CheckForSerializableConflictIn(index_, nullptr, BufferGetBlockNumber(leaf));
+    Page page = BufferGetPage(leaf);
+
+    // One image of the page replaces many records. A record costs more time than its few bytes suggest.
+    constexpr std::size_t record_cost = 150;
+    bool log_image = keys.size() * (record_cost + IndexTupleSize(keys[0].tuple)) > BLCKSZ;
+    bool logged = RelationNeedsWAL(index_);
+
+    START_CRIT_SECTION();
+    MarkBufferDirty(leaf);
+    for (std::size_t i = 0; i < keys.size(); i++) {
+        IndexTuple tuple = keys[i].tuple;
+        if (PageAddItem(page, reinterpret_cast<Item>(tuple), IndexTupleSize(tuple), offsets_[i], false,
+                        false) == InvalidOffsetNumber)
+            elog(PANIC, "failed to add an item to index \"%s\"", RelationGetRelationName(index_));
+        if (logged && !log_image)
+            log_insertion(leaf, tuple, offsets_[i]);
+    }
+    if (logged && log_image)
+        log_newpage_buffer(leaf, true);
+    END_CRIT_SECTION();
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,35 @@
+#include "indexes/open_index.hpp"
+
+#include "server/versions.hpp"
+
+extern "C" {
+#include "catalog/index.h"
+}
+
+namespace parallel_copy {
+
+OpenIndex::OpenIndex(Oid id) : relation(index_open(id, RowExclusiveLock)), info(BuildIndexInfo(relation)) {}
+
+void OpenIndex::close() const {
+    versions::end_index_insertions(relation, info);
+    index_close(relation, RowExclusiveLock);
+}
+
+bool OpenIndex::compute_key(TupleTableSlot* row, EState* estate, IndexValues& key) const {
+    ExprContext* context = GetPerTupleExprContext(estate);
+    context->ecxt_scantuple = row;
+    if (info->ii_Predicate != NIL) {
+        if (info->ii_PredicateState == nullptr)
+            info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, estate);
+        if (!ExecQual(info->ii_PredicateState, context))
+            return false;
+    }
+    FormIndexDatum(info, row, estate, key.values.data(), key.nulls.data());
+    return true;
+}
+
+void OpenIndex::insert(IndexValues& key, ItemPointer row, Relation table, IndexUniqueCheck check) const {
+    index_insert(relation, key.values.data(), key.nulls.data(), row, table, check, false, info);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,94 @@
+#include "indexes/runs.hpp"
+
+namespace parallel_copy {
+namespace {
+
+constexpr std::size_t write_size = std::size_t{256} * 1024;
+
+} // namespace
+
+void RunWriter::write(uint32 index, std::span<const SortKey> keys, const KeyOrder& order) {
+    constexpr std::size_t prefetch_distance = 12;
+    uint64 start = file_.size() + buffer_.size();
+    for (std::size_t i = 0; i < keys.size(); i++) {
+        if (i + prefetch_distance < keys.size())
+            __builtin_prefetch(keys[i + prefetch_distance].tuple);
+        buffer_.append(bytes_of(keys[i].prefix));
+        buffer_.append(record_of(keys[i], order));
+        if (buffer_.size() >= write_size)
+            flush();
+    }
+    runs_.push({index, process_, start, file_.size() + buffer_.size() - start});
+    exchange_.shared->round.runs++;
+}
+
+void RunWriter::flush() {
+    if (!file_.is_open())
+        file_ = SharedFile::create(exchange_, FileKind::sorted_runs, process_);
+    file_.append(buffer_.span());
+    buffer_.clear();
+}
+
+void RunWriter::close() {
+    if (!buffer_.empty())
+        flush();
+    file_.close();
+
+    SharedFile list = SharedFile::create(exchange_, FileKind::run_list, process_);
+    list.append(bytes_of(runs_.span()));
+    list.close();
+    runs_.release();
+}
+
+RunReader::RunReader(const SharedFile& file, const Run& run, const KeyOrder& order, std::size_t buffer_size)
+    : file_(file), offset_(run.offset), end_(run.offset + run.size),
+      head_size_(sizeof(SortKey::prefix) + line_number_size(order)) {
+    std::size_t size = std::min<std::size_t>(buffer_size, run.size);
+    buffer_ = {static_cast<char*>(palloc(size)), size};
+}
+
+bool RunReader::advance() {
+    if (filled_ - next_ < min_run_buffer / 2 && offset_ < end_)
+        refill();
+    if (next_ == filled_)
+        return false;
+    char* entry = buffer_.data() + next_;
+    key_ = {*reinterpret_cast<uint64*>(entry), reinterpret_cast<IndexTuple>(entry + head_size_)};
+    next_ += head_size_ + IndexTupleSize(key_.tuple);
+    return true;
+}
+
+void RunReader::refill() {
+    std::size_t kept = filled_ - next_;
+    std::memmove(buffer_.data(), buffer_.data() + next_, kept);
+    std::size_t size = std::min<uint64>(buffer_.size() - kept, end_ - offset_);
+    file_.read(offset_, buffer_.subspan(kept, size));
+    offset_ += size;
+    next_ = 0;
+    filled_ = kept + size;
+}
+
+Array<Run> list_runs(const Exchange& exchange) {
+    Array<Run> runs;
+    for (int process = 0; process < exchange.shared->round.processes; process++) {
+        SharedFile list = SharedFile::open(exchange, FileKind::run_list, process);
+        list.read(0, {reinterpret_cast<char*>(runs.extend(list.size() / sizeof(Run))), list.size()});
+        list.close();
+    }
+    return runs;
+}
+
+void remove_runs(const Exchange& exchange) {
+    for (int process = 0; process < exchange.shared->round.processes; process++) {
+        SharedFile::remove(exchange, FileKind::sorted_runs, process);
+        SharedFile::remove(exchange, FileKind::run_list, process);
+    }
+}
+
+bool runs_fill_a_merge(const Exchange& exchange) {
+    const Round& round = exchange.shared->round;
+    std::size_t half_share = exchange.memory_share() / 2;
+    return round.spills * min_run_buffer >= half_share || round.runs * sizeof(Run) >= half_share;
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,216 @@
+// One table that stores rows: its constraints, triggers and indexes.
+#include "plan/planner.hpp"
+
+#include "plan/safety.hpp"
+#include "server/versions.hpp"
+
+extern "C" {
+#include "access/amapi.h"
+#include "access/genam.h"
+#include "access/tableam.h"
+#include "catalog/catalog.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_constraint.h"
+#include "catalog/pg_trigger.h"
+#include "commands/defrem.h"
+#include "commands/trigger.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+Node* parse_node(const char* text) {
+    return static_cast<Node*>(stringToNode(text));
+}
+
+Obstacle check_expressions(Relation table) {
+    TupleDesc columns = CreateTupleDescCopyConstr(RelationGetDescr(table));
+    const TupleConstr* constraints = columns->constr;
+    if (constraints == nullptr)
+        return {};
+
+    SafetyCheck check;
+    const char* name = RelationGetRelationName(table);
+    for (const ConstrCheck& constraint : std::span(constraints->check, constraints->num_check)) {
+        if (!check.expression(parse_node(constraint.ccbin)))
+            return check.obstacle(psprintf("constraint \"%s\" on \"%s\"", constraint.ccname, name));
+    }
+    for (const AttrDefault& value : std::span(constraints->defval, constraints->num_defval)) {
+        Form_pg_attribute column = TupleDescAttr(columns, value.adnum - 1);
+        if (column->attgenerated && !check.expression(parse_node(value.adbin)))
+            return check.obstacle(
+                psprintf("generated column \"%s\" of \"%s\"", NameStr(column->attname), name));
+    }
+    return {};
+}
+
+// A copy, as catalog lookups may rebuild the relation's own.
+std::span<const Trigger> triggers_of(Relation table) {
+    const TriggerDesc* copy = CopyTriggerDesc(table->trigdesc);
+    if (copy == nullptr)
+        return {};
+    return {copy->triggers, static_cast<std::size_t>(copy->numtriggers)};
+}
+
+Obstacle check_before_triggers(Relation table) {
+    for (const Trigger& trigger : triggers_of(table)) {
+        if (!fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE))
+            continue;
+        SafetyCheck check;
+        if (!check.function(trigger.tgfoid) ||
+            (trigger.tgqual != nullptr && !check.expression(parse_node(trigger.tgqual))))
+            return check.obstacle(
+                psprintf("trigger \"%s\" on \"%s\"", trigger.tgname, RelationGetRelationName(table)));
+    }
+    return {};
+}
+
+bool index_code_is_safe(Relation index) {
+    SafetyCheck check;
+    int function_count = IndexRelationGetNumberOfKeyAttributes(index) * index->rd_indam->amsupport;
+    for (Oid function : std::span(index->rd_support, function_count)) {
+        if (OidIsValid(function) && !check.function(function))
+            return false;
+    }
+    return check.expression(reinterpret_cast<Node*>(RelationGetIndexExpressions(index))) &&
+           check.expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)));
+}
+
+// Page locks do not conflict between workers, so only methods known to do without them are allowed there.
+IndexStrategy choose_strategy(Relation index) {
+    // Which row violates an exclusion constraint depends on the order of insertion.
+    if (index->rd_index->indisexclusion || !index_code_is_safe(index))
+        return IndexStrategy::leader;
+
+    switch (index->rd_rel->relam) {
+    case BTREE_AM_OID:
+        return IndexStrategy::sorted;
+    case GIN_AM_OID:
+        return IndexStrategy::gin;
+    case GIST_AM_OID:
+        // Without WAL, the stand-in LSNs by which GiST detects a split are distinct only within one process.
+        return RelationIsPermanent(index) && !RelationNeedsWAL(index) ? IndexStrategy::leader
+                                                                      : IndexStrategy::direct;
+    case HASH_AM_OID:
+    case SPGIST_AM_OID:
+    case BRIN_AM_OID:
+        return IndexStrategy::direct;
+    default:
+        return std::string_view(get_func_name(index->rd_amhandler)) == "blhandler" ? IndexStrategy::direct
+                                                                                   : IndexStrategy::leader;
+    }
+}
+
+HeapTuple find_constraint(Oid constraint) {
+    HeapTuple tuple = SearchSysCacheCopy1(CONSTROID, ObjectIdGetDatum(constraint));
+    if (!HeapTupleIsValid(tuple))
+        elog(ERROR, "cache lookup failed for constraint %u", constraint);
+    return tuple;
+}
+
+const FormData_pg_constraint& form_of(HeapTuple constraint) {
+    return *reinterpret_cast<Form_pg_constraint>(GETSTRUCT(constraint));
+}
+
+} // namespace
+
+bool fires_for_each_row(const Trigger& trigger, int timing) {
+    bool replica = SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA;
+    bool enabled = trigger.tgenabled == TRIGGER_FIRES_ALWAYS ||
+                   trigger.tgenabled == (replica ? TRIGGER_FIRES_ON_REPLICA : TRIGGER_FIRES_ON_ORIGIN);
+    return enabled && TRIGGER_TYPE_MATCHES(trigger.tgtype, TRIGGER_TYPE_ROW, timing, TRIGGER_TYPE_INSERT);
+}
+
+Obstacle Planner::inspect_leaf(Relation table) {
+    const char* name = RelationGetRelationName(table);
+    if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE) {
+        leaves_.push(
+            {.relation = RelationGetRelid(table), .foreign = true, .indexes = {}, .foreign_keys = {}});
+        return {};
+    }
+    if (table->rd_tableam != GetHeapamTableAmRoutine())
+        return {psprintf("\"%s\" uses table access method \"%s\"", name, get_am_name(table->rd_rel->relam)),
+                "Use the heap access method."};
+    // Their insertions send invalidations, or log command ids for logical decoding.
+    if (IsCatalogRelation(table) || RelationIsUsedAsCatalogTable(table))
+        return {psprintf("\"%s\" is a catalog table", name), "Load a table without user_catalog_table."};
+
+    Obstacle obstacle = check_expressions(table);
+    if (!obstacle)
+        obstacle = check_before_triggers(table);
+    if (!obstacle)
+        obstacle = lock_toast(table);
+    if (obstacle)
+        return obstacle;
+
+    LeafPlan leaf;
+    leaf.relation = RelationGetRelid(table);
+    leaf.needs_wal = RelationNeedsWAL(table);
+    leaf.new_storage = table->rd_createSubid != InvalidSubTransactionId ||
+                       versions::storage_subtransactions(table).first != InvalidSubTransactionId;
+    plan_.logically_decoded = plan_.logically_decoded || RelationIsLogicallyLogged(table);
+    plan_indexes(table, leaf);
+    plan_after_triggers(table, leaf);
+    leaves_.push(leaf);
+    return {};
+}
+
+// An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.
+void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
+    leaf.indexes.first = indexes_.size();
+    ListCell* cell = nullptr;
+    foreach (cell, RelationGetIndexList(table)) {
+        Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
+        if (index->rd_index->indisready) {
+            IndexStrategy strategy = choose_strategy(index);
+            indexes_.push({RelationGetRelid(index), 0, strategy, index->rd_index->indisunique});
+            leaf.has_leader_indexes = leaf.has_leader_indexes || strategy == IndexStrategy::leader;
+        }
+        index_close(index, RowExclusiveLock);
+    }
+    leaf.indexes.end = indexes_.size();
+}
+
+void Planner::plan_after_triggers(Relation table, LeafPlan& leaf) {
+    const TriggerDesc* target_triggers = copy_->rel->trigdesc;
+    if (target_triggers != nullptr && target_triggers->trig_insert_new_table)
+        leaf.has_after_triggers = true;
+
+    leaf.foreign_keys.first = foreign_keys_.size();
+    for (const Trigger& trigger : triggers_of(table)) {
+        if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER))
+            continue;
+        leaf.has_after_triggers = true;
+        if (trigger.tgfoid == F_RI_FKEY_CHECK_INS)
+            plan_foreign_key(trigger);
+    }
+    leaf.foreign_keys.end = foreign_keys_.size();
+}
+
+void Planner::plan_foreign_key(const Trigger& trigger) {
+    HeapTuple constraint = find_constraint(trigger.tgconstraint);
+    if (versions::is_temporal(form_of(constraint)))
+        return; // Its trigger checks each row.
+
+    ForeignKeyPlan key{};
+    key.trigger = trigger.tgoid;
+    key.constraint = trigger.tgconstraint;
+    key.match_full = form_of(constraint).confmatchtype == FKCONSTR_MATCH_FULL;
+    std::array<AttrNumber, INDEX_MAX_KEYS> parent_columns{};
+    DeconstructFkConstraintRow(constraint, &key.column_count, key.columns.data(), parent_columns.data(),
+                               nullptr, nullptr, nullptr, nullptr, nullptr);
+
+    while (OidIsValid(form_of(constraint).conparentid))
+        constraint = find_constraint(form_of(constraint).conparentid);
+    Oid topmost = form_of(constraint).oid;
+    key.key_set = std::find(key_set_constraints_.begin(), key_set_constraints_.end(), topmost) -
+                  key_set_constraints_.begin();
+    if (key.key_set == key_set_constraints_.size())
+        key_set_constraints_.push(topmost);
+    foreign_keys_.push(key);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,65 @@
+#include "plan/load_plan.hpp"
+
+#include "server/versions.hpp"
+
+namespace parallel_copy {
+namespace {
+
+template <class Plan, class Visitor>
+void visit_lists(Plan& plan, Visitor visit) {
+    visit(plan.null_marker);
+    visit(plan.default_marker);
+    visit(plan.nodes);
+    visit(plan.fields);
+    visit(plan.sequence_uses);
+    visit(plan.leaves);
+    visit(plan.indexes);
+    visit(plan.foreign_keys);
+}
+
+} // namespace
+
+bool LoadPlan::reads(AttrNumber attribute) const {
+    return std::any_of(fields.begin(), fields.end(),
+                       [&](const FieldPlan& field) { return field.attribute == attribute; });
+}
+
+bool LoadPlan::has_index(IndexStrategy strategy) const {
+    return std::any_of(indexes.begin(), indexes.end(),
+                       [&](const IndexPlan& index) { return index.strategy == strategy; });
+}
+
+bool LoadPlan::sequence_demand_varies() const {
+    bool skips_take_none = skip_bad_rows && !versions::skipped_rows_evaluate_defaults;
+    return std::any_of(sequence_uses.begin(), sequence_uses.end(),
+                       [&](const SequenceUse& use) { return skips_take_none || reads(use.attribute); });
+}
+
+const LeafPlan* LoadPlan::find_leaf(Oid table) const {
+    auto found = std::lower_bound(leaves.begin(), leaves.end(), table,
+                                  [](const LeafPlan& leaf, Oid wanted) { return leaf.relation < wanted; });
+    return found != leaves.end() && found->relation == table ? &*found : nullptr;
+}
+
+std::span<const char> LoadPlan::serialize() const {
+    Array<char> bytes;
+    bytes.append(bytes_of(*this));
+    visit_lists(*this, [&](auto list) {
+        bytes.resize(MAXALIGN(bytes.size()));
+        bytes.append(bytes_of(list));
+    });
+    return bytes.span();
+}
+
+LoadPlan LoadPlan::restore(const char* bytes) {
+    LoadPlan plan = *reinterpret_cast<const LoadPlan*>(bytes);
+    std::size_t offset = sizeof(plan);
+    visit_lists(plan, [&]<class T>(std::span<const T>& list) {
+        offset = MAXALIGN(offset);
+        list = values_in<T>({bytes + offset, list.size_bytes()});
+        offset += list.size_bytes();
+    });
+    return plan;
+}
+
+} // namespace parallel_copy

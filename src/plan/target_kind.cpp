@@ -1,0 +1,90 @@
+#include "plan/planner.hpp"
+
+extern "C" {
+#include "access/genam.h"
+#include "access/table.h"
+#include "catalog/namespace.h"
+#include "commands/extension.h"
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// Whether "matches" accepts a row of another extension's catalog. It is given a function that returns the
+// row's value in a named column.
+template <class Predicate>
+bool catalog_has_row(const char* schema, const char* name, Predicate matches) {
+    // By OID, since the caller need not have the right to use the schema.
+    Oid id = get_relname_relid(name, get_namespace_oid(schema, true));
+    if (!OidIsValid(id))
+        return true; // A version that we do not know: leave every table to it.
+
+    Relation catalog = table_open(id, AccessShareLock);
+    SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, nullptr, 0, nullptr);
+    bool found = false;
+    for (HeapTuple row = nullptr; !found && (row = systable_getnext(scan)) != nullptr;) {
+        bool understood = true;
+        auto value_of = [&](const char* column) {
+            AttrNumber attribute = get_attnum(id, column);
+            bool null = attribute == InvalidAttrNumber;
+            Datum value = null ? 0 : heap_getattr(row, attribute, RelationGetDescr(catalog), &null);
+            understood = understood && !null;
+            return value;
+        };
+        found = matches(value_of) || !understood;
+    }
+    systable_endscan(scan);
+    table_close(catalog, AccessShareLock);
+    return found;
+}
+
+bool is_citus_table(Relation table) {
+    return catalog_has_row("pg_catalog", "pg_dist_partition", [&](auto value_of) {
+        return DatumGetObjectId(value_of("logicalrelid")) == RelationGetRelid(table);
+    });
+}
+
+bool is_timescale_table(Relation table) {
+    const char* schema = get_namespace_name(RelationGetNamespace(table));
+    auto is_named = [](Datum name, const char* wanted) {
+        return name != 0 && std::strcmp(DatumGetCString(name), wanted) == 0;
+    };
+    auto names_table = [&](auto value_of) {
+        return is_named(value_of("table_name"), RelationGetRelationName(table)) &&
+               is_named(value_of("schema_name"), schema);
+    };
+    return catalog_has_row("_timescaledb_catalog", "hypertable", names_table) ||
+           catalog_has_row("_timescaledb_catalog", "chunk", names_table);
+}
+
+const char* managing_extension(Relation table) {
+    if (OidIsValid(get_extension_oid("citus", true)) && is_citus_table(table))
+        return "citus";
+    if (OidIsValid(get_extension_oid("timescaledb", true)) && is_timescale_table(table))
+        return "timescaledb";
+    return nullptr;
+}
+
+} // namespace
+
+Obstacle check_target_kind(Relation target) {
+    switch (target->rd_rel->relkind) {
+    case RELKIND_RELATION:
+    case RELKIND_PARTITIONED_TABLE:
+        break;
+    case RELKIND_VIEW:
+        return {"it is a view", "Load the tables behind the view."};
+    case RELKIND_FOREIGN_TABLE:
+        return {"it is a foreign table", "Run the load on the foreign server."};
+    default:
+        return {"it is not a table", "Load a table."};
+    }
+    if (target->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
+        return {"it is a temporary table", "Use an unlogged table, which workers can reach."};
+    if (const char* extension = managing_extension(target))
+        return {psprintf("extension \"%s\" manages it", extension), "That extension runs the load."};
+    return {};
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,212 @@
+#include "process/collector.hpp"
+
+extern "C" {
+#include "access/xact.h"
+#include "commands/progress.h"
+#include "pgstat.h"
+}
+
+// The formats of counts are the server's, so that its translations apply.
+#if PG_VERSION_NUM >= 180000
+#define COUNT "%" PRIu64
+using Count = uint64;
+#else
+#define COUNT "%llu"
+using Count = unsigned long long;
+#endif
+
+namespace parallel_copy {
+
+Collector::Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options)
+    : exchange_(exchange), executor_(executor), options_(versions::newer_options(options)),
+      message_memory_(make_context("parallel_copy message")),
+      position_(pstrdup(RelationGetRelationName(executor.relation())), options.binary),
+      reader_(exchange.plan, executor), triggers_(exchange.plan, executor, reader_),
+      pass_(exchange, executor, reader_, triggers_, position_), keys_(exchange), written_(exchange),
+      rejected_at_(position_) {}
+
+void Collector::send(Message kind, std::span<const char> head, std::span<const char> tail) {
+    own_message_.clear();
+    own_message_.append(head);
+    own_message_.append(tail);
+    handle(kind, own_message_.span());
+}
+
+void Collector::collect_chunks() {
+    while (chunks_done_ < exchange_.chunks.published() && !failed_chunk_is_done_) {
+        int owner = exchange_.chunks.slot(chunks_done_).owner;
+        if (owner == ChunkSlot::no_owner || !collect_until(owner, Message::chunk_done))
+            return;
+    }
+}
+
+bool Collector::collect_until(int worker, Message last) {
+    while (receiver_.receive(exchange_.channels[worker])) {
+        CHECK_FOR_INTERRUPTS();
+        handle(receiver_.kind(), receiver_.payload());
+        if (receiver_.kind() == last)
+            return true;
+    }
+    return false;
+}
+
+void Collector::handle(Message kind, std::span<const char> payload) {
+    if (failed_chunk_is_done_ && kind != Message::suspect)
+        return;
+
+    MemoryContext outer = MemoryContextSwitchTo(message_memory_);
+    switch (kind) {
+    case Message::notice:
+        if (!has_failure())
+            ThrowErrorData(unpack_report(payload));
+        break;
+    case Message::skipped_row:
+        note_skipped_row(payload);
+        break;
+    case Message::stored_rows:
+        note_stored_rows(values_in<StoredRows>(payload));
+        break;
+    case Message::foreign_row:
+        pass_.add_foreign_row(payload);
+        break;
+    case Message::foreign_key:
+        keys_.add_key(payload);
+        break;
+    case Message::failure:
+        note_failure(payload);
+        break;
+    case Message::chunk_done:
+        note_chunk_done(values_in<ChunkDone>(payload)[0]);
+        break;
+    case Message::suspect:
+        pass_.add_suspect(values_in<Suspect>(payload)[0]);
+        break;
+    case Message::drained:
+    case Message::finished:
+        break;
+    }
+    MemoryContextSwitchTo(outer);
+    MemoryContextReset(message_memory_);
+}
+
+void Collector::note_stored_rows(std::span<const StoredRows> runs) {
+    for (const StoredRows& rows : runs) {
+        const LeafPlan& leaf = exchange_.plan.leaves[rows.leaf];
+        if (leaf.has_leader_indexes)
+            pass_.add_rows(rows);
+        if (leaf.has_after_triggers)
+            triggers_.add_rows(rows);
+    }
+}
+
+const char* Collector::column_name(AttrNumber attribute) const {
+    return NameStr(TupleDescAttr(RelationGetDescr(executor_.relation()), attribute - 1)->attname);
+}
+
+void Collector::note_skipped_row(std::span<const char> payload) {
+    if (has_failure())
+        return;
+    const SkippedRow& row = values_in<SkippedRow>(payload)[0];
+    std::string_view value(payload.data() + sizeof(row), payload.size() - sizeof(row));
+    skipped_++;
+
+    if (options_.report_each_skip) {
+        // A leader that loads is showing the row's own position.
+        ErrorContextCallback* shown = error_context_stack;
+        if (!IsInParallelMode())
+            error_context_stack = shown->previous;
+        position_.move_to(0);
+        position_.show();
+        if (row.is_null)
+            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT
+                                   " for column \"%s\": null input",
+                                   Count{row.line}, column_name(row.attribute)));
+        else
+            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT
+                                   " for column \"%s\": \"%s\"",
+                                   Count{row.line}, column_name(row.attribute), shorten_for_display(value)));
+        error_context_stack = shown;
+    }
+
+    if (options_.reject_limit > 0 && skipped_ > static_cast<uint64>(options_.reject_limit)) {
+        failed_line_ = row.line;
+        rejected_at_.move_to(row.line);
+        rejected_at_.column = column_name(row.attribute);
+        if (!row.is_null)
+            rejected_at_.value = {MemoryContextStrdup(context_, pnstrdup(value.data(), value.size())),
+                                  value.size()};
+        exchange_.chunks.abandon_after(chunks_done_);
+    }
+}
+
+void Collector::note_failure(std::span<const char> payload) {
+    const Failure& failure = values_in<Failure>(payload)[0];
+    if (failure.line > failed_line_)
+        return;
+    failed_line_ = failure.line;
+    error_is_leaders_ = !IsInParallelMode();
+    error_stands_for_sequence_ = failure.out_of_sequence_values;
+    MemoryContextSwitchTo(context_);
+    error_ = unpack_report(payload.subspan(sizeof(failure)));
+}
+
+void Collector::note_chunk_done(const ChunkDone& counts) {
+    // Often enough that a cancelled load leaves its dead rows known to autovacuum.
+    constexpr uint64 chunks_between_statistics = 64;
+    chunks_done_++;
+    failed_chunk_is_done_ = has_failure();
+    stored_ += counts.stored;
+    excluded_ += counts.excluded;
+
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED, static_cast<int64>(stored_));
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED, static_cast<int64>(excluded_));
+#if PG_VERSION_NUM >= 170000
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, static_cast<int64>(skipped_));
+#endif
+    if (chunks_done_ % chunks_between_statistics == 0)
+        written_.count_rows();
+}
+
+void Collector::raise_failure(ErrorData* sequence_error) {
+    if (error_ == nullptr) {
+        rejected_at_.show();
+        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+                errmsg("skipped more than REJECT_LIMIT (%" PRId64 ") rows due to data type incompatibility",
+                       static_cast<int64_t>(options_.reject_limit)));
+    }
+    if (error_stands_for_sequence_ && sequence_error != nullptr) {
+        sequence_error->context = error_->context;
+        error_ = sequence_error;
+    }
+    // An error that the leader caught has the context of the statement's callers already.
+    if (error_is_leaders_)
+        error_context_stack = nullptr;
+    ThrowErrorData(error_);
+    pg_unreachable();
+}
+
+void Collector::finish_round(uint64 end_line) {
+    written_.count_rows();
+    position_.move_to(0);
+    position_.show();
+    exchange_.shared->times.measure(Stage::finish, [&] { stored_ += pass_.run(end_line); });
+    position_.hide();
+}
+
+uint64 Collector::finish_load() {
+    written_.note_serializable_write();
+    if (skipped_ > 0 && options_.report_skip_count)
+        ereport(NOTICE, errmsg_plural(COUNT " row was skipped due to data type incompatibility",
+                                      COUNT " rows were skipped due to data type incompatibility", skipped_,
+                                      Count{skipped_}));
+
+    exchange_.shared->times.measure(Stage::finish, [&] {
+        keys_.look_up_parents();
+        position_.show();
+        triggers_.queue_events(keys_, position_);
+        position_.hide();
+    });
+    return stored_;
+}
+
+} // namespace parallel_copy

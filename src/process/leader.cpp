@@ -1,0 +1,233 @@
+#include "process/leader.hpp"
+
+#include "command/settings.hpp"
+#include "indexes/merge.hpp"
+#include "plan/obstacle.hpp"
+
+extern "C" {
+#include "commands/progress.h"
+#include "pgstat.h"
+#include "replication/origin.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// How long rows wait for more to fill their chunk, in milliseconds.
+constexpr long idle_input_patience = 20;
+
+Chunker::Limits chunk_limits(const LoadPlan& plan) {
+    // A chunk's sequence values lie in shared memory, and a worker keeps a record for each of its rows.
+    constexpr std::size_t max_sequence_values = 8192;
+    constexpr std::size_t max_rows = 65536;
+    std::size_t uses = plan.sequence_uses.size();
+    std::size_t rows = uses == 0 ? max_rows : std::max<std::size_t>(max_sequence_values / uses, 1);
+    return {static_cast<std::size_t>(settings::chunk_size), static_cast<uint32>(rows)};
+}
+
+Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::size_t workers,
+                          const Source& source, CommandId command) {
+    // Several large rows should fit, but shared memory is often small in a container.
+    constexpr std::size_t least_ring = std::size_t{8} * 1024 * 1024;
+    constexpr std::size_t ample_ring = 4 * least_ring;
+    ExchangeSizes sizes;
+    sizes.workers = workers;
+    sizes.slots = 4 * workers + 8;
+    sizes.sequence_values_per_slot = limits.chunk_rows * plan.sequence_uses.size();
+
+    std::size_t ring = std::clamp(sizes.slots * limits.chunk_bytes, least_ring, ample_ring);
+    ring = std::max(ring, std::min<std::size_t>((workers + 2) * limits.chunk_bytes, MaxAllocSize / 2));
+    ring = std::min<uint64>(ring, 4 * source.size().value_or(ring));
+    sizes.ring_bytes = std::max(ring, Chunker::min_ring_size(limits.chunk_bytes));
+
+    Exchange* exchange = Exchange::create(plan, sizes);
+    exchange->shared->command = command;
+    exchange->shared->origin = replorigin_session_origin;
+    return *exchange;
+}
+
+} // namespace
+
+Leader::Leader(const LoadPlan& plan, const Executor& executor, Source& source, CopyFromState copy,
+               CommandId command, Staffing staffing)
+    : executor_(executor), source_(source), copy_(copy), staffing_(staffing),
+      cpu_at_start_(nanoseconds(CLOCK_PROCESS_CPUTIME_ID)), limits_(chunk_limits(plan)),
+      exchange_(create_exchange(plan, limits_, staffing.workers, source, command)),
+      chunker_(source, copy, exchange_, limits_), collector_(exchange_, executor, copy->opts),
+      sequences_(exchange_, crew_) {}
+
+uint64 Leader::run() {
+    for (bool more_input = true; more_input;) {
+        begin_round();
+        more_input = feed_chunks();
+        finish_chunks();
+        if (collector_.has_failure() || (!more_input && chunker_.has_fault()))
+            fail();
+        complete_round();
+    }
+    if (loader_ != nullptr)
+        loader_->close();
+    return collector_.finish_load();
+}
+
+void Leader::close() {
+    exchange_.shared->times.report(nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_);
+    exchange_.detach();
+}
+
+void Leader::begin_round() {
+    bool is_first = exchange_.chunks.published() == 0;
+    Round& round = *new (&exchange_.shared->round) Round;
+    exchange_.chunks.reopen();
+    round.processes = staffing_.workers > 0 ? crew_.launch(exchange_, staffing_.workers) : 0;
+    if (round.processes > 0)
+        return;
+
+    round.processes = 1;
+    if (staffing_.workers > 0 && is_first)
+        report_fallback(executor_.relation(),
+                        {"none could be started", "Raise max_parallel_workers and max_worker_processes."},
+                        staffing_.asked_for_workers);
+    if (exchange_.plan.row_by_row) {
+        row_reader_ = make<ChunkReader>(exchange_, executor_, collector_);
+        row_inserter_ = make<RowInserter>(executor_, row_reader_->position(), exchange_.shared->command,
+                                          exchange_.plan.freeze);
+    } else if (loader_ == nullptr) {
+        loader_ = make<Loader>(exchange_, executor_, collector_, 0);
+    }
+}
+
+// Returns false at the end of the input.
+bool Leader::feed_chunks() {
+    bool hand_over = false;
+    for (;;) {
+        collect();
+        if (exchange_.chunks.has_failed() || runs_fill_a_merge(exchange_))
+            return true;
+        if (exchange_.chunks.published() - chunks_released_ == exchange_.chunks.capacity()) {
+            crew_.wait();
+            continue;
+        }
+
+        Chunk chunk;
+        Chunker::Step step = chunker_.next(chunk, std::exchange(hand_over, false));
+        pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(source_.bytes_read()));
+        switch (step) {
+        case Chunker::Step::chunk_ready:
+            dispatch(chunk);
+            break;
+        case Chunker::Step::ring_full:
+            crew_.wait();
+            break;
+        case Chunker::Step::input_idle:
+            hand_over = !crew_.wait(source_.descriptor(), chunker_.holds_rows() ? idle_input_patience : -1);
+            break;
+        case Chunker::Step::input_ended:
+            return false;
+        }
+    }
+}
+
+void Leader::dispatch(const Chunk& chunk) {
+    sequences_.prepare(chunk);
+    exchange_.chunks.publish(chunk);
+    if (crew_.is_active())
+        return;
+
+    if (exchange_.plan.row_by_row) {
+        load_row_by_row(chunk);
+        return;
+    }
+    if (exchange_.plan.sequence_demand_varies()) {
+        loader_->post_sequence_demand(chunk);
+        sequences_.serve_posted();
+    }
+    loader_->load(chunk);
+}
+
+void Leader::load_row_by_row(const Chunk& chunk) {
+    row_reader_->position().show();
+    row_reader_->begin(chunk);
+    while (row_reader_->has_rows()) {
+        CHECK_FOR_INTERRUPTS();
+        RoutedRow row{};
+        if (row_reader_->next(row) && row_reader_->prepare(row))
+            row_inserter_->insert(row);
+    }
+    row_inserter_->flush();
+    row_reader_->position().hide();
+    collector_.send(Message::chunk_done,
+                    bytes_of(ChunkDone{row_inserter_->take_count(), row_reader_->excluded_rows()}));
+}
+
+void Leader::collect() {
+    if (crew_.is_active()) {
+        sequences_.serve_posted();
+        collector_.collect_chunks();
+    }
+    while (chunks_released_ < collector_.chunks_done())
+        chunker_.release(exchange_.chunks.slot(chunks_released_++).chunk);
+}
+
+// Waits until every chunk is accounted for, up to the first with a bad row.
+void Leader::finish_chunks() {
+    exchange_.chunks.close();
+    for (collect(); collector_.chunks_done() < exchange_.chunks.published(); collect()) {
+        if (collector_.has_failure() && exchange_.chunks.is_abandoned(collector_.chunks_done()))
+            return;
+        crew_.wait();
+    }
+}
+
+void Leader::await_workers(Message last) {
+    for (int worker = 0; worker < exchange_.shared->round.processes; worker++) {
+        while (!collector_.collect_until(worker, last))
+            crew_.wait();
+    }
+}
+
+void Leader::complete_round() {
+    if (crew_.is_active()) {
+        await_workers(Message::drained);
+        exchange_.shared->round.merging = true;
+        exchange_.shared->round.merge_begun.wake_all();
+        await_workers(Message::finished);
+        crew_.await_exit(exchange_);
+    } else if (loader_ != nullptr) {
+        loader_->drain();
+        merge_runs(exchange_, collector_, std::nullopt);
+    }
+    if (exchange_.plan.has_index(IndexStrategy::sorted))
+        remove_runs(exchange_);
+    collector_.finish_round(RowAddress::none);
+}
+
+// Raises the error of the earliest bad row. That may be a duplicate whose key is not in its index yet.
+void Leader::fail() {
+    uint64 line = collector_.has_failure() ? collector_.failed_line() : chunker_.fault_line();
+    exchange_.chunks.abandon_after(exchange_.chunks.published());
+    std::span<const IndexPlan> indexes = exchange_.plan.indexes;
+    bool has_unchecked_keys = std::any_of(indexes.begin(), indexes.end(), [](const IndexPlan& index) {
+        return index.unique && index.strategy == IndexStrategy::sorted;
+    });
+
+    if (crew_.is_active()) {
+        if (has_unchecked_keys)
+            await_workers(Message::drained);
+        crew_.stop();
+    } else if (has_unchecked_keys) {
+        loader_->drain();
+    }
+    if (has_unchecked_keys)
+        merge_runs(exchange_, collector_, line);
+    collector_.finish_round(line);
+
+    if (collector_.has_failure())
+        collector_.raise_failure(sequences_.error());
+    ErrorPosition position(RelationGetRelationName(executor_.relation()), copy_->opts.binary);
+    position.move_to(line);
+    position.show();
+    chunker_.raise_fault();
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,206 @@
+#include "process/loader.hpp"
+
+#include "server/internals.hpp"
+
+namespace parallel_copy {
+
+Loader::Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process)
+    : exchange_(exchange), executor_(executor), leader_(leader), batch_(exchange),
+      indexes_(exchange, executor.estate, process), keys_(exchange, leader),
+      stored_row_slots_(make_span<TupleTableSlot*>(exchange.leaves.size())),
+      reader_(exchange, executor, leader) {}
+
+void Loader::post_sequence_demand(const Chunk& chunk) {
+    // Loading the chunk will meet the same error, after the rows before it.
+    reader_.position().show();
+    demand_error_ = catch_data_error([&] { reader_.record_sequence_demand(chunk); });
+    reader_.position().hide();
+
+    ChunkSlot& slot = exchange_.chunks.slot(chunk.number);
+    slot.sequence_value_count = reader_.defaults().values_used();
+    slot.sequence_state = SequenceState::demand_posted;
+}
+
+void Loader::load(const Chunk& chunk) {
+    stored_count_ = 0;
+    reader_.position().show();
+    ErrorData* error = catch_data_error([&] { load_rows(chunk); });
+    if (error == nullptr)
+        error = demand_error_;
+    if (error != nullptr)
+        report_failure(chunk, error);
+    reader_.position().hide();
+
+    if (!exchange_.chunks.is_abandoned(chunk.number))
+        leader_.send(Message::chunk_done, bytes_of(ChunkDone{stored_count_, reader_.excluded_rows()}));
+}
+
+void Loader::load_rows(const Chunk& chunk) {
+    step_ = Step::reading;
+    reader_.begin(chunk);
+    bool wanted = true;
+    do {
+        step_ = Step::reading;
+        exchange_.shared->times.measure(Stage::parse, [&] { wanted = fill_batch(chunk.number); });
+        wanted = wanted && store_batch(chunk.number, !reader_.has_rows());
+    } while (wanted && reader_.has_rows());
+}
+
+void Loader::report_failure(const Chunk& chunk, const ErrorData* error) {
+    exchange_.chunks.abandon_after(chunk.number);
+    Failure failure{reader_.position().line, reader_.defaults().ran_out()};
+
+    if (step_ == Step::reading) {
+        if (ErrorData* earlier = catch_data_error([&] { store_batch(chunk.number, false); })) {
+            error = earlier;
+            failure = {reader_.position().line, false};
+        }
+    }
+    // Others may be waiting for a lock that the error left held.
+    if (step_ == Step::writing && !exchange_.chunks.is_abandoned(chunk.number))
+        ReThrowError(const_cast<ErrorData*>(error));
+    if (!exchange_.chunks.is_abandoned(chunk.number))
+        leader_.send(Message::failure, bytes_of(failure), pack_report(*error));
+}
+
+// Returns false if the chunk is abandoned.
+bool Loader::fill_batch(uint64 chunk) {
+    while (reader_.has_rows() && !batch_.is_full()) {
+        CHECK_FOR_INTERRUPTS();
+        if (unlikely(exchange_.chunks.is_abandoned(chunk)))
+            return false;
+        RoutedRow row{};
+        if (!reader_.next(row))
+            continue;
+
+        LeafWriter* leaf = writer_for(row.table);
+        if (unlikely(leaf == nullptr)) {
+            send_foreign_row(row.slot);
+        } else if (reader_.prepare(row)) {
+            MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+            batch_.add(*leaf, row.slot->tts_values, row.slot->tts_isnull, reader_.position().line);
+            MemoryContextSwitchTo(outer);
+        }
+    }
+    return true;
+}
+
+// The field that stock COPY uses for its buffer holds ours. Returns null for a foreign table.
+inline LeafWriter* Loader::writer_for(ResultRelInfo* table) {
+    if (likely(table->ri_CopyMultiInsertBuffer != nullptr))
+        return reinterpret_cast<LeafWriter*>(table->ri_CopyMultiInsertBuffer);
+    return open_writer(table);
+}
+
+LeafWriter* Loader::open_writer(ResultRelInfo* table) {
+    const LoadPlan& plan = exchange_.plan;
+    const LeafPlan* leaf = plan.find_leaf(RelationGetRelid(table->ri_RelationDesc));
+    // The leader has neither checked nor locked it. Stock COPY does not see such a partition either.
+    if (leaf == nullptr)
+        ereport(ERROR, errcode(ERRCODE_CHECK_VIOLATION),
+                errmsg("no partition of relation \"%s\" found for row",
+                       RelationGetRelationName(executor_.relation())),
+                errdetail("Partition \"%s\" was attached after the load began.",
+                          RelationGetRelationName(table->ri_RelationDesc)),
+                errtable(executor_.relation()));
+    if (leaf->foreign)
+        return nullptr;
+
+    LeafWriter* writer = &batch_.leaf(leaf - plan.leaves.data(), table->ri_RelationDesc);
+    table->ri_CopyMultiInsertBuffer = reinterpret_cast<CopyMultiInsertBuffer*>(writer);
+    return writer;
+}
+
+void Loader::send_foreign_row(TupleTableSlot* row) {
+    HeapTuple tuple = ExecCopySlotHeapTuple(row);
+    leader_.send(Message::foreign_row, bytes_of(ForeignRow{reader_.position().line, tuple->t_len}),
+                 {reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
+    heap_freetuple(tuple);
+}
+
+// Returns false if the chunk is abandoned.
+bool Loader::store_batch(uint64 chunk, bool ends_chunk) {
+    ErrorPosition& position = reader_.position();
+    uint64 last_line = position.line;
+    position.move_to(last_line);
+    step_ = Step::writing;
+    if (!batch_.write(chunk, ends_chunk))
+        return false;
+
+    step_ = Step::indexing;
+    stored_count_ += batch_.rows().size();
+    report_stored_rows();
+    if (!exchange_.plan.indexes.empty() || !exchange_.plan.foreign_keys.empty())
+        index_stored_rows();
+    batch_.clear();
+    position.move_to(last_line);
+    return true;
+}
+
+void Loader::report_stored_rows() {
+    auto is_wanted = [](const LeafPlan& leaf) { return leaf.has_leader_indexes || leaf.has_after_triggers; };
+    std::span<const LeafPlan> leaves = exchange_.plan.leaves;
+    if (std::none_of(leaves.begin(), leaves.end(), is_wanted))
+        return;
+
+    stored_rows_.clear();
+    for (const HeapRow& row : batch_.rows()) {
+        if (!is_wanted(leaves[row.leaf]))
+            continue;
+        StoredRows one{row.line, row.leaf, ItemPointerGetBlockNumber(&row.tuple->t_ctid),
+                       ItemPointerGetOffsetNumber(&row.tuple->t_ctid), 1};
+        StoredRows* run = stored_rows_.empty() ? nullptr : &stored_rows_.back();
+        if (run != nullptr && run->leaf == one.leaf && run->block == one.block &&
+            run->first_line + run->count == one.first_line &&
+            run->first_offset + run->count == one.first_offset)
+            run->count++;
+        else
+            stored_rows_.push(one);
+    }
+    leader_.send(Message::stored_rows, bytes_of(stored_rows_.span()));
+}
+
+void Loader::index_stored_rows() {
+    constexpr std::size_t rows_between_memory_checks = 64;
+    std::span<const HeapRow> rows = batch_.rows();
+    while (!rows.empty()) {
+        std::span<const HeapRow> some = rows.first(std::min(rows.size(), rows_between_memory_checks));
+        rows = rows.subspan(some.size());
+
+        exchange_.shared->times.measure(Stage::index_keys, [&] {
+            for (const HeapRow& row : some)
+                index_row(row);
+        });
+        indexes_.limit_memory();
+    }
+}
+
+void Loader::index_row(const HeapRow& row) {
+    CHECK_FOR_INTERRUPTS();
+    Relation table = batch_.relation_of(row.leaf);
+    TupleTableSlot*& slot = stored_row_slots_[row.leaf];
+    if (unlikely(slot == nullptr))
+        slot = ExecInitExtraTupleSlot(executor_.estate, RelationGetDescr(table), &TTSOpsHeapTuple);
+    HeapTupleData tuple{row.size, row.tuple->t_ctid, RelationGetRelid(table), row.tuple};
+    ExecStoreHeapTuple(&tuple, slot, false);
+
+    reader_.position().line = row.line;
+    MemoryContextReset(reader_.row_memory());
+    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    const LeafPlan& leaf = exchange_.plan.leaves[row.leaf];
+    indexes_.add(leaf, table, slot, row.line);
+    keys_.add(leaf, slot);
+    MemoryContextSwitchTo(outer);
+}
+
+void Loader::drain() {
+    indexes_.drain(exchange_.chunks.has_failed());
+    leader_.send(Message::drained);
+}
+
+void Loader::close() {
+    indexes_.close();
+    batch_.close();
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,58 @@
+#include "rows/column_defaults.hpp"
+
+#include "plan/defaults.hpp"
+
+namespace parallel_copy {
+
+ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
+    : context_(GetPerTupleExprContext(executor.estate)),
+      columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
+    Array<SequenceUse> uses;
+    for (AttrNumber attribute = 1; attribute <= std::ssize(columns_); attribute++) {
+        if (!plan.reads(attribute))
+            absent_.push(attribute);
+        Expr* expression = planned_default(executor.relation(), attribute, plan);
+        if (expression == nullptr)
+            continue;
+
+        Column& column = columns_[attribute - 1];
+        column.sequence_uses.first = uses.size();
+        if (!plan.row_by_row)
+            expression = extract_sequence_calls(expression, attribute, uses);
+        column.sequence_uses.end = uses.size();
+        column.expression = ExecInitExpr(expression, nullptr);
+    }
+    if (uses.size() != plan.sequence_uses.size())
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("column defaults changed while the load was starting"));
+
+    parameters_ = make_span<ParamExecData>(uses.size());
+    context_->ecxt_param_exec_vals = parameters_.data();
+}
+
+void ColumnDefaults::reset(std::span<int64> sequence_values, bool recording) {
+    sequence_values_ = sequence_values;
+    next_value_ = 0;
+    recording_ = recording;
+}
+
+void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
+    const Column& column = columns_[attribute - 1];
+    for (uint32 use = column.sequence_uses.first; use < column.sequence_uses.end; use++) {
+        if (unlikely(next_value_ == sequence_values_.size())) {
+            ran_out_ = true;
+            ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+                    errmsg("no sequence value was drawn for this row"));
+        }
+        if (recording_)
+            sequence_values_[next_value_++] = use;
+        else
+            parameters_[use].value = Int64GetDatum(sequence_values_[next_value_++]);
+    }
+
+    nulls[attribute - 1] = true;
+    if (column.expression != nullptr && !recording_)
+        values[attribute - 1] = ExecEvalExpr(column.expression, context_, &nulls[attribute - 1]);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,73 @@
+#include "rows/executor.hpp"
+
+#include "server/versions.hpp"
+
+extern "C" {
+#include "access/parallel.h"
+#include "access/table.h"
+#include "foreign/fdwapi.h"
+}
+
+namespace parallel_copy {
+
+Executor::Executor(const LoadPlan& plan)
+    : estate(CreateExecutorState()), target(makeNode(ResultRelInfo)), modify(makeNode(ModifyTableState)) {
+    auto* nodes = static_cast<List*>(stringToNode(plan.nodes.data()));
+    versions::init_range_table(estate, static_cast<List*>(linitial(nodes)),
+                               static_cast<List*>(lsecond(nodes)));
+    where = static_cast<List*>(lthird(nodes));
+    ExecInitResultRelation(estate, target, 1);
+
+    modify->ps.state = estate;
+    modify->operation = CMD_INSERT;
+    modify->mt_nrels = 1;
+    modify->resultRelInfo = target;
+    modify->rootResultRelInfo = target;
+
+    if (relation()->rd_rel->relkind == RELKIND_PARTITIONED_TABLE) {
+        routing = ExecSetupPartitionTupleRouting(estate, relation());
+        if (IsParallelWorker())
+            disconnect_foreign_leaves(plan);
+    }
+}
+
+// Routing a row to a foreign partition would connect to its server, outside the leader's transaction. The
+// router prefers result relations that it is given, so give it ones whose wrapper does nothing.
+void Executor::disconnect_foreign_leaves(const LoadPlan& plan) {
+    auto count = std::count_if(plan.leaves.begin(), plan.leaves.end(),
+                               [](const LeafPlan& leaf) { return leaf.foreign; });
+    if (count == 0)
+        return;
+
+    FdwRoutine* idle_wrapper = makeNode(FdwRoutine);
+    idle_wrapper->ExecForeignInsert = [](EState*, ResultRelInfo*, TupleTableSlot*,
+                                         TupleTableSlot*) -> TupleTableSlot* {
+        elog(ERROR, "a worker cannot insert into a foreign table");
+        pg_unreachable();
+    };
+
+    modify->resultRelInfo = make_span<ResultRelInfo>(count).data();
+    modify->mt_nrels = 0;
+    for (const LeafPlan& leaf : plan.leaves) {
+        if (!leaf.foreign)
+            continue;
+        ResultRelInfo* info = &modify->resultRelInfo[modify->mt_nrels++];
+        InitResultRelInfo(info, table_open(leaf.relation, RowExclusiveLock), 0, target, 0);
+        info->ri_FdwRoutine = idle_wrapper;
+    }
+}
+
+void Executor::close() const {
+    ExecResetTupleTable(estate->es_tupleTable, false);
+    if (routing != nullptr)
+        ExecCleanupTupleRouting(modify, routing);
+    if (modify->resultRelInfo != target) {
+        for (const ResultRelInfo& foreign : std::span(modify->resultRelInfo, modify->mt_nrels))
+            table_close(foreign.ri_RelationDesc, NoLock);
+    }
+    ExecCloseResultRelations(estate);
+    ExecCloseRangeTableRelations(estate);
+    FreeExecutorState(estate);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,82 @@
+#include "rows/row_inserter.hpp"
+
+#include "server/versions.hpp"
+
+extern "C" {
+#include "access/tableam.h"
+#include "commands/trigger.h"
+#include "foreign/fdwapi.h"
+}
+
+namespace parallel_copy {
+
+RowInserter::RowInserter(const Executor& executor, ErrorPosition& position, CommandId command, bool freeze)
+    : executor_(executor), position_(position), command_(command),
+      options_(freeze ? TABLE_INSERT_FROZEN : 0) {}
+
+void RowInserter::insert(const RoutedRow& row) {
+    if (row.table->ri_FdwRoutine != nullptr) {
+        insert_foreign(row);
+        return;
+    }
+
+    Relation table = row.table->ri_RelationDesc;
+    if (table->rd_rel->relhasindex && row.table->ri_IndexRelationDescs == nullptr)
+        ExecOpenIndices(row.table, false);
+    table_tuple_insert(table, row.slot, command_, options_, nullptr);
+    after_insert(row.table, row.slot,
+                 row.table->ri_NumIndices > 0
+                     ? versions::insert_index_entries(row.table, row.slot, executor_.estate)
+                     : NIL);
+}
+
+void RowInserter::after_insert(ResultRelInfo* table, TupleTableSlot* slot, List* rechecks) {
+    slot->tts_tableOid = RelationGetRelid(table->ri_RelationDesc);
+    ExecARInsertTriggers(executor_.estate, table, slot, rechecks, executor_.modify->mt_transition_capture);
+    list_free(rechecks);
+    stored_++;
+}
+
+void RowInserter::insert_foreign(const RoutedRow& row) {
+    ResultRelInfo* table = row.table;
+    if (table->ri_BatchSize <= 1) {
+        TupleTableSlot* stored =
+            table->ri_FdwRoutine->ExecForeignInsert(executor_.estate, table, row.slot, nullptr);
+        if (stored != nullptr)
+            after_insert(table, stored, NIL);
+        return;
+    }
+
+    Batch* batch = std::find_if(batches_.begin(), batches_.end(),
+                                [&](const Batch& open) { return open.table == table; });
+    if (batch == batches_.end())
+        batch = &batches_.push({table, make_span<TupleTableSlot*>(table->ri_BatchSize).data(), 0});
+
+    TupleTableSlot*& slot = batch->slots[batch->size++];
+    if (slot == nullptr)
+        slot = table_slot_create(table->ri_RelationDesc, &executor_.estate->es_tupleTable);
+    ExecCopySlot(slot, row.slot);
+    if (batch->size == table->ri_BatchSize)
+        flush(*batch);
+}
+
+void RowInserter::flush() {
+    for (Batch& batch : batches_)
+        flush(batch);
+}
+
+void RowInserter::flush(Batch& batch) {
+    int count = std::exchange(batch.size, 0);
+    if (count == 0)
+        return;
+
+    // The server does not say which row of a batch it refused.
+    uint64 line = std::exchange(position_.line, 0);
+    TupleTableSlot** stored = batch.table->ri_FdwRoutine->ExecForeignBatchInsert(
+        executor_.estate, batch.table, batch.slots, nullptr, &count);
+    for (int i = 0; i < count; i++)
+        after_insert(batch.table, stored[i], NIL);
+    position_.line = line;
+}
+
+} // namespace parallel_copy

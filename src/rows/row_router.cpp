@@ -1,0 +1,80 @@
+#include "rows/row_router.hpp"
+
+#include "server/versions.hpp"
+
+extern "C" {
+#include "access/tupconvert.h"
+#include "commands/trigger.h"
+#include "executor/nodeModifyTable.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+bool has_before_triggers(const ResultRelInfo* table) {
+    return table->ri_TrigDesc != nullptr && table->ri_TrigDesc->trig_insert_before_row;
+}
+
+} // namespace
+
+RowRouter::RowRouter(const Executor& executor)
+    : executor_(executor),
+      slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
+      where_(ExecInitQual(executor.where, &executor.modify->ps)) {
+    TupleDesc columns = RelationGetDescr(executor.relation());
+    const TupleConstr* constraints = columns->constr;
+    always_needed_ =
+        where_ != nullptr || executor.routing != nullptr || executor.relation()->rd_rel->relispartition ||
+        has_before_triggers(executor.target) ||
+        (constraints != nullptr && (constraints->num_check > 0 || constraints->has_generated_stored));
+    for (int i = 0; i < columns->natts; i++) {
+        if (TupleDescAttr(columns, i)->attnotnull)
+            required_.push(i);
+    }
+}
+
+bool RowRouter::passes_where() const {
+    ExecStoreVirtualTuple(slot_);
+    slot_->tts_tableOid = RelationGetRelid(executor_.relation());
+    if (where_ == nullptr)
+        return true;
+    ExprContext* context = GetPerTupleExprContext(executor_.estate);
+    context->ecxt_scantuple = slot_;
+    return ExecQual(where_, context);
+}
+
+ResultRelInfo* RowRouter::find_table() const {
+    if (executor_.routing == nullptr)
+        return executor_.target;
+    return ExecFindPartition(executor_.modify, executor_.target, executor_.routing, slot_, executor_.estate);
+}
+
+bool RowRouter::prepare(RoutedRow& row) const {
+    EState* estate = executor_.estate;
+    Relation table = row.table->ri_RelationDesc;
+    bool routed = row.table != executor_.target;
+
+    row.slot = slot_;
+    if (TupleConversionMap* map = routed ? versions::root_to_leaf_map(row.table, estate) : nullptr)
+        row.slot = execute_attr_map_slot(map->attrMap, slot_, row.table->ri_PartitionTupleSlot);
+    row.slot->tts_tableOid = RelationGetRelid(table);
+
+    bool triggered = has_before_triggers(row.table);
+    if (triggered && !ExecBRInsertTriggers(estate, row.table, row.slot))
+        return false;
+
+    if (const TupleConstr* constraints = RelationGetDescr(table)->constr) {
+        if (constraints->has_generated_stored)
+            ExecComputeStoredGenerated(row.table, estate, row.slot, CMD_INSERT);
+        if (row.table->ri_FdwRoutine == nullptr)
+            ExecConstraints(row.table, row.slot, estate);
+    }
+    // Routing has proved the partition constraint, unless a trigger changed the row since.
+    if (table->rd_rel->relispartition && (!routed || triggered))
+        ExecPartitionCheck(row.table, row.slot, estate, true);
+
+    slot_getallattrs(row.slot);
+    return true;
+}
+
+} // namespace parallel_copy

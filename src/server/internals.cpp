@@ -1,0 +1,123 @@
+#include "server/internals.hpp"
+
+extern "C" {
+#include "access/xact.h"
+#include "access/xloginsert.h"
+#include "catalog/pg_control.h"
+#include "storage/bufmgr.h"
+#include "storage/ipc.h"
+#include "storage/lwlock.h"
+#include "utils/guc.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// Runs "undo" however the action ends. PG_FINALLY alone would miss FATAL, which is how a worker is stopped.
+void run_then_undo(Action action, pg_on_exit_callback undo, Datum argument) {
+    PG_ENSURE_ERROR_CLEANUP(undo, argument);
+    action();
+    PG_END_ENSURE_ERROR_CLEANUP(undo, argument);
+    undo(0, argument);
+}
+
+// An abort that did not know that it is a worker's would release the leader's predicate locks.
+void restore_worker_number(int /*code*/, Datum number) {
+    ParallelWorkerNumber = DatumGetInt32(number);
+}
+
+// Before PostgreSQL 17 an abort stops workers only in parallel mode.
+void reenter_parallel_mode(int /*code*/, Datum context) {
+    dlist_node* node = &reinterpret_cast<ParallelContext*>(DatumGetPointer(context))->node;
+    dlist_insert_after(node->prev, node);
+    EnterParallelMode();
+}
+
+bool is_data_error(int code) {
+    switch (ERRCODE_TO_CATEGORY(code)) {
+    case ERRCODE_CONNECTION_EXCEPTION:
+    case ERRCODE_TRANSACTION_ROLLBACK:
+    case ERRCODE_INSUFFICIENT_RESOURCES:
+    case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
+    case ERRCODE_OPERATOR_INTERVENTION:
+    case ERRCODE_SYSTEM_ERROR:
+        return false;
+    default:
+        return code != ERRCODE_DATA_CORRUPTED && code != ERRCODE_INDEX_CORRUPTED;
+    }
+}
+
+} // namespace
+
+void with_heap_inserts_allowed(Action insert) {
+    if (!IsParallelWorker()) {
+        insert();
+        return;
+    }
+    Datum number = Int32GetDatum(ParallelWorkerNumber);
+    auto disguised = [&] {
+        ParallelWorkerNumber = -1;
+        insert();
+    };
+    run_then_undo(disguised, restore_worker_number, number);
+}
+
+void outside_parallel_mode(ParallelContext* workers, Action action) {
+    if (workers == nullptr) {
+        action();
+        return;
+    }
+    auto outside = [&] {
+        // ExitParallelMode() asserts that no context is listed. The node keeps its links for the way back.
+        workers->node.prev->next = workers->node.next;
+        workers->node.next->prev = workers->node.prev;
+        ExitParallelMode();
+        action();
+    };
+    HOLD_INTERRUPTS();
+    run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));
+    RESUME_INTERRUPTS();
+}
+
+ErrorData* catch_data_error(Action action) {
+    MemoryContext context = CurrentMemoryContext;
+    Oid user = InvalidOid;
+    int security_context = 0;
+    GetUserIdAndSecContext(&user, &security_context);
+    int settings_level = NewGUCNestLevel();
+    ErrorData* volatile error = nullptr;
+
+    PG_TRY();
+    action();
+    PG_CATCH();
+    {
+        // A critical section has panicked already, and I/O in progress ends only with another class of error.
+        if (!is_data_error(geterrcode()))
+            PG_RE_THROW();
+        MemoryContextSwitchTo(context);
+        error = CopyErrorData();
+        FlushErrorState();
+
+        HOLD_INTERRUPTS();
+        LWLockReleaseAll();
+        UnlockBuffers();
+        RESUME_INTERRUPTS();
+        // What runs next must not inherit the rights or settings of a function that failed.
+        SetUserIdAndSecContext(user, security_context);
+    }
+    PG_END_TRY();
+
+    AtEOXact_GUC(error == nullptr, settings_level);
+    return error;
+}
+
+void log_subtransaction_parent() {
+    if (!IsSubxactTopXidLogPending())
+        return;
+    char filler = 0;
+    XLogBeginInsert();
+    XLogRegisterData(&filler, sizeof(filler));
+    XLogInsert(RM_XLOG_ID, XLOG_NOOP);
+}
+
+} // namespace parallel_copy
