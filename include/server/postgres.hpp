@@ -9,7 +9,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <cstdint>
+#include <cinttypes>
 #include <cstring>
 #include <functional>
 #include <new>

@@ -41,7 +41,8 @@ void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
     XLogRegisterData(reinterpret_cast<char*>(&record), SizeOfBtreeInsert);
     XLogRegisterBuffer(0, leaf, REGBUF_STANDARD);
     XLogRegisterBufData(0, reinterpret_cast<char*>(tuple), IndexTupleSize(tuple));
-    PageSetLSN(BufferGetPage(leaf), XLogInsert(RM_BTREE_ID, XLOG_BTREE_INSERT_LEAF));
+    XLogRecPtr position = XLogInsert(RM_BTREE_ID, XLOG_BTREE_INSERT_LEAF);
+    PageSetLSN(BufferGetPage(leaf), position);
 }
 
 } // namespace

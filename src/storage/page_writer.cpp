@@ -4,6 +4,7 @@ extern "C" {
 #include "access/heapam_xlog.h"
 #include "access/visibilitymap.h"
 #include "access/xloginsert.h"
+#include "catalog/catalog.h"
 }
 
 namespace parallel_copy {
