@@ -19,6 +19,7 @@ struct SharedHeap {
     Mutex lock;
     bool started = false;
     bool has_free_space = false;
+    BlockNumber reused = InvalidBlockNumber; // The page whose free space is being filled.
     BlockNumber tail = InvalidBlockNumber;
     // The leader counts them in the statistics, since only its transaction knows their fate.
     std::atomic<uint64> tuples = 0;

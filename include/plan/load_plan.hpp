@@ -59,6 +59,7 @@ struct LeafPlan {
     bool new_storage = false; // Created or truncated in this transaction, so nobody else can see it.
     bool has_leader_indexes = false;
     bool has_after_triggers = false; // Or a transition table.
+    bool keeps_row_texts = false;    // For errors that stock COPY would raise with the row in hand.
     PlanRange indexes;
     PlanRange foreign_keys;
 };
@@ -86,6 +87,7 @@ struct LoadPlan {
 
     bool reads(AttrNumber attribute) const;
     bool has_index(IndexStrategy strategy) const;
+    bool keeps_row_texts() const;
     // Whether the number of sequence values that a row takes depends on its data.
     bool sequence_demand_varies() const;
     const LeafPlan* find_leaf(Oid table) const;

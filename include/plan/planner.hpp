@@ -44,6 +44,7 @@ private:
     Obstacle inspect_table(Relation table);
     Obstacle inspect_partitions(Relation parent);
     Obstacle inspect_leaf(Relation table);
+    bool stock_inserts_singly(Relation table) const;
     void plan_indexes(Relation table, LeafPlan& leaf);
     void plan_after_triggers(Relation table, LeafPlan& leaf);
     void plan_foreign_key(const Trigger& trigger);

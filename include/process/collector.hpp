@@ -7,7 +7,7 @@
 
 namespace parallel_copy {
 
-class Collector final : public MessageSink {
+class Collector final : public MessageSink, RowFinder {
 public:
     Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options);
 
@@ -32,6 +32,7 @@ public:
     List* written_tables() const { return written_.list(); }
 
 private:
+    std::optional<std::string_view> find_row(uint64 line) override;
     void handle(Message kind, std::span<const char> payload);
     void note_stored_rows(std::span<const StoredRows> runs);
     void note_skipped_row(std::span<const char> payload);

@@ -4,11 +4,12 @@
 #include "finish/foreign_keys.hpp"
 #include "indexes/index_writer.hpp"
 #include "rows/chunk_reader.hpp"
+#include "rows/row_texts.hpp"
 #include "storage/row_batch.hpp"
 
 namespace parallel_copy {
 
-class Loader {
+class Loader final : RowFinder {
 public:
     Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process);
 
@@ -23,11 +24,13 @@ public:
     void close();
 
 private:
+    std::optional<std::string_view> find_row(uint64 line) override;
     void load_rows(const Chunk& chunk);
     bool fill_batch(uint64 chunk);
     LeafWriter* writer_for(ResultRelInfo* table);
     LeafWriter* open_writer(ResultRelInfo* table);
     void send_foreign_row(TupleTableSlot* row);
+
     bool store_batch(uint64 chunk, bool ends_chunk);
     void report_stored_rows();
     void index_stored_rows();
@@ -40,6 +43,9 @@ private:
     RowBatch batch_;
     IndexWriter indexes_;
     KeyReporter keys_;
+    int process_;
+    bool keeps_row_texts_;
+    RowTextWriter row_texts_;
     std::span<TupleTableSlot*> stored_row_slots_;
     Array<StoredRows> stored_rows_;
 

@@ -16,6 +16,14 @@ inline constexpr std::size_t shown_value_bytes = 100 + MAX_MULTIBYTE_CHAR_LEN + 
 
 const char* shorten_for_display(std::string_view text);
 
+class RowFinder {
+public:
+    virtual std::optional<std::string_view> find_row(uint64 line) = 0;
+
+protected:
+    ~RowFinder() = default;
+};
+
 class ErrorPosition {
 public:
     ErrorPosition(const char* table, bool binary) : table_(table), binary_(binary) {}
@@ -34,6 +42,7 @@ public:
     std::optional<std::string_view> row;
     const char* column = nullptr;
     std::optional<std::string_view> value; // Of the column. None is NULL.
+    RowFinder* row_finder = nullptr;       // Asked if an error needs a row that is not at hand.
 
 private:
     static void describe(void* self);

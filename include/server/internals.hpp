@@ -34,6 +34,9 @@ void with_heap_inserts_allowed(Action insert);
 // so the action must not wait for a lock.
 void outside_parallel_mode(ParallelContext* workers, Action action);
 
+// Whether an error is the fault of a row, and not of the server, the client or another transaction.
+bool is_data_error(int sqlstate);
+
 // Returns an error about the data instead of raising it, or null. Any other error is raised as usual.
 //
 // Workers cannot start a subtransaction, so the failed call is not rolled back: its pins and memory stay.

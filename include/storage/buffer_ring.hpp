@@ -14,11 +14,7 @@ public:
     explicit BufferRing(std::size_t processes);
 
     // The strategy for the next new page.
-    BufferAccessStrategy next() {
-        if (strategies_.empty())
-            return nullptr;
-        return strategies_[pages_++ % strategies_.size()];
-    }
+    BufferAccessStrategy next() { return strategies_[pages_++ % strategies_.size()]; }
 
 private:
     std::span<BufferAccessStrategy> strategies_;

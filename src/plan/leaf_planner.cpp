@@ -128,7 +128,7 @@ Obstacle Planner::inspect_leaf(Relation table) {
     const char* name = RelationGetRelationName(table);
     if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE) {
         leaves_.push(
-            {.relation = RelationGetRelid(table), .foreign = true, .indexes = {}, .foreign_keys = {}});
+            {.relation = RelationGetRelid(table), .foreign = true, .keeps_row_texts = !copy_->opts.binary});
         return {};
     }
     if (table->rd_tableam != GetHeapamTableAmRoutine())
@@ -154,8 +154,20 @@ Obstacle Planner::inspect_leaf(Relation table) {
     plan_.logically_decoded = plan_.logically_decoded || RelationIsLogicallyLogged(table);
     plan_indexes(table, leaf);
     plan_after_triggers(table, leaf);
+    leaf.keeps_row_texts =
+        leaf.indexes.first < leaf.indexes.end && !copy_->opts.binary && stock_inserts_singly(table);
     leaves_.push(leaf);
     return {};
+}
+
+bool Planner::stock_inserts_singly(Relation table) const {
+    auto has_before_triggers = [](Relation relation) {
+        return relation->trigdesc != nullptr && relation->trigdesc->trig_insert_before_row;
+    };
+    const TriggerDesc* target_triggers = copy_->rel->trigdesc;
+    return has_before_triggers(copy_->rel) || has_before_triggers(table) ||
+           (table != copy_->rel && target_triggers != nullptr && target_triggers->trig_insert_new_table) ||
+           copy_->volatile_defexprs || contain_volatile_functions(copy_->whereClause);
 }
 
 // An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.

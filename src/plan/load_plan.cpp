@@ -29,6 +29,11 @@ bool LoadPlan::has_index(IndexStrategy strategy) const {
                        [&](const IndexPlan& index) { return index.strategy == strategy; });
 }
 
+bool LoadPlan::keeps_row_texts() const {
+    return std::any_of(leaves.begin(), leaves.end(),
+                       [](const LeafPlan& leaf) { return leaf.keeps_row_texts; });
+}
+
 bool LoadPlan::sequence_demand_varies() const {
     bool skips_take_none = skip_bad_rows && !versions::skipped_rows_evaluate_defaults;
     return std::any_of(sequence_uses.begin(), sequence_uses.end(),

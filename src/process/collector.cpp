@@ -1,5 +1,7 @@
 #include "process/collector.hpp"
 
+#include "rows/row_texts.hpp"
+
 extern "C" {
 #include "access/xact.h"
 #include "commands/progress.h"
@@ -185,8 +187,16 @@ void Collector::raise_failure(ErrorData* sequence_error) {
     pg_unreachable();
 }
 
+std::optional<std::string_view> Collector::find_row(uint64 line) {
+    std::optional<std::string_view> text;
+    for (int process = 0; !text && process < exchange_.shared->round.processes; process++)
+        text = find_row_text(exchange_, process, line);
+    return text;
+}
+
 void Collector::finish_round(uint64 end_line) {
     written_.count_rows();
+    position_.row_finder = exchange_.plan.keeps_row_texts() ? this : nullptr;
     position_.move_to(0);
     position_.show();
     exchange_.shared->times.measure(Stage::finish, [&] { stored_ += pass_.run(end_line); });

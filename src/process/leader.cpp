@@ -211,11 +211,13 @@ void Leader::fail() {
         return index.unique && index.strategy == IndexStrategy::sorted;
     });
 
+    bool needs_files = has_unchecked_keys || exchange_.plan.keeps_row_texts();
+
     if (crew_.is_active()) {
-        if (has_unchecked_keys)
+        if (needs_files)
             await_workers(Message::drained);
         crew_.stop();
-    } else if (has_unchecked_keys) {
+    } else if (needs_files) {
         loader_->drain();
     }
     if (has_unchecked_keys)

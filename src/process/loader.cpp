@@ -6,9 +6,18 @@ namespace parallel_copy {
 
 Loader::Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process)
     : exchange_(exchange), executor_(executor), leader_(leader), batch_(exchange),
-      indexes_(exchange, executor.estate, process), keys_(exchange, leader),
+      indexes_(exchange, executor.estate, process), keys_(exchange, leader), process_(process),
+      keeps_row_texts_(exchange.plan.keeps_row_texts()), row_texts_(exchange, process),
       stored_row_slots_(make_span<TupleTableSlot*>(exchange.leaves.size())),
-      reader_(exchange, executor, leader) {}
+      reader_(exchange, executor, leader) {
+    if (keeps_row_texts_)
+        reader_.position().row_finder = this;
+}
+
+std::optional<std::string_view> Loader::find_row(uint64 line) {
+    row_texts_.flush();
+    return find_row_text(exchange_, process_, line);
+}
 
 void Loader::post_sequence_demand(const Chunk& chunk) {
     // Loading the chunk will meet the same error, after the rows before it.
@@ -74,6 +83,9 @@ bool Loader::fill_batch(uint64 chunk) {
             continue;
 
         LeafWriter* leaf = writer_for(row.table);
+        if (unlikely(keeps_row_texts_) &&
+            (leaf == nullptr || exchange_.plan.leaves[leaf->number].keeps_row_texts))
+            row_texts_.add(reader_.position().line, reader_.position().row.value_or(""));
         if (unlikely(leaf == nullptr)) {
             send_foreign_row(row.slot);
         } else if (reader_.prepare(row)) {
@@ -195,12 +207,15 @@ void Loader::index_row(const HeapRow& row) {
 
 void Loader::drain() {
     indexes_.drain(exchange_.chunks.has_failed());
+    if (keeps_row_texts_)
+        row_texts_.flush();
     leader_.send(Message::drained);
 }
 
 void Loader::close() {
     indexes_.close();
     batch_.close();
+    row_texts_.close();
 }
 
 } // namespace parallel_copy

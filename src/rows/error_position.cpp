@@ -1,5 +1,7 @@
 #include "rows/error_position.hpp"
 
+#include "server/internals.hpp"
+
 namespace parallel_copy {
 
 const char* shorten_for_display(std::string_view text) {
@@ -17,7 +19,10 @@ void ErrorPosition::show() {
 
 // The formats are the server's, so that its translations apply.
 void ErrorPosition::describe(void* self) {
-    const auto& at = *static_cast<const ErrorPosition*>(self);
+    auto& at = *static_cast<ErrorPosition*>(self);
+    std::optional<std::string_view> row = at.row;
+    if (!row && at.row_finder != nullptr && at.line != 0 && is_data_error(geterrcode()))
+        row = at.row_finder->find_row(at.line);
 #if PG_VERSION_NUM >= 180000
 #define AT_LINE "COPY %s, line %" PRIu64
     uint64 line = at.line;
@@ -34,8 +39,8 @@ void ErrorPosition::describe(void* self) {
         errcontext(AT_LINE ", column %s: \"%s\"", at.table_, line, at.column, shorten_for_display(*at.value));
     else if (at.column != nullptr)
         errcontext(AT_LINE ", column %s: null input", at.table_, line, at.column);
-    else if (at.row)
-        errcontext(AT_LINE ": \"%s\"", at.table_, line, shorten_for_display(*at.row));
+    else if (row)
+        errcontext(AT_LINE ": \"%s\"", at.table_, line, shorten_for_display(*row));
     else
         errcontext(AT_LINE, at.table_, line);
 }

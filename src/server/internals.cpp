@@ -33,9 +33,14 @@ void reenter_parallel_mode(int /*code*/, Datum context) {
     EnterParallelMode();
 }
 
-bool is_data_error(int code) {
-    switch (ERRCODE_TO_CATEGORY(code)) {
+} // namespace
+
+bool is_data_error(int sqlstate) {
+    switch (ERRCODE_TO_CATEGORY(sqlstate)) {
     case ERRCODE_CONNECTION_EXCEPTION:
+        return sqlstate == ERRCODE_PROTOCOL_VIOLATION; // A binary value is too short.
+    case ERRCODE_SUCCESSFUL_COMPLETION:
+    case ERRCODE_WARNING:
     case ERRCODE_TRANSACTION_ROLLBACK:
     case ERRCODE_INSUFFICIENT_RESOURCES:
     case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
@@ -43,11 +48,9 @@ bool is_data_error(int code) {
     case ERRCODE_SYSTEM_ERROR:
         return false;
     default:
-        return code != ERRCODE_DATA_CORRUPTED && code != ERRCODE_INDEX_CORRUPTED;
+        return sqlstate != ERRCODE_DATA_CORRUPTED && sqlstate != ERRCODE_INDEX_CORRUPTED;
     }
 }
-
-} // namespace
 
 void with_heap_inserts_allowed(Action insert) {
     if (!IsParallelWorker()) {

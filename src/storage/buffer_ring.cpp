@@ -1,15 +1,16 @@
 #include "storage/buffer_ring.hpp"
 
-extern "C" {
-#include "utils/guc.h"
-}
-
 namespace parallel_copy {
 
+// With the server's ring of 16 MB, a worker comes back to a buffer before its WAL is flushed, and waits. So
+// the processes together take the eighth of the cache that the server allows any one ring, each up to the
+// size beyond which nothing more is gained. Several rings used in turn make one large one in every version.
 BufferRing::BufferRing(std::size_t processes) {
-    const char* tuning = GetConfigOption("tune.rings", true, false);
-    (void)processes;
-    strategies_ = make_span<BufferAccessStrategy>(tuning != nullptr ? atoi(tuning) : 1);
+    constexpr std::size_t server_ring_pages = std::size_t{16} * 1024 * 1024 / BLCKSZ;
+    constexpr std::size_t max_rings = 16;
+    std::size_t pages = NBuffers / 8 / std::max<std::size_t>(processes, 1);
+    strategies_ =
+        make_span<BufferAccessStrategy>(std::clamp<std::size_t>(pages / server_ring_pages, 1, max_rings));
     for (BufferAccessStrategy& strategy : strategies_)
         strategy = GetAccessStrategy(BAS_BULKWRITE);
 }

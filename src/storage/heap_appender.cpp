@@ -139,15 +139,17 @@ std::span<const HeapRow> HeapAppender::reuse_free_space(std::span<const HeapRow>
             rows = rows.subspan(1);
             continue;
         }
-        std::size_t wanted = reserved + std::max<std::size_t>(MAXALIGN(rows[0].size), least_reused_space);
-        BlockNumber block = GetPageWithFreeSpace(heap_, std::min<std::size_t>(wanted, MaxHeapTupleSize));
+        std::size_t used = reserved + MAXALIGN(rows[0].size);
+        BlockNumber& block = shared_.reused;
+        if (block == InvalidBlockNumber || GetRecordedFreeSpace(heap_, block) < used)
+            block = GetPageWithFreeSpace(heap_,
+                                         std::clamp<std::size_t>(used, least_reused_space, MaxHeapTupleSize));
         if (block == InvalidBlockNumber) {
             shared_.has_free_space = false;
             break;
         }
 
         std::size_t room = GetRecordedFreeSpace(heap_, block);
-        std::size_t used = reserved + MAXALIGN(rows[0].size);
         std::size_t count = 1;
         for (; count < rows.size() && !is_toasted(rows[count]); count++) {
             std::size_t more = MAXALIGN(rows[count].size) + sizeof(ItemIdData);
