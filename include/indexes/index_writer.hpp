@@ -1,4 +1,4 @@
-// Makes the index entries of stored rows, for every index that is not the leader's.
+// Makes the index entries of stored rows, for every index that is not left to the leader.
 #pragma once
 
 #include "indexes/gin_batch.hpp"

@@ -18,6 +18,16 @@ struct SortKey {
     uint64 line() const { return reinterpret_cast<const uint64*>(tuple)[-1]; }
 };
 
+// Sorted keys point all over memory.
+inline void prefetch_ahead(std::span<const SortKey> keys, std::size_t current) {
+    constexpr std::size_t distance = 12;
+    if (current + distance < keys.size()) {
+        const auto* tuple = reinterpret_cast<const char*>(keys[current + distance].tuple);
+        __builtin_prefetch(tuple);
+        __builtin_prefetch(tuple + 64);
+    }
+}
+
 class KeyOrder {
 public:
     explicit KeyOrder(Relation index);
@@ -57,6 +67,7 @@ private:
     void prepare_column(int column, bool abbreviate, SortSupport support) const;
     Prefix choose_prefix() const;
     int compare_tuples(const SortKey& a, const SortKey& b) const;
+    bool is_sorted(std::span<const SortKey> keys) const;
     void sort_by_comparing(std::span<SortKey> keys) const;
 
     Relation index_;

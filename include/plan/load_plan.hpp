@@ -22,10 +22,11 @@ struct SequenceUse {
 };
 
 enum class IndexStrategy : uint8 {
-    sorted, // B-tree: workers sort its keys, and one process inserts them by the page.
-    direct, // Workers insert row by row.
-    gin,    // Workers gather entries and insert them past the pending list.
-    leader, // The leader inserts row by row, in the order of the input.
+    sorted,  // B-tree: workers sort its keys, and one process inserts them by the page.
+    direct,  // Workers insert row by row.
+    gin,     // Workers gather entries and insert them past the pending list.
+    leader,  // The leader inserts row by row, in the order of the input.
+    rebuild, // The table was empty and is ours alone, so the server builds the index afterwards.
 };
 
 struct IndexPlan {

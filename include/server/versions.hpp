@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "access/nbtree.h"
+#include "catalog/index.h"
 #include "catalog/pg_constraint.h"
 #include "commands/copy.h"
 #include "commands/copyfrom_internal.h"
@@ -121,6 +122,15 @@ inline List* insert_index_entries(ResultRelInfo* table, TupleTableSlot* row, ESt
 inline void end_index_insertions([[maybe_unused]] Relation index, [[maybe_unused]] IndexInfo* info) {
 #if PG_VERSION_NUM >= 170000
     index_insert_cleanup(index, info);
+#endif
+}
+
+inline void rebuild_index(Oid index, char persistence) {
+    ReindexParams parameters{};
+#if PG_VERSION_NUM >= 170000
+    reindex_index(nullptr, index, false, persistence, &parameters);
+#else
+    reindex_index(index, false, persistence, &parameters);
 #endif
 }
 

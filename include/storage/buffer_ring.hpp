@@ -16,9 +16,13 @@ public:
     // The strategy for the next new page.
     BufferAccessStrategy next() { return strategies_[pages_++ % strategies_.size()]; }
 
+    // Tells the ring which buffer the strategy gave.
+    void note_taken(Buffer buffer);
+
 private:
     std::span<BufferAccessStrategy> strategies_;
     std::size_t pages_ = 0;
+    Buffer last_ = InvalidBuffer;
 };
 
 } // namespace parallel_copy

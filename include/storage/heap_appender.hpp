@@ -12,6 +12,7 @@ struct AppendContext {
     TupleStamp stamp;
     BufferRing buffers;
     StageTimes& times;
+    bool heaps_are_contended; // So much that the time for which one is locked counts more than the work done.
     Array<HeapRow> unplaced = {};
 };
 
@@ -39,6 +40,7 @@ private:
     std::size_t write(BlockNumber block, bool is_fresh, std::span<const HeapRow> rows);
     void write_fresh(BlockNumber block, std::span<const HeapRow> rows);
     int server_options() const;
+    bool caches_when_extending() const { return !new_storage_ && !context_.heaps_are_contended; }
 
     Relation heap_;
     SharedHeap& shared_;

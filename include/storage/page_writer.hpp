@@ -1,6 +1,7 @@
 // Puts tuples on one heap page, and logs them as the server logs a multi-insert.
 #pragma once
 
+#include "storage/buffer_ring.hpp"
 #include "storage/tuple_former.hpp"
 
 extern "C" {
@@ -21,7 +22,7 @@ public:
     //
     // Logical decoding forgets the TOAST chunks that it has gathered at a record that ends a batch. The
     // record says so if it stores "rows_to_end_batch" rows or more.
-    std::size_t write(BlockNumber block, ReadBufferMode mode, BufferAccessStrategy strategy,
+    std::size_t write(BlockNumber block, ReadBufferMode mode, BufferRing* buffers,
                       std::span<const HeapRow> rows, std::size_t rows_to_end_batch);
 
     void release();

@@ -23,7 +23,8 @@ IndexWriter::Target& IndexWriter::target(uint32 number) {
 
 void IndexWriter::add(const LeafPlan& leaf, Relation table, TupleTableSlot* row, uint64 line) {
     for (uint32 number = leaf.indexes.first; number < leaf.indexes.end; number++) {
-        if (exchange_.plan.indexes[number].strategy == IndexStrategy::leader)
+        IndexStrategy strategy = exchange_.plan.indexes[number].strategy;
+        if (strategy == IndexStrategy::leader || strategy == IndexStrategy::rebuild)
             continue;
         Target& to = target(number);
         IndexValues key; // NOLINT(cppcoreguidelines-pro-type-member-init)

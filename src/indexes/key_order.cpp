@@ -160,7 +160,16 @@ int KeyOrder::compare_tuples(const SortKey& a, const SortKey& b) const {
     return ItemPointerCompare(&a.tuple->t_tid, &b.tuple->t_tid);
 }
 
-// The server's quicksort first checks whether the input is sorted already.
+bool KeyOrder::is_sorted(std::span<const SortKey> keys) const {
+    for (std::size_t i = 1; i < keys.size(); i++) {
+        CHECK_FOR_INTERRUPTS();
+        prefetch_ahead(keys, i);
+        if (compare_tuples(keys[i - 1], keys[i]) > 0)
+            return false;
+    }
+    return true;
+}
+
 void KeyOrder::sort_by_comparing(std::span<SortKey> keys) const {
     auto comparator = [](const void* a, const void* b, void* order) {
         return static_cast<const KeyOrder*>(order)->compare_tuples(*static_cast<const SortKey*>(a),
@@ -177,7 +186,7 @@ void KeyOrder::sort(std::span<SortKey> keys, Array<SortKey>& scratch) const {
         if (end - first > 1)
             sort_by_comparing(keys.subspan(first, end - first));
     }
-    if (prefix_ == Prefix::text_hint)
+    if (prefix_ == Prefix::text_hint && !is_sorted(keys))
         sort_by_comparing(keys);
 }
 

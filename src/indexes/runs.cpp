@@ -8,11 +8,9 @@ constexpr std::size_t write_size = std::size_t{256} * 1024;
 } // namespace
 
 void RunWriter::write(uint32 index, std::span<const SortKey> keys, const KeyOrder& order) {
-    constexpr std::size_t prefetch_distance = 12;
     uint64 start = file_.size() + buffer_.size();
     for (std::size_t i = 0; i < keys.size(); i++) {
-        if (i + prefetch_distance < keys.size())
-            __builtin_prefetch(keys[i + prefetch_distance].tuple);
+        prefetch_ahead(keys, i);
         buffer_.append(bytes_of(keys[i].prefix));
         buffer_.append(record_of(keys[i], order));
         if (buffer_.size() >= write_size)

@@ -14,6 +14,8 @@ extern "C" {
 #include "catalog/pg_trigger.h"
 #include "commands/defrem.h"
 #include "commands/trigger.h"
+#include "storage/bufmgr.h"
+#include "storage/lmgr.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -79,11 +81,33 @@ bool index_code_is_safe(Relation index) {
            check.expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)));
 }
 
+// A rebuild cannot name the row at fault, and runs code as the table's owner. So it is only for indexes that
+// no row can fail: on plain columns of a small, fixed size. B-trees gain nothing over sorted insertion.
+bool gains_from_rebuild(Relation index) {
+    constexpr int largest_column = 64;
+    Oid method = index->rd_rel->relam;
+    const FormData_pg_index& definition = *index->rd_index;
+    if ((method != HASH_AM_OID && method != GIST_AM_OID && method != SPGIST_AM_OID) ||
+        !definition.indisvalid || RelationGetIndexExpressions(index) != NIL ||
+        RelationGetIndexPredicate(index) != NIL)
+        return false;
+    for (int i = 0; i < definition.indnatts; i++) {
+        int size = TupleDescAttr(RelationGetDescr(index), i)->attlen;
+        if (size < 0 || size > largest_column)
+            return false;
+    }
+    // An open cursor would make the server refuse, and we take no lock that stock COPY does not hold.
+    return index->rd_refcnt == 1 && CheckRelationLockedByMe(index, AccessExclusiveLock, false);
+}
+
 // Page locks do not conflict between workers, so only methods known to do without them are allowed there.
-IndexStrategy choose_strategy(Relation index) {
+IndexStrategy choose_strategy(Relation index, bool table_is_new_and_empty) {
     // Which row violates an exclusion constraint depends on the order of insertion.
     if (index->rd_index->indisexclusion || !index_code_is_safe(index))
         return IndexStrategy::leader;
+
+    if (table_is_new_and_empty && gains_from_rebuild(index))
+        return IndexStrategy::rebuild;
 
     switch (index->rd_rel->relam) {
     case BTREE_AM_OID:
@@ -172,12 +196,13 @@ bool Planner::stock_inserts_singly(Relation table) const {
 
 // An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.
 void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
+    bool is_new_and_empty = leaf.new_storage && RelationGetNumberOfBlocks(table) == 0;
     leaf.indexes.first = indexes_.size();
     ListCell* cell = nullptr;
     foreach (cell, RelationGetIndexList(table)) {
         Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
         if (index->rd_index->indisready) {
-            IndexStrategy strategy = choose_strategy(index);
+            IndexStrategy strategy = choose_strategy(index, is_new_and_empty);
             indexes_.push({RelationGetRelid(index), 0, strategy, index->rd_index->indisunique});
             leaf.has_leader_indexes = leaf.has_leader_indexes || strategy == IndexStrategy::leader;
         }

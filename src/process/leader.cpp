@@ -2,6 +2,7 @@
 
 #include "command/settings.hpp"
 #include "indexes/merge.hpp"
+#include "indexes/rebuild.hpp"
 #include "plan/obstacle.hpp"
 
 extern "C" {
@@ -67,6 +68,8 @@ uint64 Leader::run() {
     }
     if (loader_ != nullptr)
         loader_->close();
+    exchange_.shared->times.measure(Stage::finish,
+                                    [&] { rebuild_indexes(exchange_.plan, executor_, written_tables()); });
     return collector_.finish_load();
 }
 

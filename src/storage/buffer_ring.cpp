@@ -15,4 +15,14 @@ BufferRing::BufferRing(std::size_t processes) {
         strategy = GetAccessStrategy(BAS_BULKWRITE);
 }
 
+// A worker is a new process, and its first write to each page of the cache is a fault. On a read, Linux maps
+// the neighbouring pages too. So while buffers come in sequence, read a little ahead of them.
+void BufferRing::note_taken(Buffer buffer) {
+    constexpr Buffer distance = 8;
+    int step = buffer - std::exchange(last_, buffer);
+    Buffer ahead = step > 0 ? buffer + distance : buffer - distance; // The free list may run either way.
+    if (std::abs(step) <= distance / 2 && ahead >= 1 && ahead <= NBuffers)
+        (void)*static_cast<const volatile char*>(BufferGetBlock(ahead));
+}
+
 } // namespace parallel_copy

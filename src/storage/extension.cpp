@@ -57,7 +57,7 @@ void add_zero_blocks(Relation heap, BlockNumber first, BlockNumber count) {
 
 } // namespace
 
-BlockNumber extend_heap(Relation heap, BlockNumber count) {
+BlockNumber extend_heap(Relation heap, BlockNumber count, BufferRing* buffers) {
     // This is the one heavyweight lock that conflicts between workers.
     LockRelationForExtension(heap, ExclusiveLock);
     BlockNumber first = smgrnblocks(RelationGetSmgr(heap), MAIN_FORKNUM);
@@ -65,6 +65,13 @@ BlockNumber extend_heap(Relation heap, BlockNumber count) {
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("cannot extend relation %s beyond %u blocks", RelationGetRelationName(heap),
                        MaxBlockNumber));
+    // Nobody else can use these blocks before the file has them. Should extending fail, the server tolerates
+    // clean buffers of zeros beyond the end.
+    for (BlockNumber block = first; buffers != nullptr && block < first + count; block++) {
+        Buffer buffer = ReadBufferExtended(heap, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, buffers->next());
+        UnlockReleaseBuffer(buffer);
+        buffers->note_taken(buffer);
+    }
     add_zero_blocks(heap, first, count);
     UnlockRelationForExtension(heap, ExclusiveLock);
     return first;

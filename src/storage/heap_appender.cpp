@@ -86,7 +86,7 @@ void HeapAppender::place(std::span<const HeapRow> rows) {
         last_page_start = next;
         page_count++;
     }
-    middle_block_ = extend_heap(heap_, page_count);
+    middle_block_ = extend_heap(heap_, page_count, caches_when_extending() ? &context_.buffers : nullptr);
     middle_rows_ = rows.first(last_page_start);
     shared_.tail = middle_block_ + page_count - 1;
     write_fresh(shared_.tail, rows.subspan(last_page_start));
@@ -116,8 +116,9 @@ void HeapAppender::finish() {
 std::size_t HeapAppender::write(BlockNumber block, bool is_fresh, std::span<const HeapRow> rows) {
     // Even a fresh page must be read if others can reach the table: they may have filled and evicted it.
     ReadBufferMode mode = is_fresh && new_storage_ ? RBM_ZERO_AND_LOCK : RBM_NORMAL;
-    std::size_t count = pages_.write(block, mode, is_fresh ? context_.buffers.next() : nullptr, rows,
-                                     uses_toast_ ? rows_left_ : 0);
+    std::size_t count =
+        pages_.write(block, mode, is_fresh && !caches_when_extending() ? &context_.buffers : nullptr, rows,
+                     uses_toast_ ? rows_left_ : 0);
     rows_left_ -= count;
     return count;
 }

@@ -53,11 +53,14 @@ std::size_t PageWriter::count_for_new_page(std::span<const HeapRow> rows) const 
     return count_fitting(rows, BLCKSZ - SizeOfPageHeaderData, 0);
 }
 
-std::size_t PageWriter::write(BlockNumber block, ReadBufferMode mode, BufferAccessStrategy strategy,
+std::size_t PageWriter::write(BlockNumber block, ReadBufferMode mode, BufferRing* buffers,
                               std::span<const HeapRow> rows, std::size_t rows_to_end_batch) {
     if (freeze_)
         visibilitymap_pin(heap_, block, &visibility_map_);
-    Buffer buffer = ReadBufferExtended(heap_, MAIN_FORKNUM, block, mode, strategy);
+    Buffer buffer =
+        ReadBufferExtended(heap_, MAIN_FORKNUM, block, mode, buffers != nullptr ? buffers->next() : nullptr);
+    if (buffers != nullptr)
+        buffers->note_taken(buffer);
     if (mode == RBM_NORMAL)
         LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
 

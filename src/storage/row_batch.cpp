@@ -8,6 +8,8 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
+constexpr std::size_t uncontended_workers = 3;
+
 // Splits off the rows of the first leaf.
 std::span<const HeapRow> take_leaf(std::span<const HeapRow>& rows, uint32 leaf) {
     auto end = std::find_if(rows.begin(), rows.end(), [&](const HeapRow& row) { return row.leaf != leaf; });
@@ -44,7 +46,8 @@ RowBatch::RowBatch(Exchange& exchange)
     : exchange_(exchange), keeps_order_(exchange.plan.find_leaf(exchange.plan.relation) != nullptr),
       appending_{{GetCurrentTransactionId(), exchange.shared->command, exchange.plan.freeze},
                  BufferRing(exchange.shared->sizes.workers),
-                 exchange.shared->times},
+                 exchange.shared->times,
+                 exchange.shared->sizes.workers > uncontended_workers * exchange.leaves.size()},
       leaves_(make_span<LeafWriter*>(exchange.leaves.size())),
       leaf_starts_(make_span<uint32>(exchange.leaves.size())) {}
 
