@@ -37,6 +37,13 @@ if(unit_sources)
     add_executable(unit_tests ${unit_sources})
     target_link_libraries(unit_tests PRIVATE test_support GTest::gtest_main GTest::gmock)
     add_test(NAME unit COMMAND unit_tests)
+
+    # The ring alone, so that little has to be compiled again for ThreadSanitizer.
+    file(GLOB ring_sources CONFIGURE_DEPENDS unit/ring_*.cpp ../src/ring/*.cpp)
+    add_executable(ring_tests EXCLUDE_FROM_ALL ${ring_sources})
+    target_include_directories(ring_tests PRIVATE ../include)
+    target_include_directories(ring_tests SYSTEM PRIVATE "${BOOST_INCLUDE_DIR}")
+    target_link_libraries(ring_tests PRIVATE GTest::gtest_main)
 endif()
 
 if(differential_sources)

@@ -8,6 +8,9 @@ server_programs=(postgres pg_config initdb pg_ctl psql pg_basebackup pg_dump pg_
     pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload)
 werror=OFF
 
+# shellcheck source=test/lib/source_build.sh
+source "$repository/test/lib/source_build.sh"
+
 # Sets pg_config to that of the given major version, which is installed if need be.
 find_server() {
     local version=$1 prefix=$cache/conda-$1
@@ -66,12 +69,15 @@ copy_server() {
     echo "$identity" >"$server_root/identity"
 }
 
-# use_server VERSION, or "default" for the one that PG_CONFIG names, else 15. All that follows works on it.
+# use_server VERSION, VERSION-assert, or "default" for the one that PG_CONFIG names, else 15. All that follows works
+# on it.
 use_server() {
     install_packages "${build_packages[@]}" || exit 1
     if [[ $1 == default && -n ${PG_CONFIG:-} ]]; then
         pg_config=$(command -v "$PG_CONFIG") || die "PG_CONFIG names $PG_CONFIG, which is not a program"
         pg_config=$(realpath --no-symlinks "$pg_config")
+    elif [[ $1 == *-assert ]]; then
+        find_source_build "${1%-assert}"
     else
         find_server "${1/default/15}"
     fi

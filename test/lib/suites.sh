@@ -12,6 +12,16 @@ check_server_log() {
     ! grep -E -A 3 'terminated by signal|TRAP:|PANIC:' "$server_log"
 }
 
+# report NAME COMMAND...: runs the command as one test.
+report() {
+    "${@:2}" && echo "$1 ... ok" && return
+    echo "$1 ... FAILED"
+    return 1
+}
+
+# The server's setting that sends every statement to a worker.
+forcing_setting() { ((major >= 16)) && echo debug_parallel_query || echo force_parallel_mode; }
+
 suite_build() { build all; }
 
 # run_unit_tests COMMAND...: with $names as the filter.
@@ -38,6 +48,15 @@ suite_neon() {
         run_unit_tests qemu-aarch64 -L /usr/aarch64-linux-gnu "$directory/unit_tests"
 }
 
+suite_tsan() {
+    local directory=$checkout_cache/tsan
+    install_packages "${test_packages[@]}" &&
+        configure "$directory" -DCMAKE_CXX_FLAGS=-fsanitize=thread -DPARALLEL_COPY_PURE_ONLY=ON &&
+        quietly cmake --build "$directory" --target ring_tests || return
+    # ThreadSanitizer cannot lay out its memory under the address randomization of newer kernels.
+    run_unit_tests setarch --addr-no-randomize "$directory/ring_tests"
+}
+
 suite_fuzz() {
     local directory=$checkout_cache/fuzz name fuzzers=("${names[@]}") status=0
     ((${#fuzzers[@]} > 0)) || mapfile -t fuzzers < <(basename -s .cpp "$repository"/test/fuzz/*_fuzzer.cpp)
@@ -46,19 +65,15 @@ suite_fuzz() {
         quietly cmake --build "$directory" --target "${fuzzers[@]}" || return
     for name in "${fuzzers[@]}"; do
         mkdir -p "$directory/corpus/$name"
-        if "$directory/$name" -verbosity=0 -timeout=30 -max_total_time="${PARALLEL_COPY_FUZZ_SECONDS:-30}" \
-            -artifact_prefix="$directory/" "$directory/corpus/$name"; then
-            echo "$name ... ok"
-        else
-            echo "$name ... FAILED"
-            status=1
-        fi
+        report "$name" "$directory/$name" -verbosity=0 -timeout=30 -artifact_prefix="$directory/" \
+            -max_total_time="${PARALLEL_COPY_FUZZ_SECONDS:-30}" "$directory/corpus/$name" || status=1
     done
     return "$status"
 }
 
-load_with_workers() {
-    start_server "${test_settings[@]}" || return
+# install_and_load METHOD
+install_and_load() {
+    "install_with_$1" && start_server "${test_settings[@]}" || return
     sql -c 'CREATE EXTENSION parallel_copy' -c 'CREATE TABLE numbers (n int)' &&
         seq 1000 | sql -c 'SET parallel_copy.on_fallback = error' -c 'SET parallel_copy.min_input_size = 0' \
             -c 'COPY numbers FROM STDIN WITH (parallel 2)' &&
@@ -68,12 +83,7 @@ load_with_workers() {
 suite_install() {
     local method status=0
     for method in pgxs cmake; do
-        if "install_with_$method" && load_with_workers; then
-            echo "$method ... ok"
-        else
-            echo "$method ... FAILED"
-            status=1
-        fi
+        report "$method" install_and_load "$method" || status=1
     done
     return "$status"
 }
@@ -104,10 +114,10 @@ run_regress() {
 }
 
 suite_regress() {
-    local tests=("${names[@]}") setting=debug_parallel_query status=0
+    local tests=("${names[@]}") setting status=0
     ((${#tests[@]} > 0)) || mapfile -t tests < <(basename -s .sql "$repository"/sql/*.sql)
     [[ -e $repository/sql/${tests[0]}.sql ]] || die "there is no sql/${tests[0]}.sql"
-    ((major >= 16)) || setting=force_parallel_mode
+    setting=$(forcing_setting)
     install_with_cmake || return
     run_regress plain '' "${tests[@]}" || status=1
     echo "again, with $setting = regress"
@@ -125,9 +135,23 @@ suite_differential() {
     check_server_log && return "$status"
 }
 
+# Other extensions and clients, where this server has a package of them. A scenario skips what is missing.
+install_companions() {
+    local packages=(python3-psycopg) prefix=${pg_config%/bin/pg_config}
+    [[ -z ${PARALLEL_COPY_LONG:-} ]] || packages+=(libpostgresql-jdbc-java default-jdk-headless)
+    if [[ $prefix == /usr/lib/postgresql/* ]]; then
+        packages+=("postgresql-$major-pgaudit")
+        [[ -z ${PARALLEL_COPY_LONG:-} ]] || packages+=("postgresql-$major-postgis-3"{,-scripts})
+    elif [[ $prefix == "$cache"/conda-* && -n ${PARALLEL_COPY_LONG:-} && ! -e $prefix/lib/vector.so ]]; then
+        quietly micromamba install --yes --prefix "$prefix" --channel conda-forge "postgresql=$major" pgvector || true
+    fi
+    install_packages "${packages[@]}" || true
+    copy_server
+}
+
 suite_scenarios() {
     local tests=("${names[@]}")
     ((${#tests[@]} > 0)) || tests=(discover)
-    install_packages python3 && install_with_cmake && cd "$repository/test/scenarios" || return
+    install_packages python3 && install_companions && install_with_cmake && cd "$repository/test/scenarios" || return
     TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(suite_seconds)" python3 -B -m unittest "${tests[@]}" -v
 }
