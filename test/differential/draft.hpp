@@ -82,7 +82,6 @@ struct Draft {
     Syntax syntax;
     bool has_plain_storage = false;
     bool freeze = false;
-    bool skips_bad_values = false;
     bool wants_failure = false;
     bool has_planted_faults = false;
     std::vector<Row> rows;

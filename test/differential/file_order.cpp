@@ -1,21 +1,11 @@
 #include "file_order.hpp"
 
+#include "known_differences.hpp"
+
 #include <stdexcept>
 
 namespace differential {
 namespace {
-
-// The line that an error's context names, or 0 if it arose before or after the reading of rows.
-long line_of(const Case& test_case, const std::optional<Message>& error) {
-    const std::string label = fill("COPY {}, line ", {test_case.table});
-    const std::size_t at = error ? error->context.find(label) : std::string::npos;
-    return error && at != std::string::npos ? std::stol(error->context.substr(at + label.size())) : 0;
-}
-
-bool is_index_error(const Message& error) {
-    return error.sqlstate == "23505" || error.sqlstate == "23P01" ||
-           (error.sqlstate == "54000" && error.text.starts_with("index row"));
-}
 
 // A volatile WHERE clause makes stock insert each row before it reads the next.
 Load row_by_row(Load load) {

@@ -93,6 +93,7 @@ void add_index_on_keys(Draft& draft) {
         {"gist (point(id, grp))", "point(id, grp) <@ box '(0,0),(200000,7)'"},
         {"spgist (point(id, sub))", "point(id, sub) <@ box '(0,0),(200000,1)'"},
         {"gin ((ARRAY[sub, grp::int4]))", "ARRAY[sub, grp::int4] && '{1,7}'"},
+        {"bloom ((grp::int4), (sub::int4))", "grp::int4 = 3 AND sub::int4 = 1"},
         {"gin ((ARRAY[id])) WITH (fastupdate = off)", "ARRAY[id] @> '{}'"},
     });
     draft.define(fill("CREATE INDEX ON t USING {}", {kind.definition}));

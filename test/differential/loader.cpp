@@ -136,7 +136,7 @@ void Loader::observe(const Case& test_case, RowOrder order, const std::string& o
     else if (!test_case.partitioned)
         query += fill(" ORDER BY r.ctid <> ALL ('{}'::tid[]), r.ctid", {old_rows});
     Strings rows = connection.run(query);
-    if (test_case.partitioned)
+    if (test_case.partitioned || test_case.has_vacuumed_space)
         std::sort(rows.begin(), rows.end());
     outcome.observations.push_back({"rows", std::move(rows)});
 

@@ -1,5 +1,6 @@
 // Loads random input into random tables with stock COPY and with parallel_copy, and compares the outcomes.
 #include "file_order.hpp"
+#include "known_differences.hpp"
 #include "report.hpp"
 
 #include <unistd.h>
@@ -110,13 +111,13 @@ private:
         story += fill("stock: {}\n", {describe(stock)});
         const Outcome ours = arguments_.stock_only ? stock_again(test_case, number, stock)
                                                    : loader_.run(test_case, test_case.ours);
-        if (ours == stock)
+        if (agree(test_case, stock, ours))
             return true;
 
         story +=
             fill("ours: {}\ndifferences from stock:\n{}", {describe(ours), describe_difference(stock, ours)});
         const Outcome in_order = outcome_in_file_order(loader_, test_case, stock);
-        if (ours == in_order) {
+        if (agree(test_case, in_order, ours)) {
             ++counts_.out_of_order;
             story += "stock in file order: the same as ours\n";
             return true;

@@ -92,13 +92,13 @@ void choose_error_handling(Draft& draft) {
     const bool from_18 = draft.server.version >= 18;
     if (draft.server.version < 17 || !random.percent(25))
         return;
-    draft.skips_bad_values = random.percent(90);
-    add_option(draft, draft.skips_bad_values ? "ON_ERROR ignore" : "ON_ERROR stop");
+    draft.result.skips_bad_values = random.percent(90);
+    add_option(draft, draft.result.skips_bad_values ? "ON_ERROR ignore" : "ON_ERROR stop");
     if (random.percent(60))
         add_option(draft,
                    fill("LOG_VERBOSITY {}",
                         {random.pick({"verbose", "verbose", "default", from_18 ? "silent" : "verbose"})}));
-    if (from_18 && draft.skips_bad_values && random.percent(35))
+    if (from_18 && draft.result.skips_bad_values && random.percent(35))
         add_option(draft, fill("REJECT_LIMIT {}", {1 + random.below((draft.row_count / 3) + 2)}));
 }
 

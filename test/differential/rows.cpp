@@ -142,7 +142,7 @@ void choose_rows(Draft& draft) {
         return;
     if (!draft.has_plain_storage && random.percent(3))
         plant_huge_value(draft);
-    if (draft.skips_bad_values) {
+    if (draft.result.skips_bad_values) {
         const int bad_percent = random.pick({2, 15, 60});
         for (Row& row : draft.rows)
             if (random.percent(bad_percent))

@@ -104,7 +104,7 @@ Server::Server(bool needs_extension) : version(connection.server_major_version()
         find_kernels();
     has_lz4 = !connection.attempt("SET default_toast_compression = lz4").error;
 
-    connection.run("CREATE EXTENSION IF NOT EXISTS amcheck");
+    connection.run("CREATE EXTENSION IF NOT EXISTS amcheck; CREATE EXTENSION IF NOT EXISTS bloom");
     amcheck_schema =
         connection.run("SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'amcheck'").at(0);
 
