@@ -1,0 +1,180 @@
+"""Loads beside extensions that watch statements, manage tables, or add types and index methods."""
+
+import random
+import re
+import unittest
+
+from faults import IN_WORKERS, rows
+from harness import LONG, Scenario
+
+
+class WithExtension(Scenario):
+    def require(self, cluster, name):
+        if not cluster.sql(f"SELECT 1 FROM pg_available_extensions WHERE name = '{name}'"):
+            self.skipTest(f"this server does not have {name}")
+
+
+class Watchers(WithExtension):
+    """The library that is loaded last sees a statement first."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.cluster = cls.start_shared_cluster(IN_WORKERS)
+        cls.path = cls.cluster.write_file("input", rows(20000))
+
+    def preload(self, watcher, ours_first):
+        self.require(self.cluster, watcher)
+        libraries = ["parallel_copy", watcher] if ours_first else [watcher, "parallel_copy"]
+        self.cluster.configure({"shared_preload_libraries": ",".join(libraries)})
+        self.cluster.restart()
+        self.cluster.sql(f"CREATE EXTENSION IF NOT EXISTS {watcher}; DROP TABLE IF EXISTS t;"
+                         "CREATE TABLE t (n int, s text)")
+
+    def statistics(self, options):
+        """Rows, bytes of WAL and dirtied blocks for each entry that a load makes."""
+        self.cluster.sql("TRUNCATE t; SELECT pg_stat_statements_reset()")
+        self.cluster.sql(f"COPY t FROM '{self.path}' ({options})")
+        self.assertEqual(self.cluster.sql("SELECT count(*) FROM t"), "20000")
+        entries = self.cluster.sql("SELECT rows, wal_bytes, shared_blks_dirtied FROM pg_stat_statements "
+                                   "WHERE query LIKE 'COPY%'")
+        return [[int(value) for value in entry.split("|")] for entry in entries.splitlines()]
+
+    def test_pg_stat_statements_after_ours(self):
+        self.preload("pg_stat_statements", ours_first=True)
+        [stock], [ours] = self.statistics("format text"), self.statistics("parallel 2")
+        self.assertEqual(ours[0], 20000)
+        for actual, expected in zip(ours, stock):
+            self.assertAlmostEqual(actual, expected, delta=expected / 2)
+
+    def test_pg_stat_statements_before_ours_misses_the_load(self):
+        self.preload("pg_stat_statements", ours_first=False)
+        self.assertEqual(self.statistics("parallel 2"), [])
+        self.assertEqual(len(self.statistics("format text")), 1)
+
+    def audit(self, settings, options):
+        """The entries for a load, without their numbers and the statement's text."""
+        start = len(self.cluster.log())
+        self.cluster.sql(f"{settings}; COPY t FROM '{self.path}' ({options})")
+        return re.findall(r"AUDIT: (\w+),\d+,\d+,((?:[^,]*,){4})", self.cluster.log()[start:])
+
+    def assert_audited(self):
+        self.cluster.sql("DROP ROLE IF EXISTS auditor; CREATE ROLE auditor; GRANT INSERT ON t TO auditor")
+        for settings in ("SET pgaudit.log = write", "SET pgaudit.log = write; SET pgaudit.log_relation = on",
+                         "SET pgaudit.role = auditor"):
+            with self.subTest(settings):
+                stock = self.audit(settings, "format text")
+                self.assertNotEqual(stock, [])
+                self.assertEqual(self.audit(settings, "parallel 2"), stock)
+
+        # The load runs within another statement, and the workers and the leader run statements of their own.
+        self.cluster.sql("""
+            CREATE TABLE parents (n int PRIMARY KEY); INSERT INTO parents SELECT generate_series(1, 20000);
+            CREATE FUNCTION positive(n int) RETURNS bool STABLE PARALLEL SAFE LANGUAGE plpgsql
+                AS 'BEGIN RETURN n > 10 OR (SELECT n > 0); END';
+            TRUNCATE t; ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES parents, ADD CHECK (positive(n))""")
+        self.addCleanup(self.cluster.sql, "DROP TABLE parents CASCADE; DROP FUNCTION positive CASCADE")
+        start = len(self.cluster.log())
+        self.cluster.sql("SET pgaudit.log = 'all'; SET pgaudit.log_relation = on;"
+                         f"DO $$ BEGIN COPY t FROM '{self.path}' (parallel 2); END $$")
+        self.assertRegex(self.cluster.log()[start:], r"WRITE,\w+,TABLE,public.t,")
+
+    def test_pgaudit_after_ours(self):
+        self.preload("pgaudit", ours_first=True)
+        self.assert_audited()
+
+    def test_pgaudit_before_ours(self):
+        self.preload("pgaudit", ours_first=False)
+        self.assert_audited()
+
+
+class ManagedTables(Scenario):
+    """Citus and TimescaleDB are played by an entry in pg_extension and the catalog columns that we read."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.cluster = cls.start_shared_cluster({
+            "shared_preload_libraries": "parallel_copy", "allow_system_table_mods": "on", **IN_WORKERS})
+        cls.cluster.sql("CREATE ROLE plain LOGIN")
+
+    def pretend(self, extension, catalog):
+        self.database = self._testMethodName
+        self.cluster.sql(f"CREATE DATABASE {self.database}")
+        self.cluster.sql(f"""
+            INSERT INTO pg_extension VALUES (4000000000, '{extension}', 10, 11, false, '1', NULL, NULL);
+            CREATE SCHEMA other;
+            CREATE TABLE t (n int); CREATE TABLE piece (n int); CREATE TABLE other.t (n int);
+            GRANT ALL ON SCHEMA other TO plain; GRANT ALL ON t, piece, other.t TO plain;
+            {catalog}""", database=self.database)
+
+    def load(self, table):
+        """As a user who may not read the catalog. Returns the server's messages."""
+        script = f"COPY {table} FROM STDIN (parallel 2);\n7\n\\.\nTABLE {table}"
+        result = self.cluster.execute(f"SET parallel_copy.on_fallback = notice; {script}",
+                                      database=self.database, user="plain")
+        self.assertEqual(result.output, "7")
+        return result.messages
+
+    def test_citus(self):
+        self.pretend("citus",
+                     "CREATE TABLE pg_catalog.pg_dist_partition (logicalrelid) AS SELECT 't'::regclass")
+        self.assertIn('extension "citus" manages it', self.load("t"))
+        self.assertEqual(self.load("other.t"), "")
+
+    def test_timescaledb(self):
+        self.pretend("timescaledb", """
+            CREATE SCHEMA _timescaledb_catalog;
+            CREATE TABLE _timescaledb_catalog.hypertable (id int, schema_name name, table_name name);
+            CREATE TABLE _timescaledb_catalog.chunk (LIKE _timescaledb_catalog.hypertable);
+            INSERT INTO _timescaledb_catalog.hypertable VALUES (1, 'public', 't');
+            INSERT INTO _timescaledb_catalog.chunk VALUES (1, 'public', 'piece')""")
+        self.assertIn('extension "timescaledb" manages it', self.load("t"))
+        self.assertIn('extension "timescaledb" manages it', self.load("piece"))
+        self.assertEqual(self.load("other.t"), "")
+
+    def test_missing_catalog_leaves_every_table_alone(self):
+        self.pretend("timescaledb", "")
+        self.assertIn("manages it", self.load("t"))
+
+    def test_unknown_catalog_leaves_every_table_alone(self):
+        self.pretend("citus", "CREATE TABLE pg_catalog.pg_dist_partition AS SELECT 1 AS renamed")
+        self.assertIn("manages it", self.load("t"))
+
+
+@unittest.skipUnless(LONG, "long form only")
+class TypesAndIndexes(WithExtension):
+    def load_both_ways(self, extension, column, index, values):
+        """Fills the tables `stock` and `ours`, the second from text and then again from binary."""
+        cluster = self.start_cluster({"shared_preload_libraries": "parallel_copy", "enable_seqscan": "off",
+                                      "jit": "off", "parallel_copy.chunk_size": "8kB", **IN_WORKERS})
+        self.require(cluster, extension)
+        path = cluster.write_file("input", "".join(f"{n}\t{value}\n" for n, value in enumerate(values)))
+        cluster.sql(f"""
+            CREATE EXTENSION {extension};
+            CREATE TABLE stock (n int PRIMARY KEY, v {column}); CREATE INDEX ON stock USING {index};
+            CREATE TABLE ours (LIKE stock INCLUDING ALL);
+            COPY stock FROM '{path}'; COPY stock TO '{path}.binary' (format binary)""", timeout=600)
+        for source in (f"'{path}' (parallel 3)", f"'{path}.binary' (format binary, parallel 3)"):
+            cluster.sql(f"TRUNCATE ours; COPY ours FROM {source}", timeout=600)
+            self.assert_same(cluster, "SELECT md5(string_agg(v::text, ' ' ORDER BY n)) FROM {}")
+        return cluster
+
+    def assert_same(self, cluster, query):
+        self.assertEqual(cluster.sql(query.format("ours")), cluster.sql(query.format("stock")))
+
+    def test_pgvector_with_hnsw(self):
+        generator = random.Random(1)
+        vectors = [str([generator.randrange(1000) for _ in range(4)]) for _ in range(3000)]
+        cluster = self.load_both_ways("vector", "vector(4)", "hnsw (v vector_l2_ops)", vectors)
+        found = cluster.sql("SELECT count(*) FROM stock s "
+                            "WHERE s.n = (SELECT n FROM ours ORDER BY v <-> s.v LIMIT 1)", timeout=600)
+        self.assertGreater(int(found), 2950, "the search is approximate, but should miss few")
+
+    def test_postgis_with_gist(self):
+        generator = random.Random(1)
+
+        def points(count):
+            return ",".join(f"{generator.uniform(0, 90)} {generator.uniform(0, 90)}" for _ in range(count))
+
+        shapes = [f"SRID=4326;LINESTRING({points(2 if n % 100 else 2000)})" for n in range(5000)]
+        cluster = self.load_both_ways("postgis", "geometry(LineString, 4326)", "gist (v)", shapes)
+        self.assert_same(cluster, "SELECT sum(n) FROM {} WHERE v && ST_MakeEnvelope(50, 50, 60, 60, 4326)")
