@@ -5,10 +5,6 @@
 #include "exchange/messages.hpp"
 #include "ring/byte_queue.hpp"
 
-extern "C" {
-#include "storage/latch.h"
-}
-
 namespace parallel_copy {
 
 struct Channel {
@@ -23,7 +19,7 @@ struct MessageHeader {
 
 class ChannelSender final : public MessageSink {
 public:
-    ChannelSender(Channel& channel, Latch* leader) : channel_(channel), leader_(leader) {}
+    ChannelSender(Channel& channel, Doorbell& leader) : channel_(channel), leader_(leader) {}
 
     void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) override;
 
@@ -31,7 +27,7 @@ private:
     void push(std::span<const char> bytes);
 
     Channel& channel_;
-    Latch* leader_;
+    Doorbell& leader_;
 };
 
 // May change channels only between messages.

@@ -52,7 +52,7 @@ struct Round {
 
 struct SharedLoad {
     ExchangeSizes sizes;
-    Latch* leader = nullptr;
+    Doorbell leader;
     CommandId command = InvalidCommandId;
     RepOriginId origin = 0;
     std::atomic<int> transaction_flags = 0;

@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "storage/condition_variable.h"
+#include "storage/latch.h"
 #include "utils/wait_event.h"
 }
 
@@ -31,6 +32,24 @@ public:
 
 private:
     ConditionVariable variable_;
+};
+
+// Wakes the leader. Its latch alone will not do: a wait for the client or for a lock resets that.
+class Doorbell {
+public:
+    void attach_listener() { latch_ = MyLatch; }
+
+    void ring() {
+        rung_ = true;
+        SetLatch(latch_);
+    }
+
+    // Whether it rang since the last call.
+    bool answer() { return rung_.exchange(false); }
+
+private:
+    Latch* latch_ = nullptr;
+    std::atomic<bool> rung_ = false;
 };
 
 class Mutex {

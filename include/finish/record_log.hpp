@@ -11,10 +11,11 @@ namespace parallel_copy {
 
 class ByteLog {
 public:
-    bool empty() const { return file_ == nullptr; }
     void append(std::span<const char> bytes);
     // The first call ends the writing. Returns false at the end, after which the log is empty again.
     bool read(void* bytes, std::size_t size);
+    // The slot may point into "memory".
+    void read_tuple(std::size_t size, MemoryContext memory, TupleTableSlot* slot);
 
 private:
     MemoryContext context_ = CurrentMemoryContext;

@@ -3,18 +3,20 @@
 
 #include "finish/foreign_keys.hpp"
 #include "finish/stored_row_reader.hpp"
-#include "rows/error_position.hpp"
+#include "rows/row_inserter.hpp"
 
 namespace parallel_copy {
 
-class TriggerQueue {
+class TriggerQueue final : public PostponedTriggers {
 public:
     TriggerQueue(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader);
 
-    // Both in the order of the input.
+    // Each in the order of the input.
     void add_rows(const StoredRows& rows) { rows_.append(rows); }
     // A deferrable constraint on the index may be violated by the row.
     void add_recheck(uint64 line, Oid index);
+    // A row of a foreign partition, which cannot be fetched again.
+    void postpone(const RoutedRow& row, uint64 line) override;
 
     void queue_events(ForeignKeyCheck& keys, ErrorPosition& position);
 
@@ -24,10 +26,17 @@ private:
         uint64 index;
     };
 
+    struct ForeignEvent {
+        uint64 line;
+        ResultRelInfo* table;
+        uint64 tuple_size;
+    };
+
     enum class Need : uint8 { unknown, only_rechecks, missing_keys, every_row };
 
     Need need_of(uint32 leaf, const ForeignKeyCheck& keys);
     List* rechecks_of(uint64 line);
+    void queue_foreign_rows_before(uint64 line, ErrorPosition& position);
     void queue_row(const RowAddress& address, List* rechecks, ForeignKeyCheck& keys);
     std::span<const ForeignKeyPlan> foreign_keys_of(uint32 leaf) const;
 
@@ -37,6 +46,8 @@ private:
     RowLog rows_;
     ByteLog rechecks_;
     Recheck next_recheck_{};
+    ByteLog foreign_rows_;
+    ForeignEvent next_foreign_row_{};
     std::span<Need> needs_;
 };
 

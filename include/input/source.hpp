@@ -1,9 +1,7 @@
 // The raw bytes of a file, a program or the client.
 #pragma once
 
-#include "server/memory.hpp"
-
-#include <optional>
+#include "input/client_stream.hpp"
 
 extern "C" {
 #include "commands/copy.h"
@@ -28,19 +26,21 @@ public:
 
     // Never waits for a writer: returns 0 if nothing is there yet, or at the end.
     std::size_t read(char* bytes, std::size_t size);
-    bool at_end() const { return ended_ && ahead_.cursor == ahead_.len; }
+    bool at_end() const { return (file_ended_ || client_.has_ended()) && ahead_.cursor == ahead_.len; }
     // Readable when read() may return more.
     pgsocket descriptor() const;
 
     // A client may end its input by giving up.
-    bool client_gave_up() const { return client_complaint_ != nullptr; }
+    bool client_gave_up() const { return client_.complaint() != nullptr; }
     [[noreturn]] void raise_client_complaint() const;
 
-    // Runs stock COPY on what has not been read.
+    // Runs stock COPY on what has not been read. Call is_shorter_than() first.
     uint64 copy_with_stock(CopyFromState copy);
 
     // Raises the error of a program that failed.
     void close();
+    // Call instead when an error ends the load.
+    void abandon() { client_.skip_rest_of_message(); }
 
 private:
     static int read_for_stock(void* bytes, int least, int most);
@@ -49,23 +49,20 @@ private:
 
     void open();
     void open_file();
-    void invite_client() const;
     std::size_t read_file(char* bytes, std::size_t size);
     std::size_t read_waiting(char* bytes, std::size_t size);
-    bool receive_message(StringInfo data, bool wait);
-    void read_ahead_from_client(std::size_t limit);
 
     const CopyStmt& statement_;
     bool binary_ = false;
     int field_count_ = 0;
     bool opened_ = false;
     bool reading_header_ = true;
-    bool ended_ = false;
+    bool file_ended_ = false;
     FILE* file_ = nullptr;
     std::optional<uint64> size_;
     uint64 bytes_read_ = 0;
     StringInfoData ahead_; // Received, and not yet read.
-    const char* client_complaint_ = nullptr;
+    ClientStream client_;
 };
 
 } // namespace parallel_copy

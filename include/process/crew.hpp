@@ -29,6 +29,7 @@ public:
 private:
     ParallelContext* context_ = nullptr;
     WorkerUsage* usage_ = nullptr;
+    Doorbell* doorbell_ = nullptr;
     bool all_attached_ = false;
 };
 

@@ -19,7 +19,7 @@ public:
     [[gnu::always_inline]] bool next(RoutedRow& row) {
         rows_left_--;
         router_.clear();
-        if (!row_memory_->isReset)
+        if (!row_memory_->isReset || row_memory_->firstchild != nullptr)
             MemoryContextReset(row_memory_);
         TupleTableSlot* slot = router_.slot();
         MemoryContext outer = MemoryContextSwitchTo(row_memory_);
@@ -40,6 +40,9 @@ public:
 
     // Reads the chunk without effect, and lists the sequence values that its rows will take.
     void record_sequence_demand(const Chunk& chunk);
+
+    // Needed after an error, if rows are to be read again.
+    void forget_function_state() { decoder_.look_up_functions(); }
 
     uint64 excluded_rows() const { return excluded_rows_; }
     MemoryContext row_memory() const { return row_memory_; }

@@ -12,6 +12,8 @@ public:
     RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
                ErrorPosition& position);
 
+    void look_up_functions();
+
     // The data must be followed by input_padding readable bytes.
     void begin(const Chunk& chunk, const char* data);
     void match_header() { splitter_.match_header(scratch_.data()); }

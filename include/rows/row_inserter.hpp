@@ -6,9 +6,20 @@
 
 namespace parallel_copy {
 
+// Takes rows whose AFTER triggers are to be queued later.
+class PostponedTriggers {
+public:
+    virtual void postpone(const RoutedRow& row, uint64 line) = 0;
+
+protected:
+    ~PostponedTriggers() = default;
+};
+
 class RowInserter {
 public:
-    RowInserter(const Executor& executor, ErrorPosition& position, CommandId command, bool freeze);
+    // Without "postponed", AFTER triggers are queued at once.
+    RowInserter(const Executor& executor, ErrorPosition& position, CommandId command, bool freeze,
+                PostponedTriggers* postponed);
 
     // A foreign table may hold rows back for a batch, until flush().
     void insert(const RoutedRow& row);
@@ -32,6 +43,7 @@ private:
     ErrorPosition& position_;
     CommandId command_;
     int options_;
+    PostponedTriggers* postponed_;
     Array<Batch> batches_;
     uint64 stored_ = 0;
 };

@@ -13,7 +13,7 @@ struct RoutedRow {
 
 class RowRouter {
 public:
-    explicit RowRouter(const Executor& executor);
+    RowRouter(const LoadPlan& plan, const Executor& executor);
 
     // The row is built in this slot's arrays, after clear().
     TupleTableSlot* slot() const { return slot_; }

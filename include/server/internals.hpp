@@ -26,7 +26,7 @@ private:
 
 // Lets a worker call heap_insert() and heap_multi_insert(), which refuse only because a worker might need a
 // new transaction or command id. Ours has both from the leader. The tuples must need no toasting: that would
-// open relations and mark the command id as used.
+// open relations and mark the command id as used. Interrupts are held, so the action must be short.
 void with_heap_inserts_allowed(Action insert);
 
 // Lets the leader call nextval() while workers run. It is refused in parallel mode because workers would not

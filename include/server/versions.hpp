@@ -81,14 +81,19 @@ inline List* permission_infos([[maybe_unused]] CopyFromState copy) {
 #endif
 }
 
-inline void check_insert_permission(ParseState* parse, ParseNamespaceItem* table, Bitmapset* columns) {
+// Has the fields requiredPerms and insertedCols.
+inline auto& needed_permissions(ParseNamespaceItem* table) {
 #if PG_VERSION_NUM >= 160000
-    table->p_perminfo->requiredPerms = ACL_INSERT;
-    table->p_perminfo->insertedCols = columns;
+    return *table->p_perminfo;
+#else
+    return *table->p_rte;
+#endif
+}
+
+inline void check_permissions(ParseState* parse) {
+#if PG_VERSION_NUM >= 160000
     ExecCheckPermissions(parse->p_rtable, parse->p_rteperminfos, true);
 #else
-    table->p_rte->requiredPerms = ACL_INSERT;
-    table->p_rte->insertedCols = columns;
     ExecCheckRTPerms(parse->p_rtable, true);
 #endif
 }

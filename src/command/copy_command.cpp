@@ -68,6 +68,26 @@ Bitmapset* inserted_columns(Relation target, List* names) {
     return columns;
 }
 
+uint64 load_from_source(Relation target, ParseState* parse, const CopyStmt& statement, Node* where,
+                        const Request& request) {
+    auto* source = make<Source>(statement);
+    volatile uint64 rows = 0;
+    PG_TRY();
+    {
+        CopyFromState copy = source->begin_copy(parse, target, where, request.server_options);
+        rows = load(*source, copy, request);
+        source->close();
+        EndCopyFrom(copy);
+    }
+    PG_CATCH();
+    {
+        source->abandon();
+        PG_RE_THROW();
+    }
+    PG_END_TRY();
+    return rows;
+}
+
 std::optional<uint64> copy_into(Relation target, ParseState* parse, const CopyStmt& statement,
                                 const Request& request) {
     if (check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
@@ -82,18 +102,16 @@ std::optional<uint64> copy_into(Relation target, ParseState* parse, const CopySt
 
     ParseNamespaceItem* table =
         addRangeTableEntryForRelation(parse, target, RowExclusiveLock, nullptr, false, false);
+    // The condition adds the right to select the columns that it reads.
+    versions::needed_permissions(table).requiredPerms = ACL_INSERT;
     Node* condition = analyse_condition(parse, table, statement.whereClause);
     if (reads_generated_column(condition, RelationGetDescr(target)))
         return std::nullopt;
     Node* where = as_conjunction(condition);
-    versions::check_insert_permission(parse, table, inserted_columns(target, statement.attlist));
+    versions::needed_permissions(table).insertedCols = inserted_columns(target, statement.attlist);
+    versions::check_permissions(parse);
 
-    Source source(statement);
-    CopyFromState copy = source.begin_copy(parse, target, where, request.server_options);
-    uint64 rows = load(source, copy, request);
-    source.close();
-    EndCopyFrom(copy);
-    return rows;
+    return load_from_source(target, parse, statement, where, request);
 }
 
 } // namespace

@@ -7,7 +7,7 @@ void ChannelSender::send(Message kind, std::span<const char> head, std::span<con
     push(head);
     push(tail);
     if (kind == Message::chunk_done || kind == Message::drained || kind == Message::finished)
-        SetLatch(leader_);
+        leader_.ring();
 }
 
 void ChannelSender::push(std::span<const char> bytes) {
@@ -15,7 +15,7 @@ void ChannelSender::push(std::span<const char> bytes) {
         if (!bytes.empty())
             bytes = bytes.subspan(channel_.bytes.push(bytes.data(), bytes.size()));
         if (!bytes.empty())
-            SetLatch(leader_);
+            leader_.ring();
         return bytes.empty();
     });
 }

@@ -36,7 +36,7 @@ Exchange* Exchange::create(const LoadPlan& plan, ExchangeSizes sizes) {
     exchange->lay_out(reinterpret_cast<uintptr_t>(dsm_segment_address(exchange->segment)), sizes, true);
 
     exchange->shared->sizes = sizes;
-    exchange->shared->leader = MyLatch;
+    exchange->shared->leader.attach_listener();
     SharedFileSetInit(&exchange->shared->files, exchange->segment);
     std::memcpy(exchange->plan_bytes_, serialized.data(), serialized.size());
     exchange->plan = plan;

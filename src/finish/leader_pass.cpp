@@ -22,7 +22,7 @@ Suspect with_bytes_swapped(const Suspect& suspect) {
 LeaderPass::LeaderPass(const Exchange& exchange, const Executor& executor, StoredRowReader& reader,
                        TriggerQueue& triggers, ErrorPosition& position)
     : plan_(exchange.plan), executor_(executor), reader_(reader), triggers_(triggers), position_(position),
-      router_(executor), inserter_(executor, position, exchange.shared->command, false),
+      router_(plan_, executor), inserter_(executor, position, exchange.shared->command, false, &triggers),
       indexes_(make_span<OpenIndex*>(plan_.indexes.size())) {}
 
 void LeaderPass::add_suspect(const Suspect& suspect) {
@@ -136,15 +136,7 @@ void LeaderPass::recheck(const OpenIndex& index, const RoutedRow& row, uint64 li
 
 // The row comes as it was after the WHERE clause. Routing it here connects to the partition's server.
 void LeaderPass::insert_foreign_row() {
-    HeapTupleData tuple{};
-    tuple.t_len = foreign_row_.size;
-    tuple.t_data = static_cast<HeapTupleHeader>(
-        MemoryContextAlloc(GetPerTupleMemoryContext(executor_.estate), tuple.t_len));
-    if (!foreign_rows_.read(tuple.t_data, tuple.t_len))
-        elog(ERROR, "a row for a foreign partition is missing");
-
-    router_.clear();
-    ExecForceStoreHeapTuple(&tuple, router_.slot(), false);
+    foreign_rows_.read_tuple(foreign_row_.size, GetPerTupleMemoryContext(executor_.estate), router_.slot());
     RoutedRow row{router_.find_table(), nullptr};
     if (router_.prepare(row))
         inserter_.insert(row);

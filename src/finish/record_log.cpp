@@ -28,6 +28,15 @@ bool ByteLog::read(void* bytes, std::size_t size) {
     return false;
 }
 
+void ByteLog::read_tuple(std::size_t size, MemoryContext memory, TupleTableSlot* slot) {
+    auto* tuple = static_cast<HeapTuple>(MemoryContextAllocZero(memory, HEAPTUPLESIZE));
+    tuple->t_len = size;
+    tuple->t_data = static_cast<HeapTupleHeader>(MemoryContextAlloc(memory, size));
+    if (!read(tuple->t_data, size))
+        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("temporary file ends within a record"));
+    ExecForceStoreHeapTuple(tuple, slot, false);
+}
+
 RowAddress RowLog::next() {
     if (rows_.count == 0 && !log_.read(&rows_, sizeof(rows_)))
         return {};

@@ -25,6 +25,34 @@ void TriggerQueue::add_recheck(uint64 line, Oid index) {
     rechecks_.append(bytes_of(Recheck{line, index}));
 }
 
+void TriggerQueue::postpone(const RoutedRow& row, uint64 line) {
+    const TriggerDesc* triggers = row.table->ri_TrigDesc;
+    if ((triggers == nullptr || !triggers->trig_insert_after_row) &&
+        executor_.modify->mt_transition_capture == nullptr)
+        return;
+    HeapTuple tuple = ExecCopySlotHeapTuple(row.slot);
+    foreign_rows_.append(bytes_of(ForeignEvent{line, row.table, tuple->t_len}));
+    foreign_rows_.append({reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
+    heap_freetuple(tuple);
+}
+
+void TriggerQueue::queue_foreign_rows_before(uint64 line, ErrorPosition& position) {
+    while (next_foreign_row_.line < line) {
+        CHECK_FOR_INTERRUPTS();
+        if (ResultRelInfo* table = next_foreign_row_.table) {
+            ResetPerTupleExprContext(executor_.estate);
+            TupleTableSlot* slot = ExecGetTriggerNewSlot(executor_.estate, table);
+            foreign_rows_.read_tuple(next_foreign_row_.tuple_size, GetPerTupleMemoryContext(executor_.estate),
+                                     slot);
+            slot->tts_tableOid = RelationGetRelid(table->ri_RelationDesc);
+            position.move_to(next_foreign_row_.line);
+            ExecARInsertTriggers(executor_.estate, table, slot, NIL, executor_.modify->mt_transition_capture);
+        }
+        if (!foreign_rows_.read(&next_foreign_row_, sizeof(next_foreign_row_)))
+            next_foreign_row_.line = RowAddress::none;
+    }
+}
+
 std::span<const ForeignKeyPlan> TriggerQueue::foreign_keys_of(uint32 leaf) const {
     PlanRange range = plan_.leaves[leaf].foreign_keys;
     return plan_.foreign_keys.subspan(range.first, range.end - range.first);
@@ -68,16 +96,18 @@ void TriggerQueue::queue_events(ForeignKeyCheck& keys, ErrorPosition& position) 
 
     for (RowAddress address; (address = rows_.next()).line != RowAddress::none;) {
         CHECK_FOR_INTERRUPTS();
-        if (need_of(address.leaf, keys) == Need::only_rechecks && next_recheck_.line != address.line) {
+        if (need_of(address.leaf, keys) == Need::only_rechecks && next_recheck_.line > address.line) {
             if (next_recheck_.line == RowAddress::none)
                 rows_.skip_page();
             continue;
         }
+        queue_foreign_rows_before(address.line, position);
         position.move_to(address.line);
         List* rechecks = rechecks_of(address.line);
         queue_row(address, rechecks, keys);
         list_free(rechecks);
     }
+    queue_foreign_rows_before(RowAddress::none, position);
     rechecks_of(RowAddress::none - 1);
     reader_.release();
 }

@@ -90,7 +90,7 @@ bool Chunker::fill() {
     else if (count > 0 || input_.at_end())
         starved_ = false;
     else
-        return false;
+        return source_.size().has_value(); // A file is never idle: its read ended within a character.
     return true;
 }
 

@@ -8,7 +8,7 @@
 extern "C" {
 #include "commands/copyfrom_internal.h"
 #include "commands/progress.h"
-#include "libpq/libpq.h"
+#include "libpq/libpq-be.h"
 #include "libpq/pqformat.h"
 #include "pgstat.h"
 #include "storage/fd.h"
@@ -18,24 +18,8 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-constexpr char copy_in_response = 'G';
-constexpr char copy_data = 'd';
-constexpr char copy_done = 'c';
-constexpr char copy_fail = 'f';
-
 // The server's callback takes no argument. A trigger may start another COPY, so this is set and restored.
 Source* source_for_stock = nullptr;
-
-// Drivers send Flush and Sync without knowing that the statement is a COPY.
-bool is_ignored_message(int type) {
-    return type == 'H' || type == 'S';
-}
-
-[[noreturn]] void raise_lost_client() {
-    ereport(ERROR, errcode(ERRCODE_CONNECTION_FAILURE),
-            errmsg("unexpected EOF on client connection with an open transaction"));
-    pg_unreachable();
-}
 
 } // namespace
 
@@ -80,7 +64,7 @@ CopyFromState Source::begin_copy(ParseState* parse, Relation target, Node* where
 void Source::open() {
     opened_ = true;
     if (is_client())
-        invite_client();
+        ClientStream::invite(binary_, field_count_);
     else
         open_file();
 
@@ -88,17 +72,6 @@ void Source::open() {
                                                      : statement_.is_program ? PROGRESS_COPY_TYPE_PROGRAM
                                                                              : PROGRESS_COPY_TYPE_FILE);
     pgstat_progress_update_param(PROGRESS_COPY_BYTES_TOTAL, static_cast<int64>(size_.value_or(0)));
-}
-
-void Source::invite_client() const {
-    StringInfoData response;
-    pq_beginmessage(&response, copy_in_response);
-    pq_sendbyte(&response, binary_);
-    pq_sendint16(&response, field_count_);
-    for (int i = 0; i < field_count_; i++)
-        pq_sendint16(&response, binary_);
-    pq_endmessage(&response);
-    pq_flush();
 }
 
 void Source::open_file() {
@@ -137,19 +110,11 @@ pgsocket Source::descriptor() const {
 }
 
 std::size_t Source::read(char* bytes, std::size_t size) {
-    std::size_t count = 0;
-    while (count < size && !at_end()) {
-        if (ahead_.cursor < ahead_.len) {
-            int part = static_cast<int>(std::min<std::size_t>(size - count, ahead_.len - ahead_.cursor));
-            std::memcpy(bytes + count, pq_getmsgbytes(&ahead_, part), part);
-            count += part;
-        } else if (!is_client()) {
-            count += read_file(bytes + count, size - count);
-            break;
-        } else if (!receive_message(&ahead_, false)) {
-            break;
-        }
-    }
+    std::size_t count = std::min<std::size_t>(size, ahead_.len - ahead_.cursor);
+    std::memcpy(bytes, pq_getmsgbytes(&ahead_, static_cast<int>(count)), count);
+    if (count < size && !at_end())
+        count +=
+            is_client() ? client_.read(bytes + count, size - count) : read_file(bytes + count, size - count);
     bytes_read_ += count;
     return count;
 }
@@ -165,7 +130,7 @@ std::size_t Source::read_file(char* bytes, std::size_t size) {
     } while (count < 0 && errno == EINTR);
     if (count < 0)
         ereport(ERROR, errcode_for_file_access(), errmsg("could not read from COPY file: %m"));
-    ended_ = count == 0;
+    file_ended_ = count == 0;
     return count;
 }
 
@@ -183,41 +148,9 @@ std::size_t Source::read_waiting(char* bytes, std::size_t size) {
     }
 }
 
-// Nothing here checks for interrupts: an error within a message would cost the connection. Returns false if
-// no message has begun to arrive.
-bool Source::receive_message(StringInfo data, bool wait) {
-    HOLD_CANCEL_INTERRUPTS();
-    pq_startmsgread();
-    int type = EOF;
-    if (unsigned char byte = 0; wait) {
-        type = pq_getbyte();
-    } else if (int status = pq_getbyte_if_available(&byte); status == 0) {
-        pq_endmsgread();
-        RESUME_CANCEL_INTERRUPTS();
-        return false;
-    } else if (status != EOF) {
-        type = byte;
-    }
-
-    if (type == EOF)
-        raise_lost_client();
-    if (type != copy_data && type != copy_done && type != copy_fail && !is_ignored_message(type))
-        ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
-                errmsg("unexpected message type 0x%02X during COPY from stdin", type));
-    if (pq_getmessage(data, type == copy_data ? PQ_LARGE_MESSAGE_LIMIT : PQ_SMALL_MESSAGE_LIMIT) != 0)
-        raise_lost_client();
-    RESUME_CANCEL_INTERRUPTS();
-
-    ended_ = type == copy_done || type == copy_fail;
-    if (type == copy_fail)
-        client_complaint_ = pstrdup(pq_getmsgstring(data));
-    if (type != copy_data)
-        resetStringInfo(data);
-    return true;
-}
-
 void Source::raise_client_complaint() const {
-    ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("COPY from stdin failed: %s", client_complaint_));
+    ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED),
+            errmsg("COPY from stdin failed: %s", client_.complaint()));
     pg_unreachable();
 }
 
@@ -226,7 +159,7 @@ bool Source::is_shorter_than(std::size_t limit) {
         return *size_ < limit;
 
     if (is_client()) {
-        read_ahead_from_client(limit);
+        client_.read_ahead(&ahead_, limit);
     } else {
         StringInfoData start;
         initStringInfo(&start);
@@ -240,25 +173,8 @@ bool Source::is_shorter_than(std::size_t limit) {
     return static_cast<std::size_t>(ahead_.len) < limit;
 }
 
-// Leaves the message that ends the input where it is, so that stock COPY can take over.
-void Source::read_ahead_from_client(std::size_t limit) {
-    StringInfoData message;
-    initStringInfo(&message);
-    while (static_cast<std::size_t>(ahead_.len) < limit && !ended_) {
-        CHECK_FOR_INTERRUPTS();
-        pq_startmsgread();
-        int type = pq_peekbyte();
-        pq_endmsgread();
-        if (type != copy_data && !is_ignored_message(type))
-            break;
-        receive_message(&message, true);
-        appendBinaryStringInfo(&ahead_, message.data, message.len);
-    }
-    pfree(message.data);
-}
-
 uint64 Source::copy_with_stock(CopyFromState copy) {
-    if (is_client() && !ended_) {
+    if (is_client() && !client_.has_ended()) {
         copy->copy_src = COPY_FRONTEND;
         copy->fe_msgbuf = &ahead_;
     }
@@ -281,7 +197,7 @@ void Source::close() {
     if (status == -1)
         ereport(ERROR, errcode_for_file_access(), errmsg("could not close pipe to external command: %m"));
     // We stop reading at an end marker, and the program may not have stopped writing.
-    if (status != 0 && (ended_ || !wait_result_is_signal(status, SIGPIPE)))
+    if (status != 0 && (file_ended_ || !wait_result_is_signal(status, SIGPIPE)))
         ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION), errmsg("program \"%s\" failed", name),
                 errdetail_internal("%s", wait_result_to_str(status)));
 }

@@ -153,7 +153,8 @@ Obstacle Planner::inspect_leaf(Relation table) {
     if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE) {
         leaves_.push(
             {.relation = RelationGetRelid(table), .foreign = true, .keeps_row_texts = !copy_->opts.binary});
-        return {};
+        // The leader runs them, but only when later rows are stored already.
+        return check_before_triggers(table);
     }
     if (table->rd_tableam != GetHeapamTableAmRoutine())
         return {psprintf("\"%s\" uses table access method \"%s\"", name, get_am_name(table->rd_rel->relam)),

@@ -15,6 +15,7 @@ int Crew::launch(const Exchange& exchange, int wanted) {
     EnterParallelMode();
     context_ = CreateParallelContext("parallel_copy", worker_entry_point, wanted);
     all_attached_ = false;
+    doorbell_ = &exchange.shared->leader;
 
     dsm_handle handle = dsm_segment_handle(exchange.segment);
     const char* statement = debug_query_string != nullptr ? debug_query_string : "";
@@ -51,11 +52,17 @@ bool Crew::wait(pgsocket input, long timeout) {
         return true;
     }
 
+    CHECK_FOR_INTERRUPTS();
+    if (is_active() && doorbell_->answer())
+        return true;
+
     int events = WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | (timeout >= 0 ? WL_TIMEOUT : 0);
     int seen = input == PGINVALID_SOCKET ? WaitLatch(MyLatch, events, timeout, PG_WAIT_EXTENSION)
                                          : WaitLatchOrSocket(MyLatch, events | WL_SOCKET_READABLE, input,
                                                              timeout, PG_WAIT_EXTENSION);
     ResetLatch(MyLatch);
+    if (is_active())
+        doorbell_->answer();
     CHECK_FOR_INTERRUPTS();
     return (seen & WL_TIMEOUT) == 0;
 }

@@ -94,7 +94,7 @@ void Leader::begin_round() {
     if (exchange_.plan.row_by_row) {
         row_reader_ = make<ChunkReader>(exchange_, executor_, collector_);
         row_inserter_ = make<RowInserter>(executor_, row_reader_->position(), exchange_.shared->command,
-                                          exchange_.plan.freeze);
+                                          exchange_.plan.freeze, nullptr);
     } else if (loader_ == nullptr) {
         loader_ = make<Loader>(exchange_, executor_, collector_, 0);
     }

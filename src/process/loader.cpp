@@ -24,6 +24,8 @@ void Loader::post_sequence_demand(const Chunk& chunk) {
     reader_.position().show();
     demand_error_ = catch_data_error([&] { reader_.record_sequence_demand(chunk); });
     reader_.position().hide();
+    if (demand_error_ != nullptr)
+        reader_.forget_function_state();
 
     ChunkSlot& slot = exchange_.chunks.slot(chunk.number);
     slot.sequence_value_count = reader_.defaults().values_used();
@@ -66,7 +68,7 @@ void Loader::report_failure(const Chunk& chunk, const ErrorData* error) {
         }
     }
     // Others may be waiting for a lock that the error left held.
-    if (step_ == Step::writing && !exchange_.chunks.is_abandoned(chunk.number))
+    if (step_ == Step::writing)
         ReThrowError(const_cast<ErrorData*>(error));
     if (!exchange_.chunks.is_abandoned(chunk.number))
         leader_.send(Message::failure, bytes_of(failure), pack_report(*error));
@@ -136,10 +138,10 @@ bool Loader::store_batch(uint64 chunk, bool ends_chunk) {
     uint64 last_line = position.line;
     position.move_to(last_line);
     step_ = Step::writing;
-    if (!batch_.write(chunk, ends_chunk))
-        return false;
-
+    bool wanted = batch_.write(chunk, ends_chunk);
     step_ = Step::indexing;
+    if (!wanted)
+        return false;
     stored_count_ += batch_.rows().size();
     report_stored_rows();
     if (!exchange_.plan.indexes.empty() || !exchange_.plan.foreign_keys.empty())

@@ -10,11 +10,7 @@ extern "C" {
 namespace parallel_copy {
 
 SequenceServer::SequenceServer(const Exchange& exchange, const Crew& crew)
-    : exchange_(exchange), crew_(crew), demand_varies_(exchange.plan.sequence_demand_varies()) {
-    // A wait for these locks within nextval() could not be cancelled.
-    for (const SequenceUse& use : exchange.plan.sequence_uses)
-        LockRelationOid(use.sequence, RowExclusiveLock);
-}
+    : exchange_(exchange), crew_(crew), demand_varies_(exchange.plan.sequence_demand_varies()) {}
 
 void SequenceServer::prepare(const Chunk& chunk) {
     ChunkSlot& slot = exchange_.chunks.slot(chunk.number);
@@ -52,6 +48,9 @@ void SequenceServer::draw(uint64 chunk) {
         }
     };
     if (error_ == nullptr && !entries.empty()) {
+        // A wait for these locks within nextval() could not be cancelled.
+        for (const SequenceUse& use : exchange_.plan.sequence_uses)
+            LockRelationOid(use.sequence, RowExclusiveLock);
         MemoryContext outer = MemoryContextSwitchTo(context_);
         error_ = catch_data_error([&] { outside_parallel_mode(crew_.context(), draw_all); });
         MemoryContextSwitchTo(outer);

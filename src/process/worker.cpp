@@ -23,6 +23,7 @@ class NoticeRelay {
 public:
     static void start(MessageSink& leader) {
         leader_ = &leader;
+        memory_ = make_context("parallel_copy notice");
         server_methods_ = PqCommMethods;
         methods_ = *PqCommMethods;
         methods_.putmessage = put_message;
@@ -37,13 +38,17 @@ private:
         if (type != 'N' || proc_exit_inprogress)
             return server_methods_->putmessage(type, bytes, size);
         StringInfoData message{const_cast<char*>(bytes), static_cast<int>(size), static_cast<int>(size), 0};
+        MemoryContext outer = MemoryContextSwitchTo(memory_);
         ErrorData notice;
         pq_parse_errornotice(&message, &notice);
         leader_->send(Message::notice, pack_report(notice));
+        MemoryContextSwitchTo(outer);
+        MemoryContextReset(memory_);
         return 0;
     }
 
     static inline MessageSink* leader_ = nullptr;
+    static inline MemoryContext memory_ = nullptr;
     static inline const PQcommMethods* server_methods_ = nullptr;
     static inline PQcommMethods methods_{};
 };
@@ -51,7 +56,7 @@ private:
 // Returns false if the chunk is abandoned meanwhile.
 bool await_sequence_values(Exchange& exchange, Loader& loader, const Chunk& chunk) {
     loader.post_sequence_demand(chunk);
-    SetLatch(exchange.shared->leader);
+    exchange.shared->leader.ring();
     ChunkSlot& slot = exchange.chunks.slot(chunk.number);
     slot.changed.wait_until([&] {
         return slot.sequence_state == SequenceState::values_ready ||

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "access/parallel.h"
+#include "utils/guc.h"
 }
 
 namespace parallel_copy {
@@ -13,10 +14,11 @@ ChunkReader::ChunkReader(const Exchange& exchange, const Executor& executor, Mes
       row_memory_(GetPerTupleMemoryContext(executor.estate)),
       position_(pstrdup(RelationGetRelationName(executor.relation())),
                 exchange.plan.dialect.format == Format::binary),
-      defaults_(exchange.plan, executor), router_(executor),
+      defaults_(exchange.plan, executor), router_(exchange.plan, executor),
       decoder_(exchange.plan, executor, defaults_, position_) {}
 
 const char* ChunkReader::data_of(const Chunk& chunk) {
+    position_.move_to(chunk.line_before);
     if (large_row_chunk_ != chunk.number)
         large_row_.release();
     if (!chunk.in_file)
@@ -43,6 +45,9 @@ void ChunkReader::begin(const Chunk& chunk) {
 }
 
 void ChunkReader::record_sequence_demand(const Chunk& chunk) {
+    // The rows' notices come when they are loaded. The caller's nesting level ends this setting.
+    set_config_option("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+                      false);
     defaults_.record_demand(exchange_.sequence_values(chunk.number));
     decoder_.begin(chunk, data_of(chunk));
     router_.clear();

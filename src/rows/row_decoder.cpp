@@ -28,13 +28,18 @@ RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDef
         Form_pg_attribute column = TupleDescAttr(descriptor_, index);
         columns_[i] = {fast_type_of(column->atttypid, column->atttypmod, binary), index, column->atttypmod};
         scratch_overhead_ += scratch_overhead(columns_[i].fast_type, column->atttypmod);
+    }
+    look_up_functions();
+    initStringInfo(&argument_);
+}
 
+void RowDecoder::look_up_functions() {
+    auto* look_up = plan_.dialect.format == Format::binary ? getTypeBinaryInputInfo : getTypeInputInfo;
+    for (std::size_t i = 0; i < columns_.size(); i++) {
         Oid function = InvalidOid;
-        (binary ? getTypeBinaryInputInfo : getTypeInputInfo)(column->atttypid, &function,
-                                                             &readers_[i].parameter);
+        look_up(TupleDescAttr(descriptor_, columns_[i].index)->atttypid, &function, &readers_[i].parameter);
         fmgr_info(function, &readers_[i].function);
     }
-    initStringInfo(&argument_);
 }
 
 void RowDecoder::begin(const Chunk& chunk, const char* data) {
@@ -45,7 +50,6 @@ void RowDecoder::begin(const Chunk& chunk, const char* data) {
         scratch_.reserve(room + room / 4);
     }
 
-    position_.move_to(chunk.line_before);
     binary_next_ = data;
     binary_end_ = data + chunk.size;
     if (plan_.dialect.format != Format::binary)

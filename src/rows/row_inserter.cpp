@@ -10,9 +10,10 @@ extern "C" {
 
 namespace parallel_copy {
 
-RowInserter::RowInserter(const Executor& executor, ErrorPosition& position, CommandId command, bool freeze)
-    : executor_(executor), position_(position), command_(command),
-      options_(freeze ? TABLE_INSERT_FROZEN : 0) {}
+RowInserter::RowInserter(const Executor& executor, ErrorPosition& position, CommandId command, bool freeze,
+                         PostponedTriggers* postponed)
+    : executor_(executor), position_(position), command_(command), options_(freeze ? TABLE_INSERT_FROZEN : 0),
+      postponed_(postponed) {}
 
 void RowInserter::insert(const RoutedRow& row) {
     if (row.table->ri_FdwRoutine != nullptr) {
@@ -32,7 +33,11 @@ void RowInserter::insert(const RoutedRow& row) {
 
 void RowInserter::after_insert(ResultRelInfo* table, TupleTableSlot* slot, List* rechecks) {
     slot->tts_tableOid = RelationGetRelid(table->ri_RelationDesc);
-    ExecARInsertTriggers(executor_.estate, table, slot, rechecks, executor_.modify->mt_transition_capture);
+    if (postponed_ != nullptr)
+        postponed_->postpone({table, slot}, position_.line);
+    else
+        ExecARInsertTriggers(executor_.estate, table, slot, rechecks,
+                             executor_.modify->mt_transition_capture);
     list_free(rechecks);
     stored_++;
 }
@@ -74,9 +79,9 @@ void RowInserter::flush(Batch& batch) {
     uint64 line = std::exchange(position_.line, 0);
     TupleTableSlot** stored = batch.table->ri_FdwRoutine->ExecForeignBatchInsert(
         executor_.estate, batch.table, batch.slots, nullptr, &count);
+    position_.line = line;
     for (int i = 0; i < count; i++)
         after_insert(batch.table, stored[i], NIL);
-    position_.line = line;
 }
 
 } // namespace parallel_copy

@@ -17,15 +17,15 @@ bool has_before_triggers(const ResultRelInfo* table) {
 
 } // namespace
 
-RowRouter::RowRouter(const Executor& executor)
+RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : executor_(executor),
       slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
       where_(ExecInitQual(executor.where, &executor.modify->ps)) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     const TupleConstr* constraints = columns->constr;
     always_needed_ =
-        where_ != nullptr || executor.routing != nullptr || executor.relation()->rd_rel->relispartition ||
-        has_before_triggers(executor.target) ||
+        plan.row_by_row || where_ != nullptr || executor.routing != nullptr ||
+        executor.relation()->rd_rel->relispartition || has_before_triggers(executor.target) ||
         (constraints != nullptr && (constraints->num_check > 0 || constraints->has_generated_stored));
     for (int i = 0; i < columns->natts; i++) {
         if (TupleDescAttr(columns, i)->attnotnull)
@@ -57,9 +57,11 @@ bool RowRouter::prepare(RoutedRow& row) const {
     row.slot = slot_;
     if (TupleConversionMap* map = routed ? versions::root_to_leaf_map(row.table, estate) : nullptr)
         row.slot = execute_attr_map_slot(map->attrMap, slot_, row.table->ri_PartitionTupleSlot);
-    row.slot->tts_tableOid = RelationGetRelid(table);
-
+    // A trigger gets a tuple, and only a slot that holds one frees it afterwards.
     bool triggered = has_before_triggers(row.table);
+    if (triggered)
+        row.slot = ExecCopySlot(ExecGetTriggerNewSlot(estate, row.table), row.slot);
+    row.slot->tts_tableOid = RelationGetRelid(table);
     if (triggered && !ExecBRInsertTriggers(estate, row.table, row.slot))
         return false;
 

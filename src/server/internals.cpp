@@ -33,17 +33,26 @@ void reenter_parallel_mode(int /*code*/, Datum context) {
     EnterParallelMode();
 }
 
+// Some failures of the file system, such as a quota, have no SQLSTATE of their own. They may leave I/O in
+// progress or a relation's extension lock held, and only an abort clears those.
+bool comes_from_storage(const ErrorData& error) {
+    std::string_view file = error.filename != nullptr ? error.filename : "";
+    return file == "md.c" || file == "fd.c" || file == "smgr.c" || file == "bufmgr.c" ||
+           file == "buffile.c" || file == "shared_file.cpp";
+}
+
 } // namespace
 
 bool is_data_error(int sqlstate) {
     switch (ERRCODE_TO_CATEGORY(sqlstate)) {
     case ERRCODE_CONNECTION_EXCEPTION:
         return sqlstate == ERRCODE_PROTOCOL_VIOLATION; // A binary value is too short.
+    case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
+        return sqlstate != ERRCODE_LOCK_NOT_AVAILABLE;
     case ERRCODE_SUCCESSFUL_COMPLETION:
     case ERRCODE_WARNING:
     case ERRCODE_TRANSACTION_ROLLBACK:
     case ERRCODE_INSUFFICIENT_RESOURCES:
-    case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
     case ERRCODE_OPERATOR_INTERVENTION:
     case ERRCODE_SYSTEM_ERROR:
         return false;
@@ -62,7 +71,10 @@ void with_heap_inserts_allowed(Action insert) {
         ParallelWorkerNumber = -1;
         insert();
     };
+    // The report of a FATAL error is sent before any cleanup, by code that insists on being in a worker.
+    HOLD_INTERRUPTS();
     run_then_undo(disguised, restore_worker_number, number);
+    RESUME_INTERRUPTS();
 }
 
 void outside_parallel_mode(ParallelContext* workers, Action action) {
@@ -94,11 +106,12 @@ ErrorData* catch_data_error(Action action) {
     action();
     PG_CATCH();
     {
-        // A critical section has panicked already, and I/O in progress ends only with another class of error.
         if (!is_data_error(geterrcode()))
             PG_RE_THROW();
         MemoryContextSwitchTo(context);
         error = CopyErrorData();
+        if (comes_from_storage(*error))
+            PG_RE_THROW();
         FlushErrorState();
 
         HOLD_INTERRUPTS();

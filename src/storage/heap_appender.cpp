@@ -194,14 +194,13 @@ void HeapAppender::insert_through_server(std::span<const HeapRow> rows) {
 
 void HeapAppender::insert_singly(std::span<const HeapRow> rows) {
     shared_.tuples += rows.size();
-    insert_uncounted(heap_, [&] {
-        for (const HeapRow& row : rows) {
-            CHECK_FOR_INTERRUPTS();
-            HeapTupleData tuple = as_heap_tuple(row);
-            heap_insert(heap_, &tuple, context_.stamp.command, server_options(), nullptr);
-            row.tuple->t_ctid = tuple.t_self;
-        }
-    });
+    for (const HeapRow& row : rows) {
+        CHECK_FOR_INTERRUPTS();
+        HeapTupleData tuple = as_heap_tuple(row);
+        insert_uncounted(
+            heap_, [&] { heap_insert(heap_, &tuple, context_.stamp.command, server_options(), nullptr); });
+        row.tuple->t_ctid = tuple.t_self;
+    }
 }
 
 void HeapAppender::close() {

@@ -82,10 +82,10 @@ bool RowBatch::write(uint64 chunk, bool ends_chunk) {
 }
 
 bool RowBatch::write_in_order(uint64 chunk, bool ends_chunk) {
-    LeafWriter& only = *leaves_[0];
+    LeafWriter* only = leaves_[0]; // Null until there is a row.
     bool chunks_are_decoded = !chunks_.empty() && exchange_.plan.logically_decoded;
     if (!chunks_.empty() && !chunks_are_decoded)
-        only.toast.write(chunks_.span());
+        only->toast.write(chunks_.span());
 
     bool wanted = false;
     exchange_.shared->times.measure(Stage::turn_wait, [&] { wanted = exchange_.chunks.await_turn(chunk); });
@@ -95,13 +95,13 @@ bool RowBatch::write_in_order(uint64 chunk, bool ends_chunk) {
     // The gate comes after the turn, or its holder might wait for a chunk that waits for the gate.
     within_decoding_gate(exchange_, chunks_are_decoded, [&] {
         if (chunks_are_decoded)
-            only.toast.write(chunks_.span());
+            only->toast.write(chunks_.span());
         if (!rows_.empty())
-            only.heap.begin(rows_.span(), chunks_are_decoded);
+            only->heap.begin(rows_.span(), chunks_are_decoded);
         if (ends_chunk)
             exchange_.chunks.pass_turn(chunk);
         if (!rows_.empty())
-            only.heap.finish();
+            only->heap.finish();
     });
     return true;
 }
