@@ -1,5 +1,7 @@
 #include "encodings.hpp"
 
+#include <algorithm>
+
 namespace differential {
 namespace {
 
@@ -36,6 +38,10 @@ const std::vector<Encoding>& all_encodings() {
 
 const Encoding& utf8_encoding() {
     return all_encodings().front();
+}
+
+const Encoding& find_encoding(std::string_view name) {
+    return *std::ranges::find(all_encodings(), name, &Encoding::name);
 }
 
 const Encoding& random_encoding(Random& random) {

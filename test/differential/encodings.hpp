@@ -13,6 +13,7 @@ struct Encoding {
 };
 
 const Encoding& utf8_encoding();
+const Encoding& find_encoding(std::string_view name);
 const Encoding& random_encoding(Random& random);
 
 // Bytes that are none of the encoding's characters pass unchanged.

@@ -3,18 +3,20 @@
 namespace differential {
 namespace {
 
-// Bad framing, bad encoding, or a client that gave up.
-bool is_reading_error(const Message& error) {
-    return error.sqlstate == "22P04" || error.sqlstate == "22021" || error.sqlstate == "22P05" ||
-           error.sqlstate == "57014";
+// Stock names a column that is not at fault in two cases. After ON_ERROR skips a row, it goes on naming that
+// row's column until it reads another. And in binary, it names the one it awaited when the client gave up.
+bool may_name_innocent_column(const Case& test_case, const Message& error) {
+    if (error.sqlstate == "57014")
+        return test_case.skips_bad_values || test_case.binary;
+    const bool is_reading_error =
+        error.sqlstate == "22P04" || error.sqlstate == "22021" || error.sqlstate == "22P05";
+    return test_case.skips_bad_values && (is_reading_error || is_index_error(error));
 }
 
-// After ON_ERROR skips a row, stock goes on naming that row's column and value until it reads another.
-// That shows in an error that no column has caused.
-bool names_stale_column(const Message& stock, const Message& ours) {
-    const std::size_t line_end = stock.context.find(", column ");
-    return (is_reading_error(stock) || is_index_error(stock)) && line_end != std::string::npos &&
-           ours.context.substr(0, ours.context.find_first_of(":\n")) == stock.context.substr(0, line_end);
+bool lacks_only_column(const std::string& stock_context, const std::string& context) {
+    const std::size_t line_end = stock_context.find(", column ");
+    return line_end != std::string::npos &&
+           context.substr(0, context.find_first_of(":\n")) == stock_context.substr(0, line_end);
 }
 
 long line_of_notice(const Case& test_case, const Message& notice) {
@@ -46,7 +48,8 @@ bool is_index_error(const Message& error) {
 
 bool agree(const Case& test_case, const Outcome& stock, Outcome ours) {
     if (stock.error && ours.error) {
-        if (test_case.skips_bad_values && names_stale_column(*stock.error, *ours.error))
+        if (may_name_innocent_column(test_case, *stock.error) &&
+            lacks_only_column(stock.error->context, ours.error->context))
             ours.error->context = stock.error->context;
         if (is_index_error(*ours.error))
             drop_later_notices(test_case, stock.notices.size(), ours);

@@ -22,10 +22,14 @@ std::string copy_text(const Case& test_case, const Load& load, const std::string
                  load.where.empty() ? "" : " WHERE " + load.where});
 }
 
-// Removes what differs by design: the statement, which a DO block's context quotes, and the place of a
-// heap row, which the error for an oversized index entry names.
+// Removes what differs by design: the statement, which a DO block's context quotes, and from the error
+// for an oversized index entry, the heap row's place and the size, which depends on the compressor.
 void normalize(Message& message, const std::string& copy) {
     message.context = replace_all(message.context, copy, "COPY ...");
+    if (message.sqlstate == "54000" && message.text.starts_with("index row")) {
+        const std::size_t size = message.text.find_first_of("0123456789");
+        message.text.replace(size, message.text.find(' ', size) - size, "N");
+    }
     if (message.detail.starts_with("Index row references tuple ("))
         message.detail.erase(message.detail.find('('),
                              message.detail.find(')') + 2 - message.detail.find('('));
@@ -93,7 +97,7 @@ void Loader::set_up(const Case& test_case, RowOrder order) {
             connection.run(step.sql);
         if (order == RowOrder::arrival && i == test_case.last_definition_step)
             connection.run(
-                fill("CREATE TABLE arrivals (place tid);"
+                fill("CREATE TABLE arrivals (place tid PRIMARY KEY);"
                      "CREATE TRIGGER arrival AFTER INSERT ON {} FOR EACH ROW EXECUTE FUNCTION note_arrival();"
                      "ALTER TABLE {} ENABLE ALWAYS TRIGGER arrival",
                      {test_case.table, test_case.table}));
@@ -126,13 +130,15 @@ void Loader::finish_transaction(const Case& test_case, Outcome& outcome) {
 void Loader::observe(const Case& test_case, RowOrder order, const std::string& old_rows, Outcome& outcome) {
     Connection& connection = server_.connection;
     // The table is gone if the transaction that created it rolled back.
-    if (connection.run("RESET client_encoding; SET DateStyle = ISO; SELECT to_regclass('t')").at(0).empty())
+    connection.run(fill("SET client_encoding = {}; SET DateStyle = ISO", {server_.encoding}));
+    if (connection.run("SELECT to_regclass('t')").at(0).empty())
         return;
 
-    // New rows may fill gaps between old ones, so each kind is ordered by itself.
+    // New rows may fill gaps between old ones, so each kind is ordered by itself. A join could
+    // repack the values whose sizes are compared.
     std::string query = fill("SELECT {} FROM t r", {test_case.row_image});
     if (order == RowOrder::arrival)
-        query += " LEFT JOIN arrivals a ON a.place = r.ctid ORDER BY a.cmin::text::int8 NULLS FIRST, r.ctid";
+        query += " ORDER BY (SELECT cmin::text::int8 FROM arrivals WHERE place = r.ctid) NULLS FIRST, r.ctid";
     else if (!test_case.partitioned)
         query += fill(" ORDER BY r.ctid <> ALL ('{}'::tid[]), r.ctid", {old_rows});
     Strings rows = connection.run(query);

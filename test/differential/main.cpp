@@ -21,7 +21,8 @@ constexpr const char* usage =
   --verbose     prints each statement and its outcome
   --stock-only  makes the second load stock's too, which tests this program itself
 
-Connects through the PG* environment variables, as a superuser, to a UTF8 database that has the extension.
+Connects through the PG* environment variables, as a superuser, to a database that has the extension.
+Its encoding must be UTF8, LATIN1 or SQL_ASCII, and also chooses the cases.
 Input files go to $PARALLEL_COPY_TEST_DIR (default /tmp), which the server must be able to read.
 )";
 

@@ -14,6 +14,13 @@ void add_character_option(Draft& draft, const char* name, char value) {
 
 void choose_encoding(Draft& draft) {
     Random& random = draft.random;
+    if (draft.server.encoding != "UTF8") {
+        // Few encodings convert to these databases'.
+        draft.syntax.encoding = &find_encoding(random.pick({"LATIN1", "LATIN1", "UTF8", "SQL_ASCII"}));
+        if (draft.syntax.encoding->name != draft.server.encoding)
+            add_option(draft, fill("ENCODING '{}'", {draft.syntax.encoding->name}));
+        return;
+    }
     const Encoding& encoding = random_encoding(random);
     draft.syntax.encoding = &encoding;
     Strings& settings = draft.result.stock.settings;

@@ -89,7 +89,7 @@ BEGIN
     RETURN forms;
 EXCEPTION WHEN OTHERS THEN
     IF half = 0 THEN
-        RETURN ARRAY[convert_to(spellings[1], 'UTF8')];
+        RETURN ARRAY[convert_to(spellings[1], getdatabaseencoding())];
     END IF;
     RETURN binary_forms(type_name, spellings[:half]) || binary_forms(type_name, spellings[half + 1:]);
 END $$;
@@ -97,9 +97,11 @@ END $$;
 
 } // namespace
 
-Server::Server(bool needs_extension) : version(connection.server_major_version()) {
-    if (connection.run("SHOW server_encoding").at(0) != "UTF8")
-        throw std::runtime_error("the database's encoding must be UTF8");
+Server::Server(bool needs_extension)
+    : version(connection.server_major_version()), encoding(connection.run("SHOW server_encoding").at(0)) {
+    // The cases are written in UTF-8, whose bytes are valid in the other two.
+    if (encoding != "UTF8" && encoding != "LATIN1" && encoding != "SQL_ASCII")
+        throw std::runtime_error("the database's encoding must be UTF8, LATIN1 or SQL_ASCII");
     if (needs_extension)
         find_kernels();
     has_lz4 = !connection.attempt("SET default_toast_compression = lz4").error;
@@ -110,10 +112,12 @@ Server::Server(bool needs_extension) : version(connection.server_major_version()
 
     schema_ = "differential_" + connection.run("SELECT pg_backend_pid()").at(0);
     // A COPY with no parallel option must be stock's, however the server is configured.
-    base_settings_ = fill("SET search_path = {}; SET {} = off; SET parallel_copy.default_workers = 0;"
-                          "SET TimeZone = 'UTC'; SET DateStyle = 'ISO, MDY'; SET jit = off;"
-                          "SET statement_timeout = '2min'; SET synchronous_commit = off;",
-                          {schema_, version >= 16 ? "debug_parallel_query" : "force_parallel_mode"});
+    base_settings_ =
+        fill("SET search_path = {}; SET {} = off; SET parallel_copy.default_workers = 0;"
+             "SET TimeZone = 'UTC'; SET DateStyle = 'ISO, MDY'; SET jit = off;"
+             "SET statement_timeout = '2min'; SET synchronous_commit = off;"
+             "SET client_encoding = {};",
+             {schema_, version >= 16 ? "debug_parallel_query" : "force_parallel_mode", encoding});
     connection.run(fill("DROP SCHEMA IF EXISTS {} CASCADE; CREATE SCHEMA {};", {schema_, schema_}));
     connection.run(base_settings_ + shared_types + trigger_functions + helper_functions);
 }

@@ -20,6 +20,7 @@ public:
 
     Connection connection;
     int version;
+    std::string encoding;
     bool has_lz4 = false;
     Strings kernels{"auto"};
     std::string amcheck_schema;
