@@ -90,11 +90,18 @@ inline auto& needed_permissions(ParseNamespaceItem* table) {
 #endif
 }
 
-inline void check_permissions(ParseState* parse) {
+inline void check_permissions(const ParseState* parse) {
 #if PG_VERSION_NUM >= 160000
     ExecCheckPermissions(parse->p_rtable, parse->p_rteperminfos, true);
 #else
     ExecCheckRTPerms(parse->p_rtable, true);
+#endif
+}
+
+inline void set_range_table(PlannedStmt* statement, const ParseState* parse) {
+    statement->rtable = parse->p_rtable;
+#if PG_VERSION_NUM >= 160000
+    statement->permInfos = parse->p_rteperminfos;
 #endif
 }
 

@@ -16,6 +16,7 @@ extern "C" {
 #include "tcop/tcopprot.h"
 #include "utils/acl.h"
 #include "utils/rls.h"
+#include "utils/snapmgr.h"
 }
 
 namespace parallel_copy {
@@ -68,6 +69,25 @@ Bitmapset* inserted_columns(Relation target, List* names) {
     return columns;
 }
 
+// An auditing extension that watches this check expects to have seen a statement begin. If it was loaded
+// before us it has not, so the check is made by starting an empty query.
+void check_permissions(const ParseState* parse) {
+    if (ExecutorCheckPerms_hook == nullptr) {
+        versions::check_permissions(parse);
+        return;
+    }
+    PlannedStmt* empty = makeNode(PlannedStmt);
+    empty->commandType = CMD_SELECT;
+    empty->planTree = &makeNode(Result)->plan;
+    versions::set_range_table(empty, parse);
+    QueryDesc* query = CreateQueryDesc(empty, parse->p_sourcetext, GetActiveSnapshot(), InvalidSnapshot,
+                                       None_Receiver, nullptr, nullptr, 0);
+    ExecutorStart(query, 0);
+    ExecutorFinish(query);
+    ExecutorEnd(query);
+    FreeQueryDesc(query);
+}
+
 uint64 load_from_source(Relation target, ParseState* parse, const CopyStmt& statement, Node* where,
                         const Request& request) {
     auto* source = make<Source>(statement);
@@ -109,7 +129,7 @@ std::optional<uint64> copy_into(Relation target, ParseState* parse, const CopySt
         return std::nullopt;
     Node* where = as_conjunction(condition);
     versions::needed_permissions(table).insertedCols = inserted_columns(target, statement.attlist);
-    versions::check_permissions(parse);
+    check_permissions(parse);
 
     return load_from_source(target, parse, statement, where, request);
 }

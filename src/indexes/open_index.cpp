@@ -25,6 +25,16 @@ bool OpenIndex::compute_key(TupleTableSlot* row, EState* estate, IndexValues& ke
             return false;
     }
     FormIndexDatum(info, row, estate, key.values.data(), key.nulls.data());
+
+    // Stock COPY indexes values as they were before toasting, and what fits an index depends on that.
+    for (int i = 0; i < info->ii_NumIndexAttrs; i++) {
+        AttrNumber column = info->ii_IndexAttrNumbers[i];
+        if (column <= 0 || key.nulls[i] || TupleDescAttr(row->tts_tupleDescriptor, column - 1)->attlen != -1)
+            continue;
+        const char* value = DatumGetPointer(key.values[i]);
+        if (VARATT_IS_COMPRESSED(value) || VARATT_IS_EXTERNAL(value))
+            key.values[i] = PointerGetDatum(PG_DETOAST_DATUM(key.values[i]));
+    }
     return true;
 }
 
