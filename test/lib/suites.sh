@@ -138,7 +138,10 @@ suite_differential() {
 # Other extensions and clients, where this server has a package of them. A scenario skips what is missing.
 install_companions() {
     local packages=(python3-psycopg) prefix=${pg_config%/bin/pg_config}
-    [[ -z ${PARALLEL_COPY_LONG:-} ]] || packages+=(libpostgresql-jdbc-java default-jdk-headless)
+    if [[ -n ${PARALLEL_COPY_LONG:-} ]]; then
+        packages+=(libpostgresql-jdbc-java)
+        command -v javac >/dev/null || packages+=(default-jdk-headless)
+    fi
     if [[ $prefix == /usr/lib/postgresql/* ]]; then
         packages+=("postgresql-$major-pgaudit")
         [[ -z ${PARALLEL_COPY_LONG:-} ]] || packages+=("postgresql-$major-postgis-3"{,-scripts})

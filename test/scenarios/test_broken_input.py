@@ -81,6 +81,25 @@ class BrokenInput(FaultScenario):
         self.client.send_data(rows(1))
         self.assertEqual(self.client.end_copy().tag, "COPY 1001")
 
+    def test_extended_protocol(self):
+        for data, tag, sqlstate in ((BAD_ROW, "", "22P02"), (rows(10), "COPY 10", None)):
+            self.client.send(b"P", b"\0" + COPY_IN.encode() + bytes(3))
+            self.client.send(b"B", bytes(8))
+            self.client.send(b"E", bytes(5))
+            self.client.reply()
+            self.client.send_data(data)
+            self.client.send(b"c")
+            self.client.send(b"S")
+            reply = self.client.reply()
+            self.assertEqual((reply.tag, reply.error.get("sqlstate")), (tag, sqlstate))
+
+    def test_client_vanishes_while_a_program_is_loaded(self):
+        self.client.sql("SET client_connection_check_interval = 50")
+        self.client.start("COPY t (n) FROM PROGRAM 'yes 1' (parallel 2) WHERE n = 0")
+        self.wait_for("SELECT tuples_excluded > 0 FROM pg_stat_progress_copy")
+        self.client.close()
+        self.assert_connection_ends_cleanly()
+
     def test_client_vanishes_between_messages(self):
         self.start_loading()
         self.client.close()
@@ -148,6 +167,16 @@ class BrokenInput(FaultScenario):
         reply = self.client.reply()
         self.assertEqual(reply.error["context"], 'COPY t, line 30001: "30"')
         self.assert_failed(reply, "22P04")
+
+    def test_named_pipe_is_closed_within_a_row(self):
+        path = self.cluster.directory / "pipe"
+        os.mkfifo(path)
+
+        def load(options):
+            self.client.start(f"COPY t FROM '{path}' (format text{options})")
+            path.write_bytes(rows(30000) + b"30001")
+            return self.client.reply()
+        self.assert_fails_like_stock(load, "22P04")
 
     def test_file_cannot_be_opened(self):
         self.assert_source_fails_like_stock(f"'{self.cluster.directory}/missing'", "58P01")

@@ -67,7 +67,7 @@ class Interruptions(FaultScenario):
         self.assert_failed(reply, "57014", "due to user request")
 
     def timeout(self, state):
-        self.client.sql("SET statement_timeout = 300")
+        self.client.sql("SET statement_timeout = 500")
         state(self)
         self.client.socket.settimeout(PROMPTLY)
         reply = self.client.reply()
