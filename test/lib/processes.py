@@ -1,5 +1,8 @@
-"""What /proc says about a process, which may end at any moment."""
+"""Inspects and pauses a process, which may end at any moment."""
 
+import os
+import signal
+import time
 from pathlib import Path
 
 
@@ -22,3 +25,16 @@ def is_running(pid: int) -> bool:
 def children(parent: int) -> list[int]:
     pids = (int(entry.name) for entry in Path("/proc").iterdir() if entry.name.isdigit())
     return [pid for pid in pids if _state_and_parent(pid)[1:] == [str(parent)]]
+
+
+def pause(pid: int) -> bool:
+    """Stops the process until it gets SIGCONT. Returns false if it ended first."""
+    try:
+        os.kill(pid, signal.SIGSTOP)
+    except ProcessLookupError:
+        return False
+    while is_running(pid):
+        if _state_and_parent(pid)[:1] == ["T"]:
+            return True
+        time.sleep(0.001)
+    return False

@@ -9,10 +9,11 @@ from typing import Mapping, Sequence
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
 
+import processes  # noqa: E402
 from cluster import Cluster, wait_until  # noqa: E402
 from session import Result, Session, SqlError  # noqa: E402
 
-__all__ = ["LONG", "Cluster", "Result", "Scenario", "Session", "SqlError", "wait_until"]
+__all__ = ["LONG", "Cluster", "Result", "Scenario", "Session", "SqlError", "processes", "wait_until"]
 
 # Whether to run the tests that take long.
 LONG = bool(os.environ.get("PARALLEL_COPY_LONG"))

@@ -1,0 +1,143 @@
+"""After a crash a table has all of a load's rows or none, and all if the commit was acknowledged."""
+
+import contextlib
+import itertools
+import os
+import random
+import signal
+import time
+
+import indexed_table
+from harness import LONG, Scenario, processes, wait_until
+from loads import IN_WORKERS, digest
+
+SEED = int(os.environ.get("PARALLEL_COPY_SEED", 1))
+ROUNDS = 80 if LONG else 4  # For each wal_level.
+OLD_ROWS = 600
+NEW_ROWS = 10000 if LONG else 2500
+
+# What precedes the load in its transaction, and its options.
+FORMS = {
+    "append": ("", ""),
+    "truncate": ("TRUNCATE t;", ""),
+    "freeze": ("TRUNCATE t;", ", freeze"),
+    "create": (f"DROP TABLE t; {indexed_table.CREATE}", ""),
+}
+READY = "database system is ready to accept connections"
+
+
+class Crashes(Scenario):
+    def prepare(self, wal_level):
+        self.cluster = self.start_cluster(
+            {**IN_WORKERS, "wal_level": wal_level, "max_wal_senders": 0, "wal_skip_threshold": 0,
+             "shared_buffers": "2MB", "maintenance_work_mem": "1MB"}, ["--data-checksums"])
+        self.cluster.sql("CREATE SCHEMA checks; CREATE EXTENSION amcheck SCHEMA checks;"
+                         f"CREATE EXTENSION pg_visibility SCHEMA checks; {indexed_table.CREATE}")
+        new_rows = indexed_table.rows(OLD_ROWS + 1, OLD_ROWS + NEW_ROWS)
+        self.input = indexed_table.export(self.cluster, "input", new_rows)
+        self.cluster.sql(f"CREATE TABLE new_rows AS {new_rows}")
+
+    def reset_table(self, form):
+        """Leaves old rows with room among them. Returns the digests without and with the load."""
+        kept = "TABLE t UNION ALL" if form == "append" else ""
+        return self.cluster.sql(f"""
+            TRUNCATE t; INSERT INTO t {indexed_table.rows(1, OLD_ROWS)};
+            DELETE FROM t WHERE id % 200 < 60; VACUUM t;
+            {digest("t")}; {digest(f"({kept} TABLE new_rows)")}""").splitlines()
+
+    def begin_load(self, form, isolation="READ COMMITTED"):
+        before, options = FORMS[form]
+        session = self.cluster.session()
+        # The update logs changes to pages that the load may not have logged.
+        session.send(f"""\\set ON_ERROR_STOP on
+            BEGIN ISOLATION LEVEL {isolation}; {before}
+            COPY t FROM '{self.input}' WITH (parallel 3 {options});
+            UPDATE t SET body = body || '' WHERE id % 280 = 0;
+            COMMIT;
+            \\echo acknowledged""")
+        return session
+
+    def stop_a_worker(self, load):
+        """Returns a worker that cannot exit before the next signal, or None if the load has got past them."""
+        for pid in processes.children(self.cluster.pid):
+            title = processes.read(pid, "cmdline")
+            if f"parallel worker for PID {load.pid}" in title and processes.pause(pid):
+                return pid
+        return None
+
+    def kill_backend(self, pid):
+        starts = self.cluster.log().count(READY)
+        os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: self.cluster.log().count(READY) > starts, "recovery")
+
+    def kill_worker(self, load):
+        self.kill_backend(self.stop_a_worker(load) or load.pid)
+
+    def kill_leader(self, load):
+        self.kill_backend(load.pid)
+
+    def kill_server(self, _):
+        self.cluster.kill()
+        self.cluster.start()
+
+    def terminate_worker(self, load):
+        if worker := self.stop_a_worker(load):
+            os.kill(worker, signal.SIGTERM)
+            os.kill(worker, signal.SIGCONT)
+
+    def assert_table(self, *digests):
+        with self.cluster.session() as session:
+            self.assertIn(session.sql(digest("t")), digests)
+            indexed_table.assert_intact(self, session)
+
+    def crash_after_commit(self, form):
+        """Returns how long the load took."""
+        _, loaded = self.reset_table(form)
+        with self.begin_load(form) as load:
+            started = time.monotonic()
+            self.assertEqual(load.wait().output, "acknowledged")
+            duration = time.monotonic() - started
+            self.kill_server(load)
+        self.assert_table(loaded)
+        return duration
+
+    def crash_during_load(self, form, crash, isolation, delay, checkpoint_interval):
+        unchanged, loaded = self.reset_table(form)
+        with contextlib.ExitStack() as sessions:
+            if checkpoint_interval:
+                checkpoints = sessions.enter_context(self.cluster.session())
+                checkpoints.send(f"CHECKPOINT \\watch {checkpoint_interval}")
+            load = sessions.enter_context(self.begin_load(form, isolation))
+            time.sleep(delay)
+            crash(load)
+            acknowledged = load.wait(check=False).output == "acknowledged"
+        self.assert_table(*([loaded] if acknowledged else [loaded, unchanged]))
+
+    def run_rounds(self, wal_level, committed_forms):
+        self.prepare(wal_level)
+        duration = min(self.crash_after_commit(form) for form in (FORMS if LONG else committed_forms))
+
+        chance = random.Random(f"{SEED} {wal_level}")
+        crashes = [self.kill_worker, self.kill_leader, self.kill_server, self.terminate_worker]
+        forms = list(FORMS)
+        for number, crash in zip(range(ROUNDS), itertools.cycle(crashes)):
+            if number % len(forms) == 0:
+                chance.shuffle(forms)
+            form = forms[number % len(forms)]
+            # The workers are gone well before the commit.
+            moment = chance.uniform(0.05, 0.7 if "worker" in crash.__name__ else 1.3)
+            isolation = "SERIALIZABLE" if crash == self.terminate_worker else "READ COMMITTED"
+            interval = chance.choice([None, 0.02, 0.1])
+            try:
+                self.crash_during_load(form, crash, isolation, moment * duration, interval)
+            except Exception as error:
+                raise AssertionError(f"seed {SEED}, round {number}: {form}, {crash.__name__}") from error
+
+    def test_minimal_wal(self):
+        self.run_rounds("minimal", ["truncate", "create"])
+
+    def test_replica_wal(self):
+        self.run_rounds("replica", ["freeze"])
+
+    def test_logical_wal(self):
+        self.run_rounds("logical", ["append"])
