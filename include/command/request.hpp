@@ -14,6 +14,7 @@ struct Request {
 
     int workers = 0;
     bool named_by_statement = false;
+    bool bypasses_hooks = false; // Utility hooks that were installed before ours will not see the statement.
     std::size_t min_input_size = 0;
     List* server_options = NIL; // The statement's options, without ours.
 

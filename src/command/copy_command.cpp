@@ -71,13 +71,13 @@ Bitmapset* inserted_columns(Relation target, List* names) {
 
 // An auditing extension that watches this check expects to have seen a statement begin. If it was loaded
 // before us it has not, so the check is made by starting an empty query.
-void check_permissions(const ParseState* parse) {
-    if (ExecutorCheckPerms_hook == nullptr) {
+void check_permissions(const ParseState* parse, const Request& request) {
+    if (ExecutorCheckPerms_hook == nullptr || !request.bypasses_hooks) {
         versions::check_permissions(parse);
         return;
     }
     PlannedStmt* empty = makeNode(PlannedStmt);
-    empty->commandType = CMD_SELECT;
+    empty->commandType = CMD_INSERT;
     empty->planTree = &makeNode(Result)->plan;
     versions::set_range_table(empty, parse);
     QueryDesc* query = CreateQueryDesc(empty, parse->p_sourcetext, GetActiveSnapshot(), InvalidSnapshot,
@@ -129,7 +129,7 @@ std::optional<uint64> copy_into(Relation target, ParseState* parse, const CopySt
         return std::nullopt;
     Node* where = as_conjunction(condition);
     versions::needed_permissions(table).insertedCols = inserted_columns(target, statement.attlist);
-    check_permissions(parse);
+    check_permissions(parse, request);
 
     return load_from_source(target, parse, statement, where, request);
 }

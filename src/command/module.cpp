@@ -36,6 +36,7 @@ void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree
         parse->p_queryEnv = environment;
 
         if (std::optional<Request> request = read_request(parse, statement)) {
+            request->bypasses_hooks = next_hook != nullptr;
             if (std::optional<uint64> rows = run_copy(parse, statement, *request)) {
                 if (completion != nullptr)
                     SetQueryCompletion(completion, CMDTAG_COPY, *rows);
