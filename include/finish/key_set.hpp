@@ -22,12 +22,19 @@ public:
     bool has_forgotten() const { return has_forgotten_; }
 
 private:
+    // A key of this size, which is that of one integer, is its own digest and costs no second cache miss.
+    // That of any other is its hash and size.
+    using Digest = std::array<uint32, 3>;
+    static constexpr uint32 key_is_digest = UINT32_MAX;
+
     struct Slot {
-        uint32 hash;
-        uint32 end; // Of the key in bytes_, where its size follows. 0 if the slot is free.
+        Digest digest;
+        uint32 end; // Of the key in bytes_, or key_is_digest. 0 if the slot is free.
     };
 
-    Slot& find(std::span<const char> key, uint32 hash) const;
+    static Digest digest_of(std::span<const char> key);
+    static std::size_t home_of(const Digest& digest);
+    Slot& find(std::span<const char> key, const Digest& digest) const;
     void grow();
 
     std::size_t max_bytes_;

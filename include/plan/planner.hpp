@@ -14,9 +14,6 @@ namespace parallel_copy {
 // The checks that need no more than the open relation. A statement that fails them is the server's.
 Obstacle check_target_kind(Relation target);
 
-// Whether the trigger is enabled and fires at that time for each inserted row.
-bool fires_for_each_row(const Trigger& trigger, int timing);
-
 class Planner {
 public:
     explicit Planner(CopyFromState copy);

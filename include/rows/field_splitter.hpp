@@ -42,7 +42,9 @@ public:
             // Surplus fields share the last entry.
             Field& field = fields[std::min(count, expected)];
             field = {data + start, static_cast<uint32>(end.offset() - start), Field::value};
-            if (unlikely(end.escaped() || may_be_marker(field)))
+            if (is_plain_null(field))
+                field.kind = Field::null;
+            else if (unlikely(end.escaped() || may_be_marker(field)))
                 interpret(field, count, end.escaped(), scratch);
             start = end.offset() + 1;
             count++;
@@ -63,6 +65,12 @@ public:
 private:
     enum class Fault : uint8 { none, open_quote, bad_escaped_bytes, no_default };
 
+    bool is_plain_null(const Field& field) const {
+        uint64 word = 0;
+        std::memcpy(&word, field.text, sizeof(word));
+        return field.size == plain_null_size_ && (word & plain_null_mask_) == plain_null_word_;
+    }
+
     bool may_be_marker(const Field& field) const {
         return field.size == null_size_ || field.size == default_size_;
     }
@@ -80,7 +88,12 @@ private:
     TupleDesc columns_;
     const ColumnDefaults& defaults_;
     ErrorPosition& position_;
-    uint32 null_size_;
+    // The null marker is "plain" if it fits a word and no option modifies it. Sizes that are not in use match
+    // no field.
+    uint32 plain_null_size_ = UINT32_MAX;
+    uint64 plain_null_mask_ = 0;
+    uint64 plain_null_word_ = 0;
+    uint32 null_size_ = UINT32_MAX;
     uint32 default_size_;
     std::span<Field> fields_;
     std::span<FieldEnd> ends_;

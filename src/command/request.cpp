@@ -1,10 +1,10 @@
 #include "command/request.hpp"
 
 #include "command/settings.hpp"
+#include "server/machine.hpp"
 #include "server/versions.hpp"
 
 #include <charconv>
-#include <unistd.h>
 
 extern "C" {
 #include "commands/defrem.h"
@@ -65,7 +65,7 @@ int Request::workers_for(std::optional<uint64> input_size) const {
     uint64 count = workers;
     if (workers == automatic) {
         count = input_size ? *input_size / automatic_bytes_per_worker + 2 : automatic_workers_for_stream;
-        count = std::min<uint64>(count, std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L));
+        count = std::min<uint64>(count, core_count());
     }
     if (input_size && min_input_size > 0)
         count = std::min(count, *input_size / settings::chunk_size + 1);

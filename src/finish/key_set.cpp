@@ -6,13 +6,6 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-uint32 hash_of(std::span<const char> key) {
-    return hash_bytes(reinterpret_cast<const unsigned char*>(key.data()), static_cast<int>(key.size()));
-}
-
-} // namespace
 
 void serialize_key(TupleTableSlot* row, std::span<const AttrNumber> columns, Array<char>& key) {
     key.clear();
@@ -38,29 +31,42 @@ bool serialize_foreign_key(TupleTableSlot* row, const ForeignKeyPlan& plan, Arra
     return true;
 }
 
-KeySet::Slot& KeySet::find(std::span<const char> key, uint32 hash) const {
-    for (std::size_t i = hash;; i++) {
+KeySet::Digest KeySet::digest_of(std::span<const char> key) {
+    Digest digest{};
+    if (key.size() == sizeof(digest))
+        std::memcpy(digest.data(), key.data(), sizeof(digest));
+    else
+        digest = {
+            hash_bytes(reinterpret_cast<const unsigned char*>(key.data()), static_cast<int>(key.size())),
+            static_cast<uint32>(key.size())};
+    return digest;
+}
+
+std::size_t KeySet::home_of(const Digest& digest) {
+    return murmurhash32(digest[0] ^ murmurhash32(digest[1] ^ murmurhash32(digest[2])));
+}
+
+KeySet::Slot& KeySet::find(std::span<const char> key, const Digest& digest) const {
+    bool is_digest = key.size() == sizeof(digest);
+    for (std::size_t i = home_of(digest);; i++) {
         Slot& slot = slots_[i & (slots_.size() - 1)];
         if (slot.end == 0)
             return slot;
-        if (slot.hash != hash)
-            continue;
-        uint32 size = 0;
-        std::memcpy(&size, &bytes_[slot.end], sizeof(size));
-        if (size == key.size() && std::memcmp(&bytes_[slot.end - size], key.data(), size) == 0)
+        if (slot.digest == digest && is_digest == (slot.end == key_is_digest) &&
+            (is_digest || std::memcmp(&bytes_[slot.end - key.size()], key.data(), key.size()) == 0))
             return slot;
     }
 }
 
 bool KeySet::contains(std::span<const char> key) const {
-    return count_ > 0 && find(key, hash_of(key)).end != 0;
+    return count_ > 0 && find(key, digest_of(key)).end != 0;
 }
 
 bool KeySet::insert(std::span<const char> key) {
     if (2 * count_ >= slots_.size())
         grow();
-    uint32 hash = hash_of(key);
-    Slot* slot = &find(key, hash);
+    Digest digest = digest_of(key);
+    Slot* slot = &find(key, digest);
     if (slot->end != 0)
         return false;
 
@@ -69,11 +75,13 @@ bool KeySet::insert(std::span<const char> key) {
         bytes_.clear();
         count_ = 0;
         has_forgotten_ = true;
-        slot = &find(key, hash);
+        slot = &find(key, digest);
     }
-    bytes_.append(key);
-    *slot = {hash, static_cast<uint32>(bytes_.size())};
-    bytes_.append(bytes_of(static_cast<uint32>(key.size())));
+    *slot = {digest, key_is_digest};
+    if (key.size() != sizeof(digest)) {
+        bytes_.append(key);
+        slot->end = bytes_.size();
+    }
     count_++;
     return true;
 }
@@ -83,11 +91,12 @@ void KeySet::grow() {
     slots_.resize(std::max<std::size_t>(2 * old.size(), 64));
     std::fill(slots_.begin(), slots_.end(), Slot{});
     for (const Slot& slot : old) {
-        std::size_t i = slot.hash;
-        while (slot.end != 0 && slots_[i & (slots_.size() - 1)].end != 0)
+        if (slot.end == 0)
+            continue;
+        std::size_t i = home_of(slot.digest);
+        while (slots_[i & (slots_.size() - 1)].end != 0)
             i++;
-        if (slot.end != 0)
-            slots_[i & (slots_.size() - 1)] = slot;
+        slots_[i & (slots_.size() - 1)] = slot;
     }
     old.release();
 }

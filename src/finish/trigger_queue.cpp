@@ -1,22 +1,12 @@
 #include "finish/trigger_queue.hpp"
 
-#include "plan/planner.hpp"
+#include "server/triggers.hpp"
 
 extern "C" {
-#include "catalog/pg_trigger.h"
-#include "commands/trigger.h"
 #include "utils/fmgroids.h"
 }
 
 namespace parallel_copy {
-namespace {
-
-std::span<Trigger> triggers_of(const ResultRelInfo* table) {
-    const TriggerDesc* triggers = table->ri_TrigDesc;
-    return triggers == nullptr ? std::span<Trigger>() : std::span(triggers->triggers, triggers->numtriggers);
-}
-
-} // namespace
 
 TriggerQueue::TriggerQueue(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader)
     : plan_(plan), executor_(executor), reader_(reader), needs_(make_span<Need>(plan.leaves.size())) {}
@@ -65,7 +55,7 @@ TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& key
 
     need = executor_.modify->mt_transition_capture != nullptr ? Need::every_row : Need::only_rechecks;
     std::span<const ForeignKeyPlan> checked = foreign_keys_of(leaf);
-    for (const Trigger& trigger : triggers_of(reader_.table(leaf))) {
+    for (const Trigger& trigger : triggers_in(reader_.table(leaf)->ri_TrigDesc)) {
         if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) || trigger.tgfoid == F_UNIQUE_KEY_RECHECK)
             continue;
         auto key = std::find_if(checked.begin(), checked.end(),
@@ -127,7 +117,7 @@ void TriggerQueue::queue_row(const RowAddress& address, List* rechecks, ForeignK
     for (const ForeignKeyPlan& key : foreign_keys_of(address.leaf)) {
         if (keys.needs_trigger(key, row.slot))
             continue;
-        for (Trigger& trigger : triggers_of(row.table)) {
+        for (Trigger& trigger : triggers_in(row.table->ri_TrigDesc)) {
             if (trigger.tgoid == key.trigger)
                 disabled.push({&trigger, std::exchange(trigger.tgenabled, TRIGGER_DISABLED)});
         }

@@ -1,5 +1,7 @@
 #include "input/chunker.hpp"
 
+#include "server/errors.hpp"
+
 extern "C" {
 #include "commands/copyfrom_internal.h"
 }
@@ -9,12 +11,6 @@ namespace {
 
 // A splitter leaves up to three bytes for its next call, and must get further than that.
 constexpr std::size_t min_piece_size = 4;
-
-[[noreturn]] void raise_bad_format(const char* message, const char* hint = nullptr) {
-    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg_internal("%s", _(message)),
-            hint != nullptr ? errhint("%s", _(hint)) : 0);
-    pg_unreachable();
-}
 
 [[noreturn]] void raise_bad_framing(CutStatus status, bool csv) {
     switch (status) {

@@ -2,6 +2,7 @@
 #include "plan/planner.hpp"
 
 #include "plan/safety.hpp"
+#include "server/triggers.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
@@ -11,9 +12,7 @@ extern "C" {
 #include "catalog/catalog.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_constraint.h"
-#include "catalog/pg_trigger.h"
 #include "commands/defrem.h"
-#include "commands/trigger.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "utils/fmgroids.h"
@@ -51,10 +50,7 @@ Obstacle check_expressions(Relation table) {
 
 // A copy, as catalog lookups may rebuild the relation's own.
 std::span<const Trigger> triggers_of(Relation table) {
-    const TriggerDesc* copy = CopyTriggerDesc(table->trigdesc);
-    if (copy == nullptr)
-        return {};
-    return {copy->triggers, static_cast<std::size_t>(copy->numtriggers)};
+    return triggers_in(CopyTriggerDesc(table->trigdesc));
 }
 
 Obstacle check_before_triggers(Relation table) {
@@ -141,13 +137,6 @@ const FormData_pg_constraint& form_of(HeapTuple constraint) {
 
 } // namespace
 
-bool fires_for_each_row(const Trigger& trigger, int timing) {
-    bool replica = SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA;
-    bool enabled = trigger.tgenabled == TRIGGER_FIRES_ALWAYS ||
-                   trigger.tgenabled == (replica ? TRIGGER_FIRES_ON_REPLICA : TRIGGER_FIRES_ON_ORIGIN);
-    return enabled && TRIGGER_TYPE_MATCHES(trigger.tgtype, TRIGGER_TYPE_ROW, timing, TRIGGER_TYPE_INSERT);
-}
-
 Obstacle Planner::inspect_leaf(Relation table) {
     const char* name = RelationGetRelationName(table);
     if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE) {
@@ -186,13 +175,9 @@ Obstacle Planner::inspect_leaf(Relation table) {
 }
 
 bool Planner::stock_inserts_singly(Relation table) const {
-    auto has_before_triggers = [](Relation relation) {
-        return relation->trigdesc != nullptr && relation->trigdesc->trig_insert_before_row;
-    };
-    const TriggerDesc* target_triggers = copy_->rel->trigdesc;
-    return has_before_triggers(copy_->rel) || has_before_triggers(table) ||
-           (table != copy_->rel && target_triggers != nullptr && target_triggers->trig_insert_new_table) ||
-           copy_->volatile_defexprs || contain_volatile_functions(copy_->whereClause);
+    return has_before_row_triggers(copy_->rel->trigdesc) || has_before_row_triggers(table->trigdesc) ||
+           (table != copy_->rel && has_transition_table(copy_->rel->trigdesc)) || copy_->volatile_defexprs ||
+           contain_volatile_functions(copy_->whereClause);
 }
 
 // An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.
@@ -213,10 +198,7 @@ void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
 }
 
 void Planner::plan_after_triggers(Relation table, LeafPlan& leaf) {
-    const TriggerDesc* target_triggers = copy_->rel->trigdesc;
-    if (target_triggers != nullptr && target_triggers->trig_insert_new_table)
-        leaf.has_after_triggers = true;
-
+    leaf.has_after_triggers = has_transition_table(copy_->rel->trigdesc);
     leaf.foreign_keys.first = foreign_keys_.size();
     for (const Trigger& trigger : triggers_of(table)) {
         if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER))

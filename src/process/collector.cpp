@@ -1,21 +1,13 @@
 #include "process/collector.hpp"
 
 #include "rows/row_texts.hpp"
+#include "server/errors.hpp"
 
 extern "C" {
 #include "access/xact.h"
 #include "commands/progress.h"
 #include "pgstat.h"
 }
-
-// The formats of counts are the server's, so that its translations apply.
-#if PG_VERSION_NUM >= 180000
-#define COUNT "%" PRIu64
-using Count = uint64;
-#else
-#define COUNT "%llu"
-using Count = unsigned long long;
-#endif
 
 namespace parallel_copy {
 
@@ -120,11 +112,11 @@ void Collector::note_skipped_row(std::span<const char> payload) {
         position_.move_to(0);
         position_.show();
         if (row.is_null)
-            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT
+            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT_FORMAT
                                    " for column \"%s\": null input",
                                    Count{row.line}, column_name(row.attribute)));
         else
-            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT
+            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT_FORMAT
                                    " for column \"%s\": \"%s\"",
                                    Count{row.line}, column_name(row.attribute), shorten_for_display(value)));
         error_context_stack = shown;
@@ -206,9 +198,9 @@ void Collector::finish_round(uint64 end_line) {
 uint64 Collector::finish_load() {
     written_.note_serializable_write();
     if (skipped_ > 0 && options_.report_skip_count)
-        ereport(NOTICE, errmsg_plural(COUNT " row was skipped due to data type incompatibility",
-                                      COUNT " rows were skipped due to data type incompatibility", skipped_,
-                                      Count{skipped_}));
+        ereport(NOTICE, errmsg_plural(COUNT_FORMAT " row was skipped due to data type incompatibility",
+                                      COUNT_FORMAT " rows were skipped due to data type incompatibility",
+                                      skipped_, Count{skipped_}));
 
     exchange_.shared->times.measure(Stage::finish, [&] {
         keys_.look_up_parents();

@@ -109,7 +109,8 @@ inline LeafWriter* Loader::writer_for(ResultRelInfo* table) {
 LeafWriter* Loader::open_writer(ResultRelInfo* table) {
     const LoadPlan& plan = exchange_.plan;
     const LeafPlan* leaf = plan.find_leaf(RelationGetRelid(table->ri_RelationDesc));
-    // The leader has neither checked nor locked it. Stock COPY does not see such a partition either.
+    // The leader has neither checked nor locked it. Stock COPY, too, routes by the partitions that it saw
+    // first.
     if (leaf == nullptr)
         ereport(ERROR, errcode(ERRCODE_CHECK_VIOLATION),
                 errmsg("no partition of relation \"%s\" found for row",

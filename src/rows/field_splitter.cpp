@@ -1,6 +1,7 @@
 #include "rows/field_splitter.hpp"
 
 #include "scan/unescape.hpp"
+#include "server/errors.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -29,9 +30,20 @@ bool ends_in_lone_backslash(const Field& field) {
 FieldSplitter::FieldSplitter(const LoadPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
                              ErrorPosition& position)
     : plan_(plan), columns_(columns), defaults_(defaults), position_(position),
-      null_size_(plan.null_marker.size()),
-      default_size_(plan.has_default_marker ? plan.default_marker.size() : null_size_),
-      fields_(make_span<Field>(plan.fields.size() + 1)), ends_(make_span<FieldEnd>(field_ends_per_scan)) {}
+      default_size_(plan.has_default_marker ? plan.default_marker.size() : UINT32_MAX),
+      fields_(make_span<Field>(plan.fields.size() + 1)), ends_(make_span<FieldEnd>(field_ends_per_scan)) {
+    std::span<const char> marker = plan.null_marker;
+    bool forced = std::any_of(plan.fields.begin(), plan.fields.end(),
+                              [](const FieldPlan& field) { return field.force_not_null; });
+    // A backslash that ends the input is not part of its field.
+    if (forced || marker.size() >= sizeof(uint64) || (!marker.empty() && marker.back() == '\\')) {
+        null_size_ = marker.size();
+        return;
+    }
+    plain_null_size_ = marker.size();
+    plain_null_mask_ = (uint64{1} << marker.size() * BITS_PER_BYTE) - 1;
+    std::memcpy(&plain_null_word_, marker.data(), marker.size());
+}
 
 void FieldSplitter::begin(const Chunk& chunk, const char* data) {
     scanner_.emplace(plan_.dialect, plan_.kernel, chunk.line_end, data, chunk.size);
@@ -62,9 +74,9 @@ const FieldEnd* FieldSplitter::scan_more() {
 // Markers are compared with the field as it was written.
 void FieldSplitter::interpret(Field& field, std::size_t number, bool escaped, char*& scratch) {
     bool csv = plan_.dialect.format == Format::csv;
-    if (!csv && unlikely(field.text + field.size == data_end_) && ends_in_lone_backslash(field))
-        field.size--;
-    if ((may_be_marker(field) && recognise_marker(field, number)) || !escaped)
+    bool shortened = !csv && unlikely(field.text + field.size == data_end_) && ends_in_lone_backslash(field);
+    field.size -= shortened ? 1 : 0;
+    if (((shortened || may_be_marker(field)) && recognise_marker(field, number)) || !escaped)
         return;
 
     if (csv)
@@ -139,8 +151,7 @@ void FieldSplitter::raise_fault() {
         ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
                 errmsg("unexpected default marker in COPY data"),
                 errdetail("Column \"%s\" has no default value.", column_name(faulty_number_)));
-    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("unterminated CSV quoted field"));
-    pg_unreachable();
+    raise_bad_format("unterminated CSV quoted field");
 }
 
 void FieldSplitter::match_header(char* scratch) {

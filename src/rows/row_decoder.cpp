@@ -1,5 +1,6 @@
 #include "rows/row_decoder.hpp"
 
+#include "server/errors.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
@@ -7,14 +8,6 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-[[noreturn]] void raise_bad_format(const char* message) {
-    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg_internal("%s", _(message)));
-    pg_unreachable();
-}
-
-} // namespace
 
 RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
                        ErrorPosition& position)

@@ -1,21 +1,14 @@
 #include "rows/row_router.hpp"
 
+#include "server/triggers.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
 #include "access/tupconvert.h"
-#include "commands/trigger.h"
 #include "executor/nodeModifyTable.h"
 }
 
 namespace parallel_copy {
-namespace {
-
-bool has_before_triggers(const ResultRelInfo* table) {
-    return table->ri_TrigDesc != nullptr && table->ri_TrigDesc->trig_insert_before_row;
-}
-
-} // namespace
 
 RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : executor_(executor),
@@ -25,7 +18,8 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     const TupleConstr* constraints = columns->constr;
     always_needed_ =
         plan.row_by_row || where_ != nullptr || executor.routing != nullptr ||
-        executor.relation()->rd_rel->relispartition || has_before_triggers(executor.target) ||
+        executor.relation()->rd_rel->relispartition ||
+        has_before_row_triggers(executor.target->ri_TrigDesc) ||
         (constraints != nullptr && (constraints->num_check > 0 || constraints->has_generated_stored));
     for (int i = 0; i < columns->natts; i++) {
         if (TupleDescAttr(columns, i)->attnotnull)
@@ -58,7 +52,7 @@ bool RowRouter::prepare(RoutedRow& row) const {
     if (TupleConversionMap* map = routed ? versions::root_to_leaf_map(row.table, estate) : nullptr)
         row.slot = execute_attr_map_slot(map->attrMap, slot_, row.table->ri_PartitionTupleSlot);
     // A trigger gets a tuple, and only a slot that holds one frees it afterwards.
-    bool triggered = has_before_triggers(row.table);
+    bool triggered = has_before_row_triggers(row.table->ri_TrigDesc);
     if (triggered)
         row.slot = ExecCopySlot(ExecGetTriggerNewSlot(estate, row.table), row.slot);
     row.slot->tts_tableOid = RelationGetRelid(table);

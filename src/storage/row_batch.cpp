@@ -1,5 +1,7 @@
 #include "storage/row_batch.hpp"
 
+#include "server/machine.hpp"
+
 extern "C" {
 #include "access/xact.h"
 #include "access/xlog.h"
@@ -8,7 +10,11 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-constexpr std::size_t uncontended_workers = 3;
+bool heaps_are_contended(const Exchange& exchange) {
+    constexpr std::size_t most_for_one_heap = 3;
+    return std::min(exchange.shared->sizes.workers, core_count()) >
+           most_for_one_heap * exchange.leaves.size();
+}
 
 // Splits off the rows of the first leaf.
 std::span<const HeapRow> take_leaf(std::span<const HeapRow>& rows, uint32 leaf) {
@@ -47,7 +53,7 @@ RowBatch::RowBatch(Exchange& exchange)
       appending_{{GetCurrentTransactionId(), exchange.shared->command, exchange.plan.freeze},
                  BufferRing(exchange.shared->sizes.workers),
                  exchange.shared->times,
-                 exchange.shared->sizes.workers > uncontended_workers * exchange.leaves.size()},
+                 heaps_are_contended(exchange)},
       leaves_(make_span<LeafWriter*>(exchange.leaves.size())),
       leaf_starts_(make_span<uint32>(exchange.leaves.size())) {}
 
