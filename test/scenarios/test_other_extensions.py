@@ -57,14 +57,16 @@ class Watchers(WithExtension):
         self.cluster.sql(f"{settings}; COPY t FROM '{self.path}' ({options})")
         return re.findall(r"AUDIT: (\w+),\d+,\d+,((?:[^,]*,){4})", self.cluster.log()[start:])
 
-    def assert_audited(self):
+    def assert_audited(self, command):
+        """`command` is what the entries call the load where stock's call it COPY."""
         self.cluster.sql("DROP ROLE IF EXISTS auditor; CREATE ROLE auditor; GRANT INSERT ON t TO auditor")
         for settings in ("SET pgaudit.log = write", "SET pgaudit.log = write; SET pgaudit.log_relation = on",
                          "SET pgaudit.role = auditor"):
             with self.subTest(settings):
                 stock = self.audit(settings, "format text")
                 self.assertNotEqual(stock, [])
-                self.assertEqual(self.audit(settings, "parallel 2"), stock)
+                self.assertEqual(self.audit(settings, "parallel 2"),
+                                 [(kind, entry.replace("COPY", command)) for kind, entry in stock])
 
         # The load runs within another statement, and the workers and the leader run statements of their own.
         self.cluster.sql("""
@@ -80,11 +82,11 @@ class Watchers(WithExtension):
 
     def test_pgaudit_after_ours(self):
         self.preload("pgaudit", ours_first=True)
-        self.assert_audited()
+        self.assert_audited("COPY")
 
     def test_pgaudit_before_ours(self):
         self.preload("pgaudit", ours_first=False)
-        self.assert_audited()
+        self.assert_audited("INSERT")
 
 
 class ManagedTables(Scenario):
