@@ -45,17 +45,22 @@ CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; E
 CREATE TRIGGER skip BEFORE INSERT ON remote FOR EACH ROW WHEN (NEW.note = 'skip') EXECUTE FUNCTION skip();
 CALL compare(:'load', E'0,a\n1,skip\n1,a\n');
 
--- Local triggers on a foreign partition run in the leader, so they may be anything.
+-- AFTER triggers fire in file order, for local and foreign rows alike.
+ALTER SERVER loopback OPTIONS (SET batch_size '1');
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO audit (entry) VALUES (concat_ws(' ', TG_WHEN, NEW));
     RETURN NEW;
 END $$;
-CREATE TRIGGER early BEFORE INSERT ON far FOR EACH ROW EXECUTE FUNCTION note();
 CREATE TRIGGER late AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION note();
 CALL compare(:'load', E'0,a\n1,b\n0,c\n1,d\n');
 SELECT entry FROM audit ORDER BY n;
 
--- A foreign table as the target stays serial.
+-- An unsafe BEFORE trigger makes the load serial, on a foreign partition too.
 SET parallel_copy.on_fallback = notice;
+CREATE TRIGGER early BEFORE INSERT ON far FOR EACH ROW EXECUTE FUNCTION note();
+CALL compare(:'load');
+DROP TRIGGER early ON far;
+
+-- So does a foreign table as the target.
 CALL compare('COPY far FROM :input (FORMAT csv, parallel 2)', E'a,1,1\n');

@@ -25,6 +25,7 @@ END $$;
 CREATE TABLE parent (n int PRIMARY KEY);
 INSERT INTO parent VALUES (1), (2);
 CREATE TABLE t (id serial PRIMARY KEY, n int REFERENCES parent, s text);
+CALL compare_locks('');
 CALL compare_locks(E',a\n');
 CALL compare_locks(E'1,' || noise(1, 9000) || E'\n');
 
