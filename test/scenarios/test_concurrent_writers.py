@@ -1,12 +1,13 @@
 """Other sessions read, insert and vacuum in the table while it is loaded."""
 
+import contextlib
 import os
 import random
 import signal
 import time
 
 import indexed_table
-from harness import LONG, processes
+from harness import LONG, processes, wait_until
 from loads import PARALLEL, OpenLoad, SharedServer, digest, lines
 
 ROWS = 30000 if LONG else 3000
@@ -51,13 +52,16 @@ class SharedTable(SharedServer):
 
     def test_pages_taken_from_a_paused_worker(self):
         # A worker extends the table before it fills the new pages, and others may get there first.
+        for seed in range(6 if LONG else 1):
+            self.load_with_pauses(random.Random(seed), rounds=6)
+            self.reset()
+
+    def load_with_pauses(self, chance, rounds):
         self.sql("CREATE TABLE t (id int, note text) WITH (fillfactor = 10)")
         load = OpenLoad(self, "t", "WITH (parallel 1)", lines(range(1000)),
                         "SET parallel_copy.chunk_size = '256kB'")
         worker = int(self.sql(f"SELECT pid FROM pg_stat_activity WHERE leader_pid = {load.session.pid}"))
         intruder = self.session()
-        chance = random.Random(1)
-        rounds = 40 if LONG else 6
         for _ in range(rounds):
             self.intrude(load, worker, intruder, chance)
         load.finish()
@@ -79,9 +83,11 @@ class SharedTable(SharedServer):
             # VACUUM offers the empty pages, and each row fills one. There are more of them than buffers.
             intruder.send("""VACUUM (TRUNCATE off) t;
                 INSERT INTO t SELECT -1, repeat('x', 700) FROM generate_series(1, 400); SELECT 'done';""")
-            # The worker may have been stopped with a lock that the intruder needs.
-            self.wait_for(f"""SELECT query LIKE '%done%' OR wait_event_type IN ('Lock', 'LWLock', 'IPC')
-                FROM pg_stat_activity WHERE pid = {intruder.pid}""")
+            # The worker may have been stopped with a lock or a read that the intruder needs.
+            done = f"""SELECT query LIKE '%done%' OR wait_event_type IN ('Lock', 'LWLock', 'IPC')
+                FROM pg_stat_activity WHERE pid = {intruder.pid}"""
+            with contextlib.suppress(TimeoutError):
+                wait_until(lambda: self.sql(done) == "t", timeout=1)
         finally:
             os.kill(worker, signal.SIGCONT)
         intruder.wait()
