@@ -5,6 +5,7 @@ import socket
 import struct
 
 from faults import FaultScenario, rows
+from harness import wait_until
 
 BAD_ROW = b"bad\tx\n"
 COPY_IN = "COPY t FROM STDIN (parallel 2)"
@@ -59,7 +60,7 @@ class BrokenInput(FaultScenario):
         self.start_loading()
         data = rows(100)
         self.client.socket.sendall(b"d" + struct.pack("!i", len(data) + 4) + data[:50])
-        self.wait_for(f"SELECT wait_event = 'ClientRead' FROM pg_stat_activity WHERE pid = {self.client.pid}")
+        wait_until(self.client.is_drained, "the server to read half the message")
         self.observer.sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
                           f"WHERE leader_pid = {self.client.pid}")
         self.client.socket.sendall(data[50:])

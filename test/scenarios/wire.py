@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import fcntl
 import socket
 import struct
+import termios
 from dataclasses import dataclass, field
 
 from harness import Cluster
@@ -55,6 +57,10 @@ class Client:
     def send(self, kind: bytes, body: bytes = b"") -> None:
         self.socket.sendall(kind + struct.pack("!i", len(body) + 4))
         self.socket.sendall(body)
+
+    def is_drained(self) -> bool:
+        """Whether the server has read all that was sent."""
+        return fcntl.ioctl(self.socket, termios.TIOCOUTQ, bytes(4)) == bytes(4)
 
     def start(self, statement: str) -> None:
         self.send(b"Q", statement.encode() + b"\0")
