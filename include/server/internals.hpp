@@ -13,8 +13,7 @@ namespace parallel_copy {
 class Action {
 public:
     template <class Function>
-    requires(!std::is_same_v<Function, Action>)
-        Action(const Function& function) // NOLINT(google-explicit-constructor)
+    requires(!std::is_same_v<Function, Action>) Action(const Function& function)
         : function_(&function), call_([](const void* f) { (*static_cast<const Function*>(f))(); }) {}
 
     void operator()() const { call_(function_); }

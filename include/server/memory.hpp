@@ -17,7 +17,6 @@ T* make(Args&&... args) {
 template <class T>
 std::span<T> make_span(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= MAXIMUM_ALIGNOF);
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     return {static_cast<T*>(palloc_extended(count * sizeof(T), MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO)), count};
 }
 
@@ -75,7 +74,7 @@ public:
 private:
     [[gnu::noinline]] void grow(std::size_t needed) {
         std::size_t capacity = std::max({needed, capacity_ + capacity_ / 2, std::size_t{8}});
-        std::size_t bytes = capacity * sizeof(T); // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+        std::size_t bytes = capacity * sizeof(T);
         data_ = static_cast<T*>(data_ == nullptr ? MemoryContextAllocHuge(context_, bytes)
                                                  : repalloc_huge(static_cast<void*>(data_), bytes));
         capacity_ = capacity;

@@ -53,7 +53,7 @@ void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree
 } // namespace
 } // namespace parallel_copy
 
-PARALLEL_COPY_EXPORT void _PG_init() { // NOLINT(bugprone-reserved-identifier): the server calls this name.
+PARALLEL_COPY_EXPORT void _PG_init() {
     using namespace parallel_copy;
     settings::define();
     next_hook = std::exchange(ProcessUtility_hook, process_utility);

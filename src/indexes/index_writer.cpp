@@ -27,7 +27,7 @@ void IndexWriter::add(const LeafPlan& leaf, Relation table, TupleTableSlot* row,
         if (strategy == IndexStrategy::leader || strategy == IndexStrategy::rebuild)
             continue;
         Target& to = target(number);
-        IndexValues key; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        IndexValues key;
         if (!to.index.compute_key(row, estate_, key))
             continue;
 

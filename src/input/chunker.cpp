@@ -203,7 +203,7 @@ void Chunker::drop(std::size_t size) {
 
 // A client's input must be read to its end. Returns false if the input is idle.
 bool Chunker::discard_after_marker() {
-    std::array<char, BLCKSZ> ignored; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<char, BLCKSZ> ignored;
     std::size_t count = source_.read(ignored.data(), ignored.size());
     if (binary() && (count > 0 || filled_ > scanned_))
         stop(Fault::data_after_marker);

@@ -173,7 +173,7 @@ void ClientStream::skip_rest_of_message() {
         return;
     if (body_left_ == 0)
         receive_header(true);
-    std::array<char, BLCKSZ> ignored; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<char, BLCKSZ> ignored;
     while (body_left_ > 0)
         body_left_ -= receive(ignored.data(), std::min(ignored.size(), body_left_), true);
 }

@@ -120,8 +120,9 @@ Obstacle Planner::inspect_statement() {
 Obstacle Planner::inspect_columns() {
     TupleDesc columns = RelationGetDescr(copy_->rel);
     SafetyCheck check;
-    for (AttrNumber attribute = 1; attribute <= columns->natts; attribute++) {
-        Form_pg_attribute column = TupleDescAttr(columns, attribute - 1);
+    for (int i = 0; i < columns->natts; i++) {
+        Form_pg_attribute column = TupleDescAttr(columns, i);
+        AttrNumber attribute = column->attnum;
         if (plan_.reads(attribute) && !check.input_of(column->atttypid, copy_->opts.binary))
             return check.obstacle(psprintf("the type of column \"%s\"", NameStr(column->attname)));
 

@@ -18,7 +18,7 @@ Queue& queue_in(char* storage) {
 
 } // namespace
 
-ByteQueue::ByteQueue() { // NOLINT(cppcoreguidelines-pro-type-member-init)
+ByteQueue::ByteQueue() {
     static_assert(sizeof(Queue) <= sizeof(storage_));
     new (storage_.data()) Queue;
 }

@@ -8,14 +8,15 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
     : context_(GetPerTupleExprContext(executor.estate)),
       columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
     Array<SequenceUse> uses;
-    for (AttrNumber attribute = 1; attribute <= std::ssize(columns_); attribute++) {
+    for (std::size_t i = 0; i < columns_.size(); i++) {
+        auto attribute = static_cast<AttrNumber>(i + 1);
         if (!plan.reads(attribute))
             absent_.push(attribute);
         Expr* expression = planned_default(executor.relation(), attribute, plan);
         if (expression == nullptr)
             continue;
 
-        Column& column = columns_[attribute - 1];
+        Column& column = columns_[i];
         column.sequence_uses.first = uses.size();
         if (!plan.row_by_row)
             expression = extract_sequence_calls(expression, attribute, uses);
