@@ -1,78 +1,127 @@
 #include "indexes/gin_batch.hpp"
 
 extern "C" {
-#include "access/detoast.h"
-#include "access/gin_private.h"
+#include "common/hashfn.h"
+#include "utils/datum.h"
 }
 
 namespace parallel_copy {
 
-struct GinBatch::State {
-    GinState index;
-    BuildAccumulator entries;
-};
+GinBatch::GinBatch(Relation index) : memory_(make_context("parallel_copy GIN entries")) {
+    initGinState(&index_, index);
+}
 
-GinBatch::GinBatch(Relation index)
-    : state_(make_span<State>(1).data()), memory_(make_context("parallel_copy GIN entries")) {
-    initGinState(&state_->index, index);
-    state_->entries.ginstate = &state_->index;
+uint32 GinBatch::hash_key(const void* key, Size) {
+    const auto& it = *static_cast<const Key*>(key);
+    const void* bytes = it.size == 0 ? static_cast<const void*>(&it.value) : DatumGetPointer(it.value);
+    return hash_bytes(static_cast<const unsigned char*>(bytes), it.size == 0 ? sizeof(Datum) : it.size) ^
+           it.column;
+}
+
+int GinBatch::match_keys(const void* a, const void* b, Size) {
+    const auto& one = *static_cast<const Key*>(a);
+    const auto& other = *static_cast<const Key*>(b);
+    if (one.size != other.size || one.column != other.column || one.category != other.category)
+        return 1;
+    return one.size == 0 ? one.value != other.value
+                         : std::memcmp(DatumGetPointer(one.value), DatumGetPointer(other.value), one.size);
 }
 
 void GinBatch::add(const IndexValues& key, ItemPointer row) {
-    TupleDesc columns = state_->index.origTupdesc;
-    for (int i = 0; i < columns->natts; i++) {
-        auto attribute = static_cast<OffsetNumber>(i + 1);
+    for (int i = 0; i < index_.origTupdesc->natts; i++) {
+        Form_pg_attribute type = TupleDescAttr(index_.origTupdesc, i);
+        auto column = static_cast<OffsetNumber>(i + 1);
         int32 count = 0;
         GinNullCategory* categories = nullptr;
-        Datum* entries =
-            ginExtractEntries(&state_->index, attribute, key.values[i], key.nulls[i], &count, &categories);
+        Datum* values = ginExtractEntries(&index_, column, key.values[i], key.nulls[i], &count, &categories);
 
-        // An entry that may be too large goes in at once, so that the error names its row.
-        int32 kept = 0;
         for (int32 j = 0; j < count; j++) {
-            if (categories[j] == GIN_CAT_NORM_KEY && TupleDescAttr(columns, i)->attlen == -1 &&
-                toast_raw_datum_size(entries[j]) > GinMaxItemSize / 2) {
-                ginEntryInsert(&state_->index, attribute, entries[j], categories[j], row, 1, nullptr);
-            } else {
-                entries[kept] = entries[j];
-                categories[kept++] = categories[j];
+            Key entry{categories[j] == GIN_CAT_NORM_KEY ? values[j] : 0, 0, column, categories[j]};
+            if (entry.category == GIN_CAT_NORM_KEY && !type->attbyval) {
+                if (type->attlen == -1)
+                    entry.value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(entry.value));
+                entry.size = datumGetSize(entry.value, false, type->attlen);
             }
+            // An entry that may be too large goes in at once, so that the error names its row.
+            if (entry.size > GinMaxItemSize / 2)
+                ginEntryInsert(&index_, column, entry.value, entry.category, row, 1, nullptr);
+            else
+                gather(entry, row);
         }
-
-        MemoryContext outer = MemoryContextSwitchTo(memory_);
-        if (state_->entries.tree == nullptr)
-            ginInitBA(&state_->entries);
-        ginInsertBAEntries(&state_->entries, row, attribute, entries, categories, kept);
-        MemoryContextSwitchTo(outer);
     }
 }
 
-std::size_t GinBatch::bytes_in_use() const {
-    return state_->entries.allocatedMemory;
+void GinBatch::gather(const Key& key, ItemPointer row) {
+    if (entries_ == nullptr) {
+        HASHCTL table{};
+        table.keysize = sizeof(Key);
+        table.entrysize = sizeof(Entry);
+        table.hash = hash_key;
+        table.match = match_keys;
+        table.hcxt = memory_;
+        entries_ = hash_create("parallel_copy GIN keys", 256, &table,
+                               HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT);
+        bytes_in_use_ = MemoryContextMemAllocated(memory_, true);
+    }
+
+    bool found = false;
+    auto* entry = static_cast<Entry*>(hash_search(entries_, &key, HASH_ENTER, &found));
+    if (!found) {
+        entry->rows = Array<ItemPointerData>(memory_);
+        if (key.size > 0)
+            entry->key.value = PointerGetDatum(
+                std::memcpy(MemoryContextAlloc(memory_, key.size), DatumGetPointer(key.value), key.size));
+    }
+    bool allocates = entry->rows.size() == entry->rows.capacity();
+    entry->rows.push(*row);
+    if (allocates)
+        bytes_in_use_ = MemoryContextMemAllocated(memory_, true);
+}
+
+// In the index's order, so that each of its pages is visited once.
+std::span<GinBatch::Entry*> GinBatch::sorted_entries() {
+    std::span<Entry*> sorted = make_span<Entry*>(hash_get_num_entries(entries_));
+    HASH_SEQ_STATUS scan;
+    hash_seq_init(&scan, entries_);
+    for (Entry** next = sorted.data(); void* entry = hash_seq_search(&scan);)
+        *next++ = static_cast<Entry*>(entry);
+
+    auto compare = [](const void* a, const void* b, void* index) {
+        const Key& one = (*static_cast<Entry* const*>(a))->key;
+        const Key& other = (*static_cast<Entry* const*>(b))->key;
+        return ginCompareAttEntries(static_cast<GinState*>(index), one.column, one.value, one.category,
+                                    other.column, other.value, other.category);
+    };
+    qsort_interruptible(sorted.data(), sorted.size(), sizeof(Entry*), compare, &index_);
+    return sorted;
 }
 
 void GinBatch::flush() {
-    if (state_->entries.tree == nullptr)
+    if (entries_ == nullptr)
         return;
 
     MemoryContext outer = MemoryContextSwitchTo(memory_);
+    std::span<Entry*> sorted = sorted_entries();
     MemoryContext insertion_memory = make_context("parallel_copy GIN insertion");
     MemoryContextSwitchTo(insertion_memory);
-    ginBeginBAScan(&state_->entries);
-    OffsetNumber attribute = 0;
-    Datum key = 0;
-    GinNullCategory category = 0;
-    uint32 count = 0;
-    while (ItemPointer rows = ginGetBAEntry(&state_->entries, &attribute, &key, &category, &count)) {
+    auto precedes = [](ItemPointerData a, ItemPointerData b) { return ginCompareItemPointers(&a, &b) < 0; };
+    for (const Entry* entry : sorted) {
         CHECK_FOR_INTERRUPTS();
-        ginEntryInsert(&state_->index, attribute, key, category, rows, count, nullptr);
+        const Array<ItemPointerData>& rows = entry->rows;
+        if (!std::is_sorted(rows.begin(), rows.end(), precedes))
+            std::sort(rows.begin(), rows.end(), precedes);
+        // The server merges a list in one allocation, whose size is limited.
+        constexpr std::size_t most_at_once = std::size_t{1} << 20;
+        for (std::size_t first = 0; first < rows.size(); first += most_at_once)
+            ginEntryInsert(&index_, entry->key.column, entry->key.value, entry->key.category, &rows[first],
+                           std::min(rows.size() - first, most_at_once), nullptr);
         MemoryContextReset(insertion_memory);
     }
     MemoryContextSwitchTo(outer);
 
     MemoryContextReset(memory_);
-    state_->entries.tree = nullptr;
-    state_->entries.allocatedMemory = 0;
+    entries_ = nullptr;
+    bytes_in_use_ = 0;
 }
 
 } // namespace parallel_copy
