@@ -12,7 +12,7 @@ from .server import Server
 
 
 def study_memory(server: Server, options: Options) -> None:
-    loaders = [STOCK, *map(Copy, options.workers)]
+    loaders = [*([STOCK] if options.rivals else []), *map(Copy, options.workers)]
     table = []
     for workload, loader, scale in product(options.workloads, loaders, options.scales):
         leader, seen = watch_copy(server, workload, workload.rows_at(scale), loader)

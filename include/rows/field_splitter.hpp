@@ -9,7 +9,7 @@
 namespace parallel_copy {
 
 struct Field {
-    enum Kind : uint32 { value, null, default_marker };
+    enum Kind : uint32 { value = 0, null = 1, default_marker };
 
     const char* text;
     uint32 size;
@@ -42,9 +42,10 @@ public:
             // Surplus fields share the last entry.
             Field& field = fields[std::min(count, expected)];
             field = {data + start, static_cast<uint32>(end.offset() - start), Field::value};
-            if (is_plain_null(field))
-                field.kind = Field::null;
-            else if (unlikely(end.escaped() || may_be_marker(field)))
+            // Nulls come at random, so no branch depends on them.
+            bool null = is_plain_null(field);
+            field.kind = static_cast<Field::Kind>(null);
+            if (unlikely((int{end.escaped()} | int{may_be_marker(field)}) > int{null}))
                 interpret(field, count, end.escaped(), scratch);
             start = end.offset() + 1;
             count++;
@@ -68,7 +69,7 @@ private:
     bool is_plain_null(const Field& field) const {
         uint64 word = 0;
         std::memcpy(&word, field.text, sizeof(word));
-        return field.size == plain_null_size_ && (word & plain_null_mask_) == plain_null_word_;
+        return ((field.size ^ plain_null_size_) | ((word & plain_null_mask_) ^ plain_null_word_)) == 0;
     }
 
     bool may_be_marker(const Field& field) const {

@@ -61,14 +61,17 @@ int Request::workers_for(std::optional<uint64> input_size) const {
     // A worker takes milliseconds to start, and should repay them.
     constexpr uint64 automatic_bytes_per_worker = uint64{4} * 1024 * 1024;
     constexpr uint64 automatic_workers_for_stream = 4;
+    constexpr uint64 most_workers_for_a_core = 4;
 
     uint64 count = workers;
     if (workers == automatic) {
         count = input_size ? *input_size / automatic_bytes_per_worker + 2 : automatic_workers_for_stream;
         count = std::min<uint64>(count, core_count());
     }
-    if (input_size && min_input_size > 0)
-        count = std::min(count, *input_size / settings::chunk_size + 1);
+    // Workers that would get no chunk, or could only take turns on a core, cost time and give nothing.
+    if (min_input_size > 0)
+        count = std::min({count, input_size.value_or(INT64_MAX) / settings::chunk_size + 1,
+                          most_workers_for_a_core * core_count()});
     // If the limit is 0, trying one leads to the report that none started.
     int limit = std::max(std::min(max_parallel_workers, max_worker_processes), 1);
     return static_cast<int>(std::min<uint64>(count, limit));
