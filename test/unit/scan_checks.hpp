@@ -33,9 +33,8 @@ class Padded {
 public:
     explicit Padded(std::string_view text, std::string_view garbage = "\"\\.\r\n,\t")
         : bytes_(text.size() + input_padding) {
-        std::copy(text.begin(), text.end(), bytes_.begin());
-        for (std::size_t index = text.size(); index < bytes_.size(); ++index)
-            bytes_[index] = garbage[index % garbage.size()];
+        for (std::size_t index = 0; index < bytes_.size(); ++index)
+            bytes_[index] = index < text.size() ? text[index] : garbage[index % garbage.size()];
     }
 
     char* data() { return bytes_.data(); }
