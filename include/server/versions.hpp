@@ -146,6 +146,14 @@ inline void rebuild_index(Oid index, char persistence) {
 #endif
 }
 
+inline auto file_of(Relation table) {
+#if PG_VERSION_NUM >= 160000
+    return table->rd_locator;
+#else
+    return table->rd_node;
+#endif
+}
+
 // The subtransactions that first and last gave the table a new file.
 inline std::pair<SubTransactionId, SubTransactionId> storage_subtransactions(Relation table) {
 #if PG_VERSION_NUM >= 160000

@@ -13,15 +13,32 @@ class BufferRing {
 public:
     explicit BufferRing(std::size_t processes);
 
-    // The strategy for the next new page.
-    BufferAccessStrategy next() { return strategies_[pages_++ % strategies_.size()]; }
+    // Reads a new page into the ring's next buffer.
+    Buffer read(Relation heap, BlockNumber block, ReadBufferMode mode);
 
-    // Tells the ring which buffer the strategy gave.
-    void note_taken(Buffer buffer);
+    // Reads a page that is probably cached. A plain read would mark it as popular, and the ring would then
+    // take other buffers in its place.
+    Buffer revisit(Relation heap, BlockNumber block) const {
+        return ReadBufferExtended(heap, MAIN_FORKNUM, block, RBM_NORMAL, strategies_[0]);
+    }
+
+    // Writes out the pages whose buffers come next, so that nobody waits for that during a turn.
+    void clean_ahead();
 
 private:
+    struct Page {
+        Relation heap;
+        BlockNumber block;
+        Buffer buffer;
+    };
+
+    void map_ahead(Buffer buffer);
+
     std::span<BufferAccessStrategy> strategies_;
-    std::size_t pages_ = 0;
+    std::span<Page> pages_; // The latest, as many as the ring holds.
+    std::size_t taken_ = 0;
+    std::size_t cleaned_ = 0;
+    std::size_t taken_at_cleaning_ = 0;
     Buffer last_ = InvalidBuffer;
 };
 

@@ -37,16 +37,16 @@ private:
     std::span<const HeapRow> reuse_free_space(std::span<const HeapRow> rows);
     void insert_through_server(std::span<const HeapRow> rows);
     void place(std::span<const HeapRow> rows);
-    std::size_t write(BlockNumber block, bool is_fresh, std::span<const HeapRow> rows);
+    std::size_t write(BlockNumber block, PageState state, std::span<const HeapRow> rows);
     void write_fresh(BlockNumber block, std::span<const HeapRow> rows);
     int server_options() const;
-    bool caches_when_extending() const { return !new_storage_ && !context_.heaps_are_contended; }
 
     Relation heap_;
     SharedHeap& shared_;
     bool new_storage_;
     AppendContext& context_;
     PageWriter pages_;
+    PageState fresh_pages_;
 
     std::span<const HeapRow> middle_rows_;
     BlockNumber middle_block_ = InvalidBlockNumber;

@@ -10,6 +10,12 @@ extern "C" {
 
 namespace parallel_copy {
 
+enum class PageState : uint8 {
+    cached,  // Probably.
+    on_disk, // Fresh, but others can reach the table, and may have filled and evicted the page.
+    zeros,   // Fresh, in a table that nobody else can reach.
+};
+
 class PageWriter {
 public:
     PageWriter(Relation heap, bool freeze);
@@ -22,8 +28,8 @@ public:
     //
     // Logical decoding forgets the TOAST chunks that it has gathered at a record that ends a batch. The
     // record says so if it stores "rows_to_end_batch" rows or more.
-    std::size_t write(BlockNumber block, ReadBufferMode mode, BufferRing* buffers,
-                      std::span<const HeapRow> rows, std::size_t rows_to_end_batch);
+    std::size_t write(BlockNumber block, PageState state, BufferRing& buffers, std::span<const HeapRow> rows,
+                      std::size_t rows_to_end_batch);
 
     void release();
 

@@ -67,11 +67,8 @@ BlockNumber extend_heap(Relation heap, BlockNumber count, BufferRing* buffers) {
                        MaxBlockNumber));
     // Nobody else can use these blocks before the file has them. Should extending fail, the server tolerates
     // clean buffers of zeros beyond the end.
-    for (BlockNumber block = first; buffers != nullptr && block < first + count; block++) {
-        Buffer buffer = ReadBufferExtended(heap, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, buffers->next());
-        UnlockReleaseBuffer(buffer);
-        buffers->note_taken(buffer);
-    }
+    for (BlockNumber block = first; buffers != nullptr && block < first + count; block++)
+        UnlockReleaseBuffer(buffers->read(heap, block, RBM_ZERO_AND_LOCK));
     add_zero_blocks(heap, first, count);
     UnlockRelationForExtension(heap, ExclusiveLock);
     return first;

@@ -42,7 +42,9 @@ void insert_uncounted(Relation heap, Action insert) {
 
 HeapAppender::HeapAppender(Relation heap, SharedHeap& shared, bool new_storage, AppendContext& context)
     : heap_(heap), shared_(shared), new_storage_(new_storage), context_(context),
-      pages_(heap, context.stamp.frozen) {}
+      pages_(heap, context.stamp.frozen), fresh_pages_(new_storage                   ? PageState::zeros
+                                                       : context.heaps_are_contended ? PageState::on_disk
+                                                                                     : PageState::cached) {}
 
 int HeapAppender::server_options() const {
     return (context_.stamp.frozen ? HEAP_INSERT_FROZEN : 0) | (new_storage_ ? HEAP_INSERT_SKIP_FSM : 0);
@@ -75,7 +77,7 @@ void HeapAppender::begin(std::span<const HeapRow> rows, bool uses_toast) {
 
 void HeapAppender::place(std::span<const HeapRow> rows) {
     if (!rows.empty() && shared_.tail != InvalidBlockNumber)
-        rows = rows.subspan(write(shared_.tail, false, rows));
+        rows = rows.subspan(write(shared_.tail, PageState::cached, rows));
     middle_rows_ = {};
     if (rows.empty())
         return;
@@ -86,7 +88,8 @@ void HeapAppender::place(std::span<const HeapRow> rows) {
         last_page_start = next;
         page_count++;
     }
-    middle_block_ = extend_heap(heap_, page_count, caches_when_extending() ? &context_.buffers : nullptr);
+    middle_block_ =
+        extend_heap(heap_, page_count, fresh_pages_ == PageState::cached ? &context_.buffers : nullptr);
     middle_rows_ = rows.first(last_page_start);
     shared_.tail = middle_block_ + page_count - 1;
     write_fresh(shared_.tail, rows.subspan(last_page_start));
@@ -113,18 +116,14 @@ void HeapAppender::finish() {
     CheckForSerializableConflictIn(heap_, nullptr, InvalidBlockNumber);
 }
 
-std::size_t HeapAppender::write(BlockNumber block, bool is_fresh, std::span<const HeapRow> rows) {
-    // Even a fresh page must be read if others can reach the table: they may have filled and evicted it.
-    ReadBufferMode mode = is_fresh && new_storage_ ? RBM_ZERO_AND_LOCK : RBM_NORMAL;
-    std::size_t count =
-        pages_.write(block, mode, is_fresh && !caches_when_extending() ? &context_.buffers : nullptr, rows,
-                     uses_toast_ ? rows_left_ : 0);
+std::size_t HeapAppender::write(BlockNumber block, PageState state, std::span<const HeapRow> rows) {
+    std::size_t count = pages_.write(block, state, context_.buffers, rows, uses_toast_ ? rows_left_ : 0);
     rows_left_ -= count;
     return count;
 }
 
 void HeapAppender::write_fresh(BlockNumber block, std::span<const HeapRow> rows) {
-    displaced_.append(rows.subspan(write(block, true, rows)));
+    displaced_.append(rows.subspan(write(block, fresh_pages_, rows)));
 }
 
 // Fills the room that VACUUM has found, as stock COPY does, and returns the rows that are left.

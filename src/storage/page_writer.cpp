@@ -53,14 +53,13 @@ std::size_t PageWriter::count_for_new_page(std::span<const HeapRow> rows) const 
     return count_fitting(rows, BLCKSZ - SizeOfPageHeaderData, 0);
 }
 
-std::size_t PageWriter::write(BlockNumber block, ReadBufferMode mode, BufferRing* buffers,
+std::size_t PageWriter::write(BlockNumber block, PageState state, BufferRing& buffers,
                               std::span<const HeapRow> rows, std::size_t rows_to_end_batch) {
     if (freeze_)
         visibilitymap_pin(heap_, block, &visibility_map_);
+    ReadBufferMode mode = state == PageState::zeros ? RBM_ZERO_AND_LOCK : RBM_NORMAL;
     Buffer buffer =
-        ReadBufferExtended(heap_, MAIN_FORKNUM, block, mode, buffers != nullptr ? buffers->next() : nullptr);
-    if (buffers != nullptr)
-        buffers->note_taken(buffer);
+        state == PageState::cached ? buffers.revisit(heap_, block) : buffers.read(heap_, block, mode);
     if (mode == RBM_NORMAL)
         LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
 

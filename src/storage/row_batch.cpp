@@ -80,6 +80,7 @@ bool RowBatch::write(uint64 chunk, bool ends_chunk) {
             wanted = write_in_order(chunk, ends_chunk);
         else
             write_by_leaf();
+        appending_.buffers.clean_ahead();
     });
     // The WAL writer flushes while we parse, which shortens the waits for WAL buffers and for the commit.
     if (XactLastRecEnd != InvalidXLogRecPtr)
