@@ -43,7 +43,6 @@ struct Case {
     bool binary = false;
     bool partitioned = false;
     bool has_existing_rows = false;
-    bool has_vacuumed_space = false; // which rows fill it is up to the loader
     bool skips_bad_values = false;
 };
 

@@ -66,6 +66,9 @@ Outcome Loader::run(const Case& test_case, const Load& load, RowOrder order) {
         write_file(input_path_, load.input);
     set_up(test_case, order);
     const std::string old_rows = test_case.has_existing_rows ? existing_rows() : "{}";
+    // Which rows fill the free space that VACUUM or earlier insertions recorded is up to the loader.
+    const bool has_gaps = test_case.has_existing_rows &&
+                          server_.connection.run("SELECT pg_relation_size('t', 'fsm') > 0").at(0) == "t";
     if (!load.settings.empty())
         connection.run(join(load.settings, ";"));
     connection.take_notices();
@@ -82,7 +85,7 @@ Outcome Loader::run(const Case& test_case, const Load& load, RowOrder order) {
         normalize(*outcome.error, copy);
     for (Message& notice : outcome.notices)
         normalize(notice, copy);
-    observe(test_case, order, old_rows, outcome);
+    observe(test_case, order, old_rows, has_gaps, outcome);
     return outcome;
 }
 
@@ -127,7 +130,8 @@ void Loader::finish_transaction(const Case& test_case, Outcome& outcome) {
     }
 }
 
-void Loader::observe(const Case& test_case, RowOrder order, const std::string& old_rows, Outcome& outcome) {
+void Loader::observe(const Case& test_case, RowOrder order, const std::string& old_rows, bool has_gaps,
+                     Outcome& outcome) {
     Connection& connection = server_.connection;
     // The table is gone if the transaction that created it rolled back.
     connection.run(fill("SET client_encoding = {}; SET DateStyle = ISO", {server_.encoding}));
@@ -142,7 +146,7 @@ void Loader::observe(const Case& test_case, RowOrder order, const std::string& o
     else if (!test_case.partitioned)
         query += fill(" ORDER BY r.ctid <> ALL ('{}'::tid[]), r.ctid", {old_rows});
     Strings rows = connection.run(query);
-    if (test_case.partitioned || test_case.has_vacuumed_space)
+    if (test_case.partitioned || has_gaps)
         std::sort(rows.begin(), rows.end());
     outcome.observations.push_back({"rows", std::move(rows)});
 

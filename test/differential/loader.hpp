@@ -26,7 +26,8 @@ private:
     void set_up(const Case& test_case, RowOrder order);
     std::string existing_rows();
     void finish_transaction(const Case& test_case, Outcome& outcome);
-    void observe(const Case& test_case, RowOrder order, const std::string& old_rows, Outcome& outcome);
+    void observe(const Case& test_case, RowOrder order, const std::string& old_rows, bool has_gaps,
+                 Outcome& outcome);
 
     Server& server_;
     std::string input_path_;

@@ -33,8 +33,7 @@ void add_existing_rows(Draft& draft) {
     }
     if (random.percent(80))
         add_rows(draft, draft.row_count, 1 + random.below(most));
-    draft.result.has_vacuumed_space = has_deleted_rows && random.percent(50);
-    if (draft.result.has_vacuumed_space)
+    if (has_deleted_rows && random.percent(50))
         add_step(draft, "VACUUM t");
     // Otherwise the session keeps its cached sequence values.
     if (random.percent(50))
@@ -78,10 +77,8 @@ void choose_transaction(Draft& draft) {
     draft.result.last_definition_step = draft.result.setup.size() - 1;
     if (explicit_transaction && !created_here)
         open_transaction();
-    if (new_storage && !created_here) {
+    if (new_storage && !created_here)
         add_step(draft, "TRUNCATE t");
-        draft.result.has_vacuumed_space = false;
-    }
     if (savepoint && !savepoint_first)
         add_savepoint(draft);
     if (explicit_transaction && random.percent(15))
