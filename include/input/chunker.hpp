@@ -30,7 +30,7 @@ public:
 
     // After input_ended. A fault is raised only when the rows before it are known to be good.
     bool has_fault() const { return fault_ != Fault::none; }
-    uint64 fault_line() const { return binary() ? binary_.current_line() : text_.current_line(); }
+    uint64 fault_line() const;
     [[noreturn]] void raise_fault() const;
 
 private:

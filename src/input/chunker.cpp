@@ -212,6 +212,13 @@ bool Chunker::discard_after_marker() {
     return count > 0 || phase_ == Phase::ended;
 }
 
+uint64 Chunker::fault_line() const {
+    if (binary())
+        return binary_.current_line();
+    // Stock COPY drains the client while it is still on the marker's line.
+    return source_.is_client() && text_.marker_ended_row() ? text_.completed_line() : text_.current_line();
+}
+
 void Chunker::raise_fault() const {
     switch (fault_) {
     case Fault::encoding:
