@@ -1,0 +1,49 @@
+// Tells what an input is by its first bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace parallel_copy {
+
+enum class Packing : std::uint8_t {
+    undecided, // More bytes are needed.
+    plain,
+    gzip,
+    zstd,
+    lz4,
+    unreadable, // An archive, a workbook, or another compression.
+};
+
+struct Signature {
+    Packing packing = Packing::plain;
+    // For all but plain. With its article, as in "a zip archive".
+    const char* description = nullptr;
+    // For unreadable, a sentence.
+    const char* remedy = nullptr;
+};
+
+// Never undecided if "is_all" says that no more bytes will come, or once the bytes can begin no signature:
+// a client that sends one short row and pauses must not be kept waiting.
+Signature recognise(std::string_view start, bool is_all);
+
+enum class ByteOrderMark : std::uint8_t { undecided, none, utf8, utf16_little, utf16_big, utf32 };
+
+ByteOrderMark recognise_mark(std::string_view start, bool is_all);
+
+constexpr std::size_t size_of(ByteOrderMark mark) {
+    switch (mark) {
+    case ByteOrderMark::utf8:
+        return 3;
+    case ByteOrderMark::utf16_little:
+    case ByteOrderMark::utf16_big:
+        return 2;
+    case ByteOrderMark::utf32:
+        return 4;
+    default:
+        return 0;
+    }
+}
+
+} // namespace parallel_copy

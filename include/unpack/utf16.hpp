@@ -1,0 +1,18 @@
+// Turns UTF-16 into UTF-8.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace parallel_copy {
+
+struct Utf16Step {
+    std::size_t consumed = 0;
+    std::size_t produced = 0;
+};
+
+// Converts the whole characters that fit. A lone surrogate, and an odd byte at the end, become bytes that are
+// invalid in UTF-8, so that they are reported with their line like any others.
+Utf16Step utf16_to_utf8(std::span<const char> input, bool big_endian, bool at_eof, std::span<char> output);
+
+} // namespace parallel_copy
