@@ -13,6 +13,7 @@ extern int default_workers;
 extern int min_input_size;
 extern int chunk_size;
 extern int on_fallback;
+extern int cache_limit; // In blocks.
 
 Kernel kernel();
 

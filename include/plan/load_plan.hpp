@@ -89,6 +89,8 @@ struct LoadPlan {
     bool reads(AttrNumber attribute) const;
     bool has_index(IndexStrategy strategy) const;
     bool keeps_row_texts() const;
+    // Whether the leader will visit every stored row of some table.
+    bool reads_rows_back() const;
     // Whether the number of sequence values that a row takes depends on its data.
     bool sequence_demand_varies() const;
     const LeafPlan* find_leaf(Oid table) const;

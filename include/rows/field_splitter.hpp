@@ -5,6 +5,7 @@
 #include "rows/column_defaults.hpp"
 #include "rows/error_position.hpp"
 #include "scan/field_scanner.hpp"
+#include "scan/simple_quotes.hpp"
 
 namespace parallel_copy {
 
@@ -45,7 +46,8 @@ public:
             // Nulls come at random, so no branch depends on them.
             bool null = is_plain_null(field);
             field.kind = static_cast<Field::Kind>(null);
-            if (unlikely((int{end.escaped()} | int{may_be_marker(field)}) > int{null}))
+            if (unlikely((int{end.escaped()} | int{may_be_marker(field)}) > int{null}) &&
+                !strip_quotes(field))
                 interpret(field, count, end.escaped(), scratch);
             start = end.offset() + 1;
             count++;
@@ -76,6 +78,15 @@ private:
         return field.size == null_size_ || field.size == default_size_;
     }
 
+    // Most quoted fields are short and merely enclosed in quotes, and can stay where they are.
+    [[gnu::always_inline]] bool strip_quotes(Field& field) const {
+        if (!strips_quotes_ || !is_simply_quoted(field.text, field.size, plan_.dialect))
+            return false;
+        field.text++;
+        field.size -= 2;
+        return true;
+    }
+
     const FieldEnd* scan_more();
     void interpret(Field& field, std::size_t number, bool escaped, char*& scratch);
     bool recognise_marker(Field& field, std::size_t number);
@@ -96,6 +107,7 @@ private:
     uint64 plain_null_word_ = 0;
     uint32 null_size_ = UINT32_MAX;
     uint32 default_size_;
+    bool strips_quotes_;
     std::span<Field> fields_;
     std::span<FieldEnd> ends_;
 

@@ -13,6 +13,8 @@ extern "C" {
 #include "commands/copyfrom_internal.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_node.h"
+#include "pgstat.h"
+#include "storage/fd.h"
 #include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
 #if PG_VERSION_NUM >= 160000
@@ -151,6 +153,34 @@ inline auto file_of(Relation table) {
     return table->rd_locator;
 #else
     return table->rd_node;
+#endif
+}
+
+// Of the main fork's first segment.
+inline char* path_of(Relation table) {
+#if PG_VERSION_NUM >= 180000
+    return pstrdup(relpath(RelationGetSmgr(table)->smgr_rlocator, MAIN_FORKNUM).str);
+#elif PG_VERSION_NUM >= 160000
+    return relpath(RelationGetSmgr(table)->smgr_rlocator, MAIN_FORKNUM);
+#else
+    return relpath(RelationGetSmgr(table)->smgr_rnode, MAIN_FORKNUM);
+#endif
+}
+
+inline bool data_bypasses_kernel_cache() {
+#if PG_VERSION_NUM >= 160000
+    return (io_direct_flags & IO_DIRECT_DATA) != 0;
+#else
+    return false;
+#endif
+}
+
+inline void count_written_pages(uint32 count) {
+    pgBufferUsage.shared_blks_written += count;
+#if PG_VERSION_NUM >= 180000
+    pgstat_count_io_op(IOOBJECT_RELATION, IOCONTEXT_BULKWRITE, IOOP_WRITE, count, uint64{count} * BLCKSZ);
+#elif PG_VERSION_NUM >= 160000
+    pgstat_count_io_op_n(IOOBJECT_RELATION, IOCONTEXT_BULKWRITE, IOOP_WRITE, count);
 #endif
 }
 

@@ -11,7 +11,7 @@ namespace parallel_copy {
 
 class BufferRing {
 public:
-    explicit BufferRing(std::size_t processes);
+    BufferRing(std::size_t processes, bool pages_are_read_back);
 
     // Reads a new page into the ring's next buffer.
     Buffer read(Relation heap, BlockNumber block, ReadBufferMode mode);
@@ -32,6 +32,10 @@ private:
         Buffer buffer;
     };
 
+    static constexpr BlockNumber uncached_stretch = 256;
+    static_assert(RELSEG_SIZE % uncached_stretch == 0);
+
+    static void uncache_behind(const Page& page);
     void map_ahead(Buffer buffer);
 
     std::span<BufferAccessStrategy> strategies_;
@@ -39,6 +43,7 @@ private:
     std::size_t taken_ = 0;
     std::size_t cleaned_ = 0;
     std::size_t taken_at_cleaning_ = 0;
+    std::size_t uncache_after_ = SIZE_MAX;
     Buffer last_ = InvalidBuffer;
 };
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int default_min_input_size = 1024 * 1024;
 constexpr int default_chunk_size = 256 * 1024;
+constexpr int default_cache_limit = 512 * 1024 * 1024 / BLCKSZ;
 constexpr int max_chunk_size = 64 * 1024 * 1024;
 
 const config_enum_entry fallback_actions[] = {{"silent", fallback_silent, false},
@@ -38,6 +39,7 @@ int default_workers = 0;
 int min_input_size = default_min_input_size;
 int chunk_size = default_chunk_size;
 int on_fallback = fallback_notice;
+int cache_limit = default_cache_limit;
 
 Kernel kernel() {
     return static_cast<Kernel>(chosen_kernel);
@@ -55,6 +57,10 @@ void define() {
     DefineCustomIntVariable("parallel_copy.chunk_size", "Sets the amount of input a worker takes at a time.",
                             "A chunk always holds whole rows.", &chunk_size, default_chunk_size, 1,
                             max_chunk_size, PGC_USERSET, GUC_UNIT_BYTE, nullptr, nullptr, nullptr);
+    DefineCustomIntVariable("parallel_copy.cache_limit",
+                            "Sets how much a load stores before it stops filling the kernel's cache.",
+                            "-1 leaves that cache to the kernel.", &cache_limit, default_cache_limit, -1,
+                            INT_MAX, PGC_USERSET, GUC_UNIT_BLOCKS, nullptr, nullptr, nullptr);
     DefineCustomEnumVariable(
         "parallel_copy.on_fallback", "Sets what happens when a load cannot use workers or gets none.",
         nullptr, &on_fallback, fallback_notice, fallback_actions, PGC_USERSET, 0, nullptr, nullptr, nullptr);

@@ -34,6 +34,13 @@ bool LoadPlan::keeps_row_texts() const {
                        [](const LeafPlan& leaf) { return leaf.keeps_row_texts; });
 }
 
+bool LoadPlan::reads_rows_back() const {
+    return has_index(IndexStrategy::leader) || has_index(IndexStrategy::rebuild) ||
+           std::any_of(leaves.begin(), leaves.end(), [](const LeafPlan& leaf) {
+               return leaf.has_after_triggers && leaf.foreign_keys.first == leaf.foreign_keys.end;
+           });
+}
+
 bool LoadPlan::sequence_demand_varies() const {
     bool skips_take_none = skip_bad_rows && !versions::skipped_rows_evaluate_defaults;
     return std::any_of(sequence_uses.begin(), sequence_uses.end(),

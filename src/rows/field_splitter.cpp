@@ -1,5 +1,6 @@
 #include "rows/field_splitter.hpp"
 
+#include "scan/kernels/table.hpp"
 #include "scan/unescape.hpp"
 #include "server/errors.hpp"
 
@@ -31,6 +32,9 @@ FieldSplitter::FieldSplitter(const LoadPlan& plan, TupleDesc columns, const Colu
                              ErrorPosition& position)
     : plan_(plan), columns_(columns), defaults_(defaults), position_(position),
       default_size_(plan.has_default_marker ? plan.default_marker.size() : UINT32_MAX),
+      strips_quotes_(plan.dialect.format == Format::csv && !quotes_with_line_end(plan.dialect) &&
+                     std::none_of(plan.fields.begin(), plan.fields.end(),
+                                  [](const FieldPlan& field) { return field.force_null; })),
       fields_(make_span<Field>(plan.fields.size() + 1)), ends_(make_span<FieldEnd>(field_ends_per_scan)) {
     std::span<const char> marker = plan.null_marker;
     bool forced = std::any_of(plan.fields.begin(), plan.fields.end(),

@@ -38,7 +38,7 @@ void reenter_parallel_mode(int /*code*/, Datum context) {
 bool comes_from_storage(const ErrorData& error) {
     std::string_view file = error.filename != nullptr ? error.filename : "";
     return file == "md.c" || file == "fd.c" || file == "smgr.c" || file == "bufmgr.c" ||
-           file == "buffile.c" || file == "shared_file.cpp";
+           file == "buffile.c" || file == "shared_file.cpp" || file == "heap_file.cpp";
 }
 
 } // namespace

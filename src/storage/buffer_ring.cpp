@@ -1,13 +1,14 @@
 #include "storage/buffer_ring.hpp"
 
-#include "server/versions.hpp"
+#include "command/settings.hpp"
+#include "storage/write_back.hpp"
 
 namespace parallel_copy {
 
 // With the server's ring of 16 MB, a worker comes back to a buffer before its WAL is flushed, and waits. So
 // the processes together take the eighth of the cache that the server allows any one ring, each up to the
 // size beyond which nothing more is gained. Several rings used in turn make one large one in every version.
-BufferRing::BufferRing(std::size_t processes) {
+BufferRing::BufferRing(std::size_t processes, bool pages_are_read_back) {
     constexpr std::size_t server_ring_pages = std::size_t{16} * 1024 * 1024 / BLCKSZ;
     constexpr std::size_t max_rings = 16;
     std::size_t pages = NBuffers / 8 / std::max<std::size_t>(processes, 1);
@@ -16,6 +17,8 @@ BufferRing::BufferRing(std::size_t processes) {
     for (BufferAccessStrategy& strategy : strategies_)
         strategy = GetAccessStrategy(BAS_BULKWRITE);
     pages_ = make_span<Page>(strategies_.size() * std::min<std::size_t>(server_ring_pages, NBuffers / 8));
+    if (!pages_are_read_back && settings::cache_limit >= 0)
+        uncache_after_ = settings::cache_limit / std::max<std::size_t>(processes, 1);
 }
 
 Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
@@ -32,14 +35,24 @@ void BufferRing::clean_ahead() {
     if (taken_ > pages_.size())
         cleaned_ = std::max(cleaned_, taken_ - pages_.size());
 
+    WriteBack writes;
     for (; cleaned_ + pages_.size() < taken_ + expected; cleaned_++) {
-        CHECK_FOR_INTERRUPTS();
         const Page& page = pages_[cleaned_ % pages_.size()];
-        if (!ReadRecentBuffer(versions::file_of(page.heap), MAIN_FORKNUM, page.block, page.buffer))
-            continue;
-        LockBuffer(page.buffer, BUFFER_LOCK_SHARE);
-        FlushOneBuffer(page.buffer);
-        UnlockReleaseBuffer(page.buffer);
+        if (page.block % uncached_stretch == 0 && taken_ >= uncache_after_) {
+            writes.finish();
+            uncache_behind(page);
+        }
+        writes.add(page.heap, page.block, page.buffer);
+    }
+    writes.finish();
+}
+
+// Left alone, the kernel fills its cache with the table, and then writes it in bursts that hold up the WAL.
+// The first request for a stretch starts writing it, and the second finds it clean.
+void BufferRing::uncache_behind(const Page& page) {
+    for (BlockNumber distance : {2 * uncached_stretch, 32 * uncached_stretch}) {
+        if (page.block >= distance)
+            uncache_blocks(page.heap, page.block - distance, uncached_stretch);
     }
 }
 
