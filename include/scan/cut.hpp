@@ -8,6 +8,7 @@
 
 namespace parallel_copy {
 
+// For "any" this is the least: the terminator has a second byte if it is a CR that an LF follows.
 constexpr std::size_t terminator_size(LineEnd line_end) {
     return line_end == LineEnd::crlf ? 2 : 1;
 }

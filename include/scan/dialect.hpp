@@ -12,8 +12,8 @@ inline constexpr std::size_t input_padding = 64;
 
 enum class Format : std::uint8_t { text, csv, binary };
 
-// The first row's terminator fixes the style for the whole input.
-enum class LineEnd : std::uint8_t { unknown, lf, crlf, cr };
+// The first row's terminator fixes the style for the whole input, unless the dialect allows any.
+enum class LineEnd : std::uint8_t { unknown, lf, crlf, cr, any };
 
 // PostgreSQL 18 narrowed where "\." ends the data.
 enum class MarkerRules : std::uint8_t { before_18, from_18 };
@@ -24,6 +24,7 @@ struct Dialect {
     char quote = '"';
     char escape = '"';
     MarkerRules marker_rules = MarkerRules::from_18;
+    bool any_line_ends = false; // LF, CRLF and a lone CR may be mixed, which stock COPY refuses.
 };
 
 } // namespace parallel_copy

@@ -37,6 +37,7 @@ struct FieldCursor {
     LineEnd line_end = LineEnd::unknown;
     QuoteState quotes{};
     bool field_escaped = false;
+    bool after_cr = false; // With LineEnd::any: the last byte scanned was a CR that ended a row.
 };
 
 class FieldScanner {

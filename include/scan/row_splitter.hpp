@@ -23,11 +23,20 @@ struct RowState {
 // The input must be valid in a server encoding. It may come in pieces of any size.
 class RowSplitter {
 public:
-    RowSplitter(const Dialect& dialect, Kernel kernel) : dialect_(dialect), kernel_(kernel) {}
+    RowSplitter(const Dialect& dialect, Kernel kernel) : dialect_(dialect), kernel_(kernel) {
+        if (dialect.any_line_ends)
+            state_.line_end = LineEnd::any;
+    }
+
+    // Before the first cut: the input starts after this many lines, which count as completed.
+    void skip_lines(std::uint64_t count) {
+        state_.completed_line += count;
+        state_.current_line += count;
+    }
 
     Cut cut(const char* data, std::size_t size, bool at_eof, std::uint32_t max_rows);
 
-    // The line number that stock COPY gives to the last complete row; 0 before the first.
+    // The line number that stock COPY gives to the last complete row; before the first, those skipped.
     std::uint64_t completed_line() const { return state_.completed_line; }
     // The line number that stock COPY gives to an error at the scan position.
     std::uint64_t current_line() const { return state_.current_line; }
@@ -51,6 +60,7 @@ private:
     bool end_row(Piece& piece, std::size_t terminator_bytes);
 
     Match match_marker(const Piece& piece) const;
+    bool ends_quoted_line(const Piece& piece) const;
     bool before_18() const { return dialect_.marker_rules == MarkerRules::before_18; }
 
     Dialect dialect_;

@@ -15,6 +15,9 @@ struct Unescaped {
     bool needs_verification = false; // Text: an octal or hex escape made a NUL or a byte beyond ASCII.
 };
 
+// As counted_break: count each LF, CRLF and lone CR, as RowSplitter does with LineEnd::any.
+inline constexpr char any_break = '\0';
+
 // For both, "out" has size + input_padding writable bytes and does not overlap the field. No NUL is added.
 
 Unescaped unquote_csv(const char* field, std::size_t size, char quote, char escape, char counted_break,
@@ -22,5 +25,8 @@ Unescaped unquote_csv(const char* field, std::size_t size, char quote, char esca
 
 // A lone backslash at the end is dropped.
 Unescaped unescape_text(const char* field, std::size_t size, char* out, Kernel kernel = Kernel::automatic);
+
+// Each LF, CRLF and lone CR counts once. The data needs no padding.
+std::uint32_t count_line_ends(const char* data, std::size_t size);
 
 } // namespace parallel_copy

@@ -17,6 +17,12 @@ bool needs_bytewise_scan(const Dialect& dialect) {
            (dialect.format == Format::text && digit_value(dialect.delimiter) < 16);
 }
 
+std::size_t past_terminator(const FieldCursor& cursor, std::size_t offset) {
+    const bool crlf = cursor.line_end == LineEnd::any && offset + 1 < cursor.size &&
+                      cursor.data[offset] == '\r' && cursor.data[offset + 1] == '\n';
+    return offset + terminator_size(crlf ? LineEnd::crlf : cursor.line_end);
+}
+
 // Consumes a byte, or an escape sequence of the text format. Returns whether the byte could be a separator.
 bool consume(const Dialect& dialect, FieldCursor& cursor) {
     const char byte = cursor.data[cursor.position++];
@@ -46,7 +52,7 @@ std::size_t find_fields_bytewise(const Dialect& dialect, FieldCursor& cursor, Fi
         out[count++] = FieldEnd::at(offset, ends_row, cursor.field_escaped);
         cursor.field_escaped = false;
         if (ends_row)
-            cursor.position = offset + terminator_size(cursor.line_end);
+            cursor.position = past_terminator(cursor, offset);
     }
     return count;
 }
@@ -60,7 +66,7 @@ std::size_t FieldScanner::next(FieldEnd* out, std::size_t capacity) {
                             : kernel_table(kernel_).find_fields(dialect_, cursor_, out, capacity - 1);
     if (count > 0) {
         const FieldEnd last = out[count - 1];
-        row_open_ = !last.ends_row() || last.offset() + terminator_size(cursor_.line_end) < cursor_.size;
+        row_open_ = !last.ends_row() || past_terminator(cursor_, last.offset()) < cursor_.size;
     }
     if (row_open_ && cursor_.position >= cursor_.size) {
         out[count++] = FieldEnd::at(cursor_.size, true, cursor_.field_escaped);

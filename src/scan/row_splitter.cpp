@@ -28,6 +28,8 @@ struct RowSplitter::Piece {
         return cut.scanned + distance < size ? data[cut.scanned + distance] : '\0';
     }
 
+    bool has_crlf(std::size_t distance) const { return peek(distance) == '\r' && peek(distance + 1) == '\n'; }
+
     bool stop(CutStatus status) {
         cut.status = status;
         return false;
@@ -105,9 +107,21 @@ bool RowSplitter::step_csv(Piece& piece) {
     state_.quotes.advance(byte, dialect_);
     if (!state_.quotes.in_quotes)
         return step_unquoted(piece);
-    if (byte == (state_.line_end == LineEnd::lf ? '\n' : '\r'))
+    if (ends_quoted_line(piece))
         ++state_.current_line;
     return take_data(piece, 1);
+}
+
+bool RowSplitter::ends_quoted_line(const Piece& piece) const {
+    const char byte = piece.peek(0);
+    if (state_.line_end != LineEnd::any)
+        return byte == (state_.line_end == LineEnd::lf ? '\n' : '\r');
+    if (!piece.has_crlf(0))
+        return byte == '\n' || byte == '\r';
+    // A CRLF counts at its LF, unless that is the closing quote.
+    QuoteState next = state_.quotes;
+    next.advance('\n', dialect_);
+    return !next.in_quotes;
 }
 
 bool RowSplitter::step_unquoted(Piece& piece) {
@@ -116,15 +130,16 @@ bool RowSplitter::step_unquoted(Piece& piece) {
         return take_data(piece, 1);
 
     LineEnd found = byte == '\n' ? LineEnd::lf : LineEnd::cr;
-    if (byte == '\r' && (state_.line_end == LineEnd::unknown || state_.line_end == LineEnd::crlf)) {
+    if (byte == '\r' && state_.line_end != LineEnd::lf && state_.line_end != LineEnd::cr) {
         if (piece.awaits(1))
             return piece.stop(CutStatus::more);
         if (piece.peek(1) == '\n')
             found = LineEnd::crlf;
     }
-    if (state_.line_end != LineEnd::unknown && state_.line_end != found)
+    if (state_.line_end == LineEnd::unknown)
+        state_.line_end = found;
+    if (state_.line_end != found && state_.line_end != LineEnd::any)
         return piece.stop(byte == '\n' ? CutStatus::stray_lf : CutStatus::stray_cr);
-    state_.line_end = found;
     return end_row(piece, terminator_size(found));
 }
 
@@ -146,6 +161,8 @@ RowSplitter::Match RowSplitter::match_marker(const Piece& piece) const {
     }
     if (last != '\n' && last != '\r')
         return Match::no_line_end;
+    if (state_.line_end == LineEnd::any)
+        return last == '\r' && piece.awaits(3) ? Match::undecided : Match::complete;
     const char expected = state_.line_end == LineEnd::cr ? '\r' : '\n';
     return state_.line_end == LineEnd::unknown || last == expected ? Match::complete : Match::wrong_line_end;
 }
@@ -161,7 +178,8 @@ bool RowSplitter::take_marker(Piece& piece) {
     marker_ended_row_ = state_.row_begun;
     if (marker_ended_row_)
         end_row(piece, 0);
-    piece.cut.scanned += 2 + terminator_size(state_.line_end);
+    const bool crlf = state_.line_end == LineEnd::any && piece.has_crlf(2);
+    piece.cut.scanned += 2 + terminator_size(crlf ? LineEnd::crlf : state_.line_end);
     return piece.stop(CutStatus::end_marker);
 }
 

@@ -37,7 +37,8 @@ public:
                 .delimiter = delimiters[bytes % 4],
                 .quote = quotes[bytes / 4 % 8],
                 .escape = escapes[bytes / 32],
-                .marker_rules = (modes & 2) != 0 ? MarkerRules::before_18 : MarkerRules::from_18};
+                .marker_rules = (modes & 2) != 0 ? MarkerRules::before_18 : MarkerRules::from_18,
+                .any_line_ends = (modes & 4) != 0};
     }
 
     scan_checks::Feed take_feed() {

@@ -115,14 +115,19 @@ inline std::string check_value(const Dialect& dialect, Kernel kernel, std::strin
     const std::string garbage = {dialect.quote, dialect.escape, '1', '\n', '\\'};
     Padded field(raw, garbage);
     Padded out(std::string(raw.size(), '?'));
-    const Unescaped result =
-        dialect.format == Format::csv
-            ? unquote_csv(field.data(), raw.size(), dialect.quote, dialect.escape, '\n', out.data(), kernel)
-            : unescape_text(field.data(), raw.size(), out.data(), kernel);
+    const char counted_break = dialect.any_line_ends ? any_break : '\n';
+    const Unescaped result = dialect.format == Format::csv
+                                 ? unquote_csv(field.data(), raw.size(), dialect.quote, dialect.escape,
+                                               counted_break, out.data(), kernel)
+                                 : unescape_text(field.data(), raw.size(), out.data(), kernel);
     if (std::string_view(out.data(), result.size) != expected.value)
         return "the value";
-    if (result.line_breaks != std::count(expected.quoted_bytes.begin(), expected.quoted_bytes.end(), '\n'))
+    const std::string& quoted = expected.quoted_bytes;
+    if (result.line_breaks !=
+        (dialect.any_line_ends ? model::count_lines(quoted) : std::count(quoted.begin(), quoted.end(), '\n')))
         return "the line breaks";
+    if (count_line_ends(field.data(), raw.size()) != model::count_lines(raw))
+        return "the count of line ends";
     if (result.unterminated != expected.unterminated ||
         result.needs_verification != expected.needs_verification)
         return "the flags of the value";
@@ -147,6 +152,7 @@ inline std::string check_fields(const Dialect& dialect, Kernel kernel, std::stri
         dialect, kernel, split.line_end, input.substr(0, split.rows.empty() ? 0 : split.rows.back().end));
     std::size_t count = 0;
     std::size_t start = 0;
+    std::uint64_t line = 0;
     for (const model::Row& row : split.rows) {
         while (start <= row.content_end) {
             const model::Field field = model::read_field(dialect, input.substr(0, row.content_end), start);
@@ -157,8 +163,12 @@ inline std::string check_fields(const Dialect& dialect, Kernel kernel, std::stri
                 check_value(dialect, kernel, input.substr(start, field.end - start), field);
             if (!fault.empty())
                 return fault + " of the field at " + std::to_string(start);
+            line += model::count_lines(field.quoted_bytes);
             start = field.end + 1;
         }
+        // A worker numbers its rows in this way.
+        if (dialect.any_line_ends && ++line != row.line)
+            return "the line of the row that ends at " + std::to_string(row.end);
         start = row.end;
     }
     return count == ends.size() ? "" : "too many fields";

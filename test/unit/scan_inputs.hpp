@@ -27,6 +27,7 @@ public:
     Dialect dialect() {
         Dialect dialect;
         dialect.marker_rules = pick({MarkerRules::before_18, MarkerRules::from_18});
+        dialect.any_line_ends = one_in(3);
         if (one_in(3)) {
             dialect.delimiter = pick({'\t', '\t', ',', 'A'});
             return dialect;
@@ -40,12 +41,14 @@ public:
 
     // Valid rows with a few faults, so that scans get far enough to meet them at any place in a block.
     std::string rows(const Dialect& dialect) {
-        const std::string terminator = pick({"\n", "\r\n", "\r"});
+        std::string terminator = line_end();
         const std::size_t size = below(pick({20, 300, 1500}));
         const std::size_t longest_run = pick({1, 4, 30, 200});
         const std::size_t fault_odds = pick({10, 100, 10000});
         std::string input;
         while (input.size() < size) {
+            if (dialect.any_line_ends)
+                terminator = line_end();
             if (one_in(fault_odds))
                 input += fault(dialect, terminator);
             input.append(below(longest_run), 'a');
@@ -57,6 +60,8 @@ public:
     }
 
 private:
+    std::string line_end() { return pick({"\n", "\r\n", "\r"}); }
+
     std::string fault(const Dialect& dialect, const std::string& terminator) {
         const std::string marker = std::string("\\.") + pick({"", "\n", "\r", "\r\n", "\r\r"});
         return pick<std::string>({"\r", "\n", "\\", marker, terminator + marker, terminator + "\\N",

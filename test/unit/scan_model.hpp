@@ -38,12 +38,28 @@ struct Split {
     }
 };
 
+// The size of the LF, CRLF or CR that the text starts with, or 0.
+inline std::size_t line_end_size(std::string_view text) {
+    return text.starts_with("\r\n") ? 2 : text.starts_with('\r') || text.starts_with('\n') ? 1 : 0;
+}
+
+inline std::uint32_t count_lines(std::string_view text) {
+    std::uint32_t count = 0;
+    while (!text.empty()) {
+        const std::size_t size = line_end_size(text);
+        count += size > 0;
+        text.remove_prefix(size > 0 ? size : 1);
+    }
+    return count;
+}
+
 // The verdict on what follows "\.", or none if those two bytes are data.
 inline std::optional<CutStatus> judge_marker(const Dialect& dialect, LineEnd style, std::string_view rest) {
     const auto starts = [rest](std::string_view text) { return rest.starts_with(text); };
     const bool has_line_end = starts("\n") || starts("\r");
-    if ((style == LineEnd::unknown && has_line_end) || (style == LineEnd::lf && starts("\n")) ||
-        (style == LineEnd::cr && starts("\r")) || (style == LineEnd::crlf && starts("\r\n")))
+    if (((style == LineEnd::unknown || style == LineEnd::any) && has_line_end) ||
+        (style == LineEnd::lf && starts("\n")) || (style == LineEnd::cr && starts("\r")) ||
+        (style == LineEnd::crlf && starts("\r\n")))
         return CutStatus::end_marker;
     if (style == LineEnd::crlf ? starts("\r\r") : has_line_end)
         return CutStatus::marker_wrong_line_end;
@@ -58,7 +74,9 @@ inline std::optional<CutStatus> judge_marker(const Dialect& dialect, LineEnd sty
 inline Split split_rows(const Dialect& dialect, std::string_view input) {
     const bool csv = dialect.format == Format::csv;
     const bool old = dialect.marker_rules == MarkerRules::before_18;
+    const bool any = dialect.any_line_ends;
     Split split;
+    split.line_end = any ? LineEnd::any : LineEnd::unknown;
     std::size_t row_start = 0;
     bool quoted = false;
     std::size_t escape_run = 0;
@@ -74,7 +92,8 @@ inline Split split_rows(const Dialect& dialect, std::string_view input) {
                 split.marker_ended_row = at > row_start;
                 if (split.marker_ended_row)
                     split.add_row(at, at);
-                return split.stop(CutStatus::end_marker, at + (split.line_end == LineEnd::crlf ? 4 : 3));
+                const bool crlf = any ? rest.starts_with("\\.\r\n") : split.line_end == LineEnd::crlf;
+                return split.stop(CutStatus::end_marker, at + (crlf ? 4 : 3));
             }
             if (verdict)
                 return split.stop(*verdict, at);
@@ -83,21 +102,25 @@ inline Split split_rows(const Dialect& dialect, std::string_view input) {
             ++at;
             continue;
         }
+        const bool after_quoted_cr = quoted && input[at - 1] == '\r';
         if (csv) {
             if (byte == dialect.quote && escape_run % 2 == 0)
                 quoted = !quoted;
             escape_run = quoted && byte == dialect.escape && byte != dialect.quote ? escape_run + 1 : 0;
         }
-        if (quoted) {
+        if (quoted && any) {
+            split.current_line += byte == '\r' || (byte == '\n' && !after_quoted_cr);
+        } else if (quoted) {
             split.current_line += byte == (split.line_end == LineEnd::lf ? '\n' : '\r');
         } else if (byte == '\n' || byte == '\r') {
             if (split.line_end == LineEnd::unknown)
                 split.line_end = rest.starts_with("\r\n") ? LineEnd::crlf
                                  : byte == '\n'           ? LineEnd::lf
                                                           : LineEnd::cr;
-            const std::string_view terminator = split.line_end == LineEnd::crlf ? "\r\n"
-                                                : split.line_end == LineEnd::lf ? "\n"
-                                                                                : "\r";
+            const std::string_view terminator = any ? rest.substr(0, line_end_size(rest))
+                                                : split.line_end == LineEnd::crlf ? "\r\n"
+                                                : split.line_end == LineEnd::lf   ? "\n"
+                                                                                  : "\r";
             if (!rest.starts_with(terminator))
                 return split.stop(byte == '\n' ? CutStatus::stray_lf : CutStatus::stray_cr, at);
             row_start = at + terminator.size();

@@ -32,6 +32,12 @@ template <class Cpu>
 template <class Cpu, Syntax syntax>
 struct FindFields {
     static std::size_t run(const Dialect& dialect, FieldCursor& cursor, FieldEnd* out, std::size_t capacity) {
+        return (cursor.line_end == LineEnd::any ? find<true> : find<false>)(dialect, cursor, out, capacity);
+    }
+
+    template <bool any_line_ends>
+    [[gnu::noinline]] static std::size_t find(const Dialect& dialect, FieldCursor& cursor, FieldEnd* out,
+                                              std::size_t capacity) {
         const char quote = dialect.quote;
         const char escape = dialect.escape;
         const char delimiter = dialect.delimiter;
@@ -43,6 +49,7 @@ struct FindFields {
         std::size_t position = cursor.position;
         std::size_t count = 0;
         bool field_escaped = cursor.field_escaped;
+        Mask previous_crs = cursor.after_cr ? top_bit : 0;
         Quoting quoting{0, cursor.quotes.after_escape ? top_bit : 0, cursor.quotes.in_quotes ? top_bit : 0};
 
         for (; position < size && count + block_size <= capacity; position += block_size) {
@@ -50,7 +57,13 @@ struct FindFields {
             const Mask valid = first_bits(size - position);
             quoting = track_quoting<Cpu, syntax>(block, quote, escape, valid, quoting);
             const Mask meaningful = valid & ~quoting.literal;
-            const Mask row_ends = block.equal(terminator) & meaningful;
+            Mask row_ends = block.equal(terminator) & meaningful;
+            if constexpr (any_line_ends) {
+                // These are the CRs. An LF ends a row too, unless it follows one of them.
+                const Mask crs = row_ends;
+                row_ends |= block.equal('\n') & meaningful & ~following(crs, previous_crs);
+                previous_crs = crs;
+            }
             const Mask separators = (block.equal(delimiter) & meaningful) | row_ends;
             const Mask escaped = separators_after(quoting.specials, separators, field_escaped);
             store_field_ends<Cpu>(position, separators, row_ends, escaped, out + count);
@@ -59,6 +72,8 @@ struct FindFields {
 
         cursor.position = position;
         cursor.field_escaped = field_escaped;
+        if constexpr (any_line_ends)
+            cursor.after_cr = (previous_crs & top_bit) != 0;
         cursor.quotes.after_escape = (quoting.escapes & top_bit) != 0;
         cursor.quotes.in_quotes = (quoting.literal & top_bit) != 0;
         return count;

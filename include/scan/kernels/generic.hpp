@@ -22,7 +22,8 @@ template <class Cpu>
 inline constexpr KernelTable generic_kernel = {
     .skim_rows = skim_rows<Cpu>,
     .find_fields = find_fields<Cpu>,
-    .unquote_csv = unquote_csv_field<Cpu>,
+    .unquote_csv = unquote_csv_field<Cpu, false>,
+    .unquote_csv_any_break = unquote_csv_field<Cpu, true>,
     .unescape_text = unescape_text_field<Cpu>,
     .valid_ascii_prefix = check_ascii<Cpu>,
     .valid_utf8_prefix = check_utf8<Cpu>,

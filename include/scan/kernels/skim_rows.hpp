@@ -11,17 +11,18 @@ class SkimRows {
 public:
     static void run(const Dialect& dialect, const char* data, std::size_t size, std::uint32_t max_rows,
                     RowState& state, Cut& cut) {
-        const bool crlf = state.line_end == LineEnd::crlf;
         if (csv && dialect.marker_rules == MarkerRules::from_18)
-            (crlf ? skim<true, false> : skim<false, false>)(dialect, data, size, max_rows, state, cut);
+            skim_for<false>(state.line_end)(dialect, data, size, max_rows, state, cut);
         else
-            (crlf ? skim<true, true> : skim<false, true>)(dialect, data, size, max_rows, state, cut);
+            skim_for<true>(state.line_end)(dialect, data, size, max_rows, state, cut);
     }
 
 private:
     using Block = typename Cpu::Block;
 
     static constexpr bool csv = syntax != Syntax::text;
+
+    enum class Terminators : std::uint8_t { one_byte, crlf, any };
 
     // What is needed to place and number the last row of a block.
     struct Landmark {
@@ -42,9 +43,27 @@ private:
         }
     }
 
-    template <bool crlf, bool has_markers>
+    template <bool has_markers>
+    static auto skim_for(LineEnd line_end) {
+        if (line_end == LineEnd::any)
+            return &skim<Terminators::any, has_markers>;
+        return line_end == LineEnd::crlf ? &skim<Terminators::crlf, has_markers>
+                                         : &skim<Terminators::one_byte, has_markers>;
+    }
+
+    // The last byte of each LF, CRLF and lone CR. The byte after the block is part of the input. So the CR of
+    // a CRLF passes for data, and nothing need be carried to the next block or given back to the caller.
+    [[gnu::always_inline]] static Mask any_line_ends(const Block& block, const char* bytes) {
+        const Mask lfs = block.equal('\n');
+        const Mask before_lfs = lfs >> 1 | Mask{bytes[block_size] == '\n'} << 63;
+        return lfs | (block.equal('\r') & ~before_lfs);
+    }
+
+    template <Terminators style, bool has_markers>
     [[gnu::noinline]] static void skim(const Dialect& dialect, const char* data, std::size_t size,
                                        std::uint32_t max_rows, RowState& state, Cut& cut) {
+        constexpr bool crlf = style == Terminators::crlf;
+        constexpr bool any = style == Terminators::any;
         const char quote = dialect.quote;
         const char escape = dialect.escape;
         // Stock COPY counts a line at each of these bytes that is quoted, or starts a terminator.
@@ -65,9 +84,9 @@ private:
         for (; position + block_size < size; position += block_size) {
             const Block block(data + position);
             const Quoting quoting = track_quoting<Cpu, syntax>(block, quote, escape, all_bits, previous);
-            const Mask counted_bytes = block.equal(counted);
+            const Mask counted_bytes = any ? any_line_ends(block, data + position) : block.equal(counted);
             const Mask terminators = counted_bytes & ~quoting.literal;
-            const Mask others = block.equal(uncounted) & ~quoting.literal;
+            const Mask others = any ? 0 : block.equal(uncounted) & ~quoting.literal;
             const Mask row_ends = crlf ? others : terminators;
             const Mask strays = crlf ? others ^ following(terminators, previous_terminators) : others;
             const std::uint64_t rows_after = rows + std::popcount(row_ends);

@@ -24,6 +24,7 @@ struct KernelTable {
                                std::size_t capacity);
     Unescaped (*unquote_csv)(const char* field, std::size_t size, char quote, char escape, char counted_break,
                              char* out);
+    decltype(unquote_csv) unquote_csv_any_break;
     Unescaped (*unescape_text)(const char* field, std::size_t size, char* out);
     std::size_t (*valid_ascii_prefix)(const char* data, std::size_t size);
     std::size_t (*valid_utf8_prefix)(const char* data, std::size_t size);

@@ -37,11 +37,12 @@ template <class Cpu, Syntax syntax>
     }
 }
 
-template <class Cpu, Syntax syntax>
+template <class Cpu, Syntax syntax, bool any_line_ends>
 [[gnu::noinline]] Unescaped unquote_blocks(const char* field, std::size_t size, char quote, char escape,
                                            char counted_break, char* out) {
     Unescaped result;
     Quoting previous;
+    Mask previous_crs = 0;
     for (std::size_t position = 0; position < size; position += block_size) {
         const char* const bytes = field + position;
         const typename Cpu::Block block(bytes);
@@ -54,30 +55,42 @@ template <class Cpu, Syntax syntax>
         else
             Cpu::pack_bytes(bytes, kept, out + result.size);
         result.size += std::popcount(kept);
-        result.line_breaks += std::popcount(block.equal(counted_break) & quoting.literal & valid);
+        const Mask quoted = quoting.literal & valid;
+        if constexpr (any_line_ends) {
+            const Mask crs = block.equal('\r') & quoted;
+            const Mask lone_lfs = block.equal('\n') & quoted & ~following(crs, previous_crs);
+            result.line_breaks += std::popcount(crs | lone_lfs);
+            previous_crs = crs;
+        } else {
+            result.line_breaks += std::popcount(block.equal(counted_break) & quoted);
+        }
         previous = quoting;
     }
     result.unterminated = (previous.literal & top_bit) != 0;
     return result;
 }
 
-template <class Cpu>
+template <class Cpu, bool any_line_ends>
 Unescaped unquote_csv_field(const char* field, std::size_t size, char quote, char escape, char counted_break,
                             char* out) {
     // By far the most common field is short, and merely enclosed in quotes.
     if (size >= 2 && size <= block_size) {
         const typename Cpu::Block content(field + 1);
-        const Mask unusual = content.equal(quote) | content.equal(escape) | content.equal(counted_break);
-        if (field[0] == quote && field[size - 1] == quote && quote != counted_break &&
+        const Mask breaks =
+            any_line_ends ? content.equal('\n') | content.equal('\r') : content.equal(counted_break);
+        const Mask unusual = content.equal(quote) | content.equal(escape) | breaks;
+        const bool quote_counts = any_line_ends ? quote == '\n' || quote == '\r' : quote == counted_break;
+        if (field[0] == quote && field[size - 1] == quote && !quote_counts &&
             (unusual & first_bits(size - 2)) == 0) {
             content.store(out);
             return {.size = size - 2};
         }
     }
     if (escape == quote)
-        return unquote_blocks<Cpu, Syntax::csv_doubled_quotes>(field, size, quote, escape, counted_break,
-                                                               out);
-    return unquote_blocks<Cpu, Syntax::csv_escaped_quotes>(field, size, quote, escape, counted_break, out);
+        return unquote_blocks<Cpu, Syntax::csv_doubled_quotes, any_line_ends>(field, size, quote, escape,
+                                                                              counted_break, out);
+    return unquote_blocks<Cpu, Syntax::csv_escaped_quotes, any_line_ends>(field, size, quote, escape,
+                                                                          counted_break, out);
 }
 
 // Copies a whole block for each run of plain bytes; what lies beyond the run is overwritten later.
