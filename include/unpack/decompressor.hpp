@@ -3,10 +3,14 @@
 
 #include "unpack/signature.hpp"
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace parallel_copy {
 
+// It has no destructor, since the server's errors jump over those: its owner must call close().
 class Decompressor {
 public:
     enum class Status : std::uint8_t { good, corrupt, window_too_large, out_of_memory };
@@ -20,6 +24,7 @@ public:
     explicit Decompressor(Packing packing) : packing_(packing) {}
 
     // Makes progress unless it needs more input. Call it with no input too, until it produces nothing.
+    // A step that fails may have produced something first. Every later step fails in the same way.
     Step decompress(std::span<const char> input, std::span<char> output);
 
     // Whether the input may end here. If not, it is truncated.
@@ -31,7 +36,25 @@ public:
     void close();
 
 private:
+    enum class Place : std::uint8_t { between_members, in_member, in_padding };
+
+    // Each of these returns false if no more can be done for now.
+    bool start_member(std::span<const char> input);
+    bool continue_member(std::span<const char> input, std::span<char> output, Step& step);
+    bool skip_padding(std::span<const char> input, Step& step);
+    bool fail(Status status, const char* problem);
+
+    bool accepts_magic(std::span<const char> input);
+
     Packing packing_;
+    Place place_ = Place::between_members;
+    Status status_ = Status::good;
+    bool has_whole_member_ = false;
+    bool may_hold_output_ = false;
+    std::array<char, magic_size> magic_{}; // The first bytes of the member.
+    std::size_t member_consumed_ = 0;
+    const char* problem_ = "";
+    void* context_ = nullptr; // The library's.
 };
 
 } // namespace parallel_copy

@@ -24,9 +24,17 @@ struct Signature {
     const char* remedy = nullptr;
 };
 
+// This many bytes always decide.
+inline constexpr std::size_t signature_limit = 4096;
+
 // Never undecided if "is_all" says that no more bytes will come, or once the bytes can begin no signature:
 // a client that sends one short row and pauses must not be kept waiting.
 Signature recognise(std::string_view start, bool is_all);
+
+inline constexpr std::size_t magic_size = 4;
+
+// Whether a member or frame of gzip, zstd or lz4 may start with these bytes, of which magic_size decide.
+bool may_start_member(Packing packing, std::string_view start);
 
 enum class ByteOrderMark : std::uint8_t { undecided, none, utf8, utf16_little, utf16_big, utf32 };
 

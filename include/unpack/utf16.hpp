@@ -12,7 +12,8 @@ struct Utf16Step {
 };
 
 // Converts the whole characters that fit. A lone surrogate, and an odd byte at the end, become bytes that are
-// invalid in UTF-8, so that they are reported with their line like any others.
+// invalid in UTF-8, so that they are reported with their line like any others. Before EOF, up to three bytes
+// of an incomplete character are left unconsumed. Four bytes of output hold any character.
 Utf16Step utf16_to_utf8(std::span<const char> input, bool big_endian, bool at_eof, std::span<char> output);
 
 } // namespace parallel_copy
