@@ -60,6 +60,10 @@ bool Decompressor::continue_member(std::span<const char> input, std::span<char> 
     if (context_ == nullptr)
         return fail(Status::out_of_memory, "out of memory");
 
+    // libzstd takes a shortcut with fewer checks when it is given a small frame whole. Prevent that, or the
+    // size of the pieces would decide whether an odd frame is accepted.
+    if (member_consumed_ == 0 && !input.empty())
+        input = input.first(1);
     const LibraryStep done = library.run(context_, input, output);
     step.consumed += done.consumed;
     step.produced += done.produced;

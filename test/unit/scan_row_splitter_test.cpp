@@ -151,6 +151,15 @@ TEST(RowSplitter, HoldsBackALastCrOfCsvEvenInQuotes) {
     EXPECT_EQ(splitter.current_line(), 1U);
 }
 
+TEST(RowSplitter, NumbersLinesAfterThoseSkipped) {
+    RowSplitter splitter(text, Kernel::automatic);
+    splitter.skip_lines(5);
+    EXPECT_EQ(splitter.completed_line(), 5U);
+    EXPECT_EQ(splitter.current_line(), 6U);
+    EXPECT_EQ(splitter.cut(Padded(std::string(200, '\n')).data(), 200, false, no_row_limit).rows, 200U);
+    EXPECT_EQ(splitter.completed_line(), 205U);
+}
+
 TEST(RowSplitter, LimitOfZeroScansNothing) {
     const Cut cut = RowSplitter(text, Kernel::automatic).cut(Padded("a\n").data(), 2, true, 0);
     EXPECT_EQ(cut.status, row_limit);

@@ -1,0 +1,99 @@
+// Makes compressed streams and reads them back, for the unit tests and the fuzzer.
+#pragma once
+
+#include "unpack_checks.hpp"
+
+#include "unpack/decompressor.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#define ZLIB_CONST
+#include <lz4frame.h>
+#include <zlib.h>
+#include <zstd.h>
+
+namespace parallel_copy::unpack_checks {
+
+// One member or frame, with a checksum of its content.
+inline std::string pack(Packing packing, std::string_view text) {
+    std::string packed(text.size() + text.size() / 8 + 100, '\0');
+    if (packing == Packing::gzip) {
+        z_stream stream{};
+        deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+        stream.next_in = reinterpret_cast<const Bytef*>(text.data());
+        stream.avail_in = text.size();
+        stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+        stream.avail_out = packed.size();
+        deflate(&stream, Z_FINISH);
+        packed.resize(stream.total_out);
+        deflateEnd(&stream);
+    } else if (packing == Packing::zstd) {
+        ZSTD_CCtx* context = ZSTD_createCCtx();
+        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+        packed.resize(ZSTD_compress2(context, packed.data(), packed.size(), text.data(), text.size()));
+        ZSTD_freeCCtx(context);
+    } else {
+        LZ4F_preferences_t preferences{};
+        preferences.frameInfo.contentChecksumFlag = LZ4F_contentChecksumEnabled;
+        packed.resize(
+            LZ4F_compressFrame(packed.data(), packed.size(), text.data(), text.size(), &preferences));
+    }
+    return packed;
+}
+
+enum class Ending : std::uint8_t {
+    whole,
+    truncated,
+    corrupt,
+    window_too_large,
+    out_of_memory,
+    stalled,
+    too_long
+};
+
+struct Unpacked {
+    std::string text;
+    Ending ending = Ending::whole;
+    std::string problem;
+};
+
+inline Ending ending_of(Decompressor::Status failure) {
+    if (failure == Decompressor::Status::corrupt)
+        return Ending::corrupt;
+    return failure == Decompressor::Status::window_too_large ? Ending::window_too_large
+                                                             : Ending::out_of_memory;
+}
+
+inline Unpacked unpack(Packing packing, std::string_view input, Pieces pieces = {},
+                       std::size_t longest_text = 1 << 22) {
+    Decompressor decompressor(packing);
+    Unpacked result;
+    std::vector<char> output(pieces.output);
+    while (!input.empty() && result.ending == Ending::whole) {
+        const std::string_view piece = input.substr(0, pieces.input);
+        input.remove_prefix(piece.size());
+        const std::vector<char> offered(piece.begin(), piece.end());
+        for (std::span<const char> rest = offered; result.ending == Ending::whole;) {
+            const Decompressor::Step step = decompressor.decompress(rest, output);
+            result.text.append(output.data(), step.produced);
+            rest = rest.subspan(step.consumed);
+            if (step.status != Decompressor::Status::good)
+                result.ending = ending_of(step.status);
+            else if (result.text.size() > longest_text)
+                result.ending = Ending::too_long;
+            else if (step.produced == 0 && rest.empty())
+                break;
+            else if (step.produced == 0 && step.consumed == 0)
+                result.ending = Ending::stalled;
+        }
+    }
+    if (result.ending == Ending::whole && !decompressor.is_between_members())
+        result.ending = Ending::truncated;
+    decompressor.close();
+    result.problem = decompressor.problem();
+    return result;
+}
+
+} // namespace parallel_copy::unpack_checks
