@@ -62,7 +62,7 @@ bool narrow_ascii_block(const char* bytes, char* out) {
 }
 
 template <std::size_t size>
-Utf16Step write_utf8(std::uint32_t code, std::span<char> output) {
+[[gnu::always_inline]] inline Utf16Step write_utf8(std::uint32_t code, std::span<char> output) {
     if (output.size() < size)
         return {};
     // A lead byte starts with as many ones as the sequence has bytes. Each of the others takes six bits.
