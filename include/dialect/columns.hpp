@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace parallel_copy {
@@ -23,5 +24,8 @@ std::string_view trim_name(std::string_view name);
 
 // Whether a header's field names the column, ignoring letter case and surrounding spaces.
 bool same_name(std::string_view field, std::string_view column);
+
+// Equal for two names exactly if same_name() holds.
+std::string folded_name(std::string_view name);
 
 } // namespace parallel_copy

@@ -14,10 +14,10 @@ enum class RowFault : std::uint8_t { too_few_fields, too_many_fields, open_quote
 
 struct FailedRow {
     RowFault fault = RowFault::bad_value;
-    std::string_view text;                 // Without its line end. It may be most of a huge file.
-    std::uint64_t last_line = 0;           // As the error's context gives it.
-    bool is_first_row = false;             // No data row comes before it in its file.
-    bool has_header = false;               // A header was skipped or read.
+    std::string_view text;       // Without its line end. It may be most of a huge file.
+    std::uint64_t last_line = 0; // As the error's context gives it.
+    bool is_first_row = false;   // No data row comes before it in its file.
+    bool has_header = false;     // A header was skipped or read.
     bool is_utf8 = true;
     std::span<const TargetColumn> columns; // One for each field that is expected.
     std::size_t column = 0;                // For bad_value and null_value.
