@@ -47,7 +47,7 @@ struct Inquiry {
     }
     std::string cite(const Evidence& evidence) const { return cite(evidence.line, evidence.value); }
 
-    TypeFit fit(const Row& row, const FieldColumns& fields) const {
+    TypeFit fit(const Row& row, std::span<const TargetColumn> fields) const {
         return fit_types(row, fields, given.null_marker.value_or(""));
     }
 

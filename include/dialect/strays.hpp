@@ -24,7 +24,9 @@ private:
     const Layout& layout_;
     std::size_t rows_ = 0;
     std::size_t total_labels_ = 0;
+    std::size_t spaced_rows_ = 0;
     std::size_t unspaced_rows_ = 0;
+    std::size_t quoted_rows_ = 0; // Which show neither.
     Evidence spaced_text_;
     Evidence guards_;
     Evidence stray_quotes_;

@@ -100,10 +100,13 @@ Trial try_delimiter(const Inquiry& inquiry, std::string_view head, char delimite
 }
 
 std::string_view head_of(const Inquiry& inquiry) {
-    RowReader reader = inquiry.reader({});
+    RowReader reader = inquiry.reader(plain_dialect(inquiry.given, ','));
     reader.skip_lines(inquiry.given.skip_lines.value_or(0));
     const std::size_t skipped = inquiry.sample.text.size() - reader.rest().size();
-    reader.skip_lines(4);
+    // However long they are, a header and a row must be in it.
+    Row row;
+    reader.read(row);
+    reader.read(row);
     return inquiry.sample.text.substr(
         0, std::max(skipped + bytes_to_try, inquiry.sample.text.size() - reader.rest().size()));
 }
@@ -113,6 +116,14 @@ Problem two_delimiters(const Inquiry& inquiry, const Trial& one, const Trial& ot
             inquiry.cite(one.rows) + ", and the rows suit the columns with " + literal(one.delimiter) +
                 " and with " + literal(other.delimiter) + ".",
             "Give DELIMITER " + literal(one.delimiter) + " or DELIMITER " + literal(other.delimiter) + "."};
+}
+
+// A header of one name has that width under every delimiter, so it counts only if none shows more.
+bool has_one_named_field(std::span<const Trial> trials, const Trial& best) {
+    const auto is_narrow = [](const Trial& trial) { return trial.width == 1; };
+    if (std::none_of(trials.begin(), trials.end(), is_narrow) || (best.has_header && best.width > 1))
+        return false;
+    return is_narrow(trials[0]) || 2 * best.good <= best.rows.count;
 }
 
 // Any delimiter that is absent suits a file of one column, but one picked for its absence would store the
@@ -176,11 +187,7 @@ MaybeProblem choose_delimiter(const Inquiry& inquiry, char& delimiter) {
 
     const Trial* best = &*std::max_element(
         trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.rank() < b.rank(); });
-    const bool names_one_field =
-        std::any_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.width == 1; });
-    if (inquiry.columns.size() == 1 ||
-        (names_one_field && best->telling_names() == 0 && !(best->has_header && best->width > 1) &&
-         (trials[0].width == 1 || trials[0].is_numeric || 2 * best->good <= best->rows.count)))
+    if (inquiry.columns.size() == 1 || has_one_named_field(trials, *best))
         return choose_for_one_field(inquiry, trials, delimiter);
 
     // A few bad rows must not decide between two readings that both suit the rest.

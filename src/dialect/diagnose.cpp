@@ -154,7 +154,9 @@ private:
             return "The line seems to give the columns' units. Remove it, or use on_error reject.";
         const bool is_lone_text =
             row_.count_filled() == 1 && failed_.columns.size() > 1 && first == row_.cells.data();
-        if (types_.fitting == 0 && is_wordy(first->value) && (is_lone_text || failed_.text.starts_with("# ")))
+        const bool is_short_prose = row_.cells.size() < failed_.columns.size() && types_.words > 0;
+        if (types_.fitting == 0 && is_wordy(first->value) &&
+            (is_lone_text || is_short_prose || failed_.text.starts_with("# ")))
             return "If the line is a title, use skip_lines N to drop the lines above the header or data, or "
                    "dialect auto.";
         return {};

@@ -2,6 +2,7 @@
 // it, so that a bad first row fares like any other, and is a problem if the load would store it.
 #include "dialect/layout.hpp"
 
+#include "dialect/header_signs.hpp"
 #include "dialect/values.hpp"
 
 #include <algorithm>
@@ -13,8 +14,6 @@ namespace {
 
 constexpr std::size_t max_title_lines = 100;
 constexpr std::size_t rows_to_compare = 50;
-constexpr std::string_view header_remedy =
-    "Give HEADER true if it is a header, or HEADER false if it is data.";
 
 // A row as it would be read if the lines before it were skipped, since a title may hold a lone quote.
 struct Line {
@@ -155,75 +154,26 @@ private:
         return false;
     }
 
-    struct RowsBelow {
-        std::size_t count = 0;
-        Evidence misfits;
-        std::size_t figure_columns = 0; // Not typed, but with only numbers or dates under a word.
-        bool repeat_a_word = false;
-    };
-
-    RowsBelow compare_rows_below(const Line& line) const {
-        const FieldColumns& fields = layout_.fields;
-        const std::size_t width = std::min(fields.size(), line.row.cells.size());
-        RowsBelow below;
-        std::vector<std::size_t> figures(width);
-        std::vector<bool> has_words(width);
-        RowReader reader = line.after;
-        for (Row row; below.count < rows_to_compare && reader.read_filled(row); ++below.count) {
-            if (const TypeFit fit = inquiry_.fit(row, fields);
-                fit.misfits > 0 && !is_null_word(row.cells[fit.first_misfit].value))
-                below.misfits.add(row.line, row.cells[fit.first_misfit].value);
-            for (std::size_t i = 0; i < std::min(width, row.cells.size()); ++i) {
-                const std::string_view value = row.cells[i].value;
-                if (value.empty() || is_typed(fields[i].kind))
-                    continue;
-                below.repeat_a_word |= value == line.row.cells[i].value && row.text != line.row.text;
-                if (number_shape(value) || looks_like(ColumnKind::date, value))
-                    ++figures[i];
-                else
-                    has_words[i] = true;
-            }
-        }
-        for (std::size_t i = 0; i < width; ++i)
-            below.figure_columns +=
-                figures[i] >= 2 && !has_words[i] && is_wordy(line.row.cells[i].value) ? 1 : 0;
-        return below;
-    }
-
-    // A header with few or none of the columns' names shows by having words where the rows have values.
     bool find_unnamed_header(std::size_t index) {
-        const Row& row = lines_[index].row;
-        const FieldColumns& fields = layout_.fields;
-        const TypeFit fit = inquiry_.fit(row, fields);
-        const NameFit names = inquiry_.names.fit(row);
-        const auto is_value = [](const Cell& cell) { return !cell.value.empty() && !is_wordy(cell.value); };
-        if (row.is_cut || fit.fitting > 0 || std::any_of(row.cells.begin(), row.cells.end(), is_value) ||
-            (names.close == 0 && !inquiry_.has_width(row, fields.size())) ||
-            could_be_title(row, fields) != (fields.size() == 1 && fit.words > 0))
+        const Line& line = lines_[index];
+        if (layout_.fields.size() > 1 && could_be_title(line.row, layout_.fields))
+            return false;
+        const HeaderSigns signs = weigh_header_signs(inquiry_, line.row, line.after);
+        if (signs.likelihood == Likelihood::data ||
+            (signs.likelihood == Likelihood::doubtful && given_.header))
             return false;
 
-        std::size_t namelike = 0;
-        for (std::size_t i = 0; i < std::min(fields.size(), row.cells.size()); ++i)
-            namelike += sounds_like_name(row.cells[i].value, fields[i].name) ? 1 : 0;
-        const RowsBelow below = compare_rows_below(lines_[index]);
-        const std::size_t signs = fit.words + below.figure_columns + std::max(names.close, namelike);
-        const bool is_clear = fit.words > 0 && signs >= 2;
-        const bool is_possible = fit.words > 0 || names.close > 0 ||
-                                 (below.figure_columns > 0 && (signs >= 2 || below.count >= 10)) ||
-                                 (namelike >= 2 && 2 * namelike > fields.size());
-        if (!is_clear && (!is_possible || below.repeat_a_word || given_.header))
-            return false;
-
-        const HeaderUse use =
-            given_.header.value_or(names.close > 0 ? use_of(lines_[index], names) : HeaderUse::skip);
-        const std::string first_row = inquiry_.cite(row.line, row.text);
-        if (!is_clear) {
-            layout_.problem = {"cannot tell whether " + line_name(row.line) + " is a header",
-                               first_row + ", which may be names or values.", std::string(header_remedy)};
-        } else if (!given_.header && use == HeaderUse::skip && 2 * below.misfits.count > below.count) {
+        const NameFit names = inquiry_.names.fit(line.row);
+        const HeaderUse use = given_.header.value_or(names.close > 0 ? use_of(line, names) : HeaderUse::skip);
+        const std::string first_row = inquiry_.cite(line.row.line, line.row.text);
+        if (signs.likelihood == Likelihood::doubtful) {
+            layout_.problem = {"cannot tell whether " + line_name(line.row.line) + " is a header",
+                               first_row + ", which may be names or values.",
+                               "Give HEADER true if it is a header, or HEADER false if it is data."};
+        } else if (!given_.header && use == HeaderUse::skip && signs.misfits_below) {
             layout_.problem = {
                 "cannot match the fields to the columns",
-                first_row + ", which are not the columns' names. " + inquiry_.cite(below.misfits) +
+                first_row + ", which are not the columns' names. " + inquiry_.cite(signs.misfits_below) +
                     ", which does not suit the column at its position.",
                 "List the columns in the file's order, or give HEADER true to load by position."};
         }

@@ -82,13 +82,13 @@ MaybeProblem NumberSurvey::choose_decimal(char delimiter, char& decimal) const {
             "Write all numbers in one way, or give decimal_separator '.' or decimal_separator ','."};
     }
     // One odd value must not make all the others a thousand times as large.
-    if (other.either.count > outlier_ratio * chosen.decimal.count &&
-        grouped_[index_of(opposite(decimal))] == 0) {
-        if (decimal == '.' || !is_point_usual)
-            return ambiguity(opposite(decimal));
-        decimal = '.';
-    }
-    return std::nullopt;
+    if (other.either.count <= outlier_ratio * chosen.decimal.count)
+        return std::nullopt;
+    const bool has_several_groups = grouped_[index_of(opposite(decimal))] > 0;
+    if (decimal == '.' || !is_point_usual)
+        return has_several_groups ? std::nullopt : MaybeProblem(ambiguity(opposite(decimal)));
+    decimal = '.';
+    return has_several_groups ? MaybeProblem(ambiguity('.')) : std::nullopt;
 }
 
 std::string_view NumberSurvey::choose_thousands(char decimal) const {

@@ -10,7 +10,7 @@ namespace parallel_copy::sniff {
 namespace {
 
 // Far more than a table has columns. It bounds the memory for a line of nothing but delimiters.
-constexpr std::size_t max_cells = 10000;
+constexpr std::size_t max_cells = 4000;
 
 bool is_filled(const Cell& cell) {
     return !cell.value.empty();

@@ -88,17 +88,25 @@ bool StraySurvey::is_units(const Row& row, RowReader after) const {
 
 void StraySurvey::add_spaces(const Row& row) {
     const std::size_t width = std::min(row.cells.size(), layout_.fields.size());
-    const auto is_spaced = [](const Cell& cell) { return cell.raw.empty() || cell.raw[0] == ' '; };
-    if (!std::all_of(row.cells.begin() + 1, row.cells.begin() + width, is_spaced)) {
+    // Some writers leave the space out before a quote, lest it become part of the value.
+    const auto is_unspaced = [](const Cell& cell) {
+        return !cell.raw.empty() && cell.raw[0] != ' ' && !cell.is_quoted;
+    };
+    if (std::any_of(row.cells.begin() + 1, row.cells.begin() + width, is_unspaced)) {
         ++unspaced_rows_;
         return;
     }
+    bool has_space = false;
+    bool has_quote = false;
     for (std::size_t i = 1; i < width; ++i) {
-        if (layout_.fields[i].kind == ColumnKind::text && !row.cells[i].raw.empty()) {
-            spaced_text_.add(row.line, row.cells[i].raw);
-            break;
-        }
+        const std::string_view raw = row.cells[i].raw;
+        has_space |= raw.starts_with(' ');
+        has_quote |= row.cells[i].is_quoted;
+        if (layout_.fields[i].kind == ColumnKind::text && raw.starts_with(' '))
+            spaced_text_.add(row.line, raw);
     }
+    spaced_rows_ += has_space ? 1 : 0;
+    quoted_rows_ += has_quote && !has_space ? 1 : 0;
 }
 
 void StraySurvey::add(const Row& row, const RowReader& after) {
@@ -125,8 +133,7 @@ void StraySurvey::add(const Row& row, const RowReader& after) {
             note_if_stored(fences_, row.text);
     }
     const Cell* label = row.first_filled();
-    if (label != nullptr && total_labels_ < max_total_labels && is_wordy(label->value) &&
-        is_total_label(label->value)) {
+    if (label != nullptr && total_labels_ < max_total_labels && is_total_label(label->value)) {
         ++total_labels_;
         if (is_total(row, after))
             note_if_stored(totals_, row.text);
@@ -139,7 +146,10 @@ MaybeProblem StraySurvey::check() const {
                        inquiry_.cite(evidence) + ", which would be stored as a row.",
                        "Remove the line. If it is data, give the options without dialect auto."};
     };
-    if (spaced_text_.count > 9 * unspaced_rows_) {
+    const bool has_spaced_header = layout_.header_text.find(std::string{layout_.data.dialect().delimiter,
+                                                                        ' '}) != std::string_view::npos;
+    if (spaced_text_ && spaced_rows_ > 9 * unspaced_rows_ &&
+        (spaced_rows_ >= quoted_rows_ || has_spaced_header)) {
         return Problem{"the input has a space after each delimiter",
                        inquiry_.cite(spaced_text_) + ", which would be stored with its leading space.",
                        "Remove the spaces. If they are data, give the options without dialect auto."};
