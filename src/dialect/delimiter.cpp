@@ -34,6 +34,8 @@ struct Trial {
         return std::tuple(telling_names(), good, wide, width > 1 ? known_names : 0, has_header && width > 1,
                           even, split);
     }
+    // Text does not have the same number of tabs in row after row.
+    bool has_regular_tabs() const { return delimiter == '\t' && good >= 2; }
     bool is_tidy() const { return 2 * cluttered <= rows.count; }
 };
 
@@ -41,10 +43,12 @@ struct Trial {
 bool is_cluttered(const Row& row, const FieldColumns& fields) {
     for (std::size_t i = 0; i < std::min(row.cells.size(), fields.size()); ++i) {
         const std::string_view text = row.cells[i].raw;
-        if (row.cells[i].is_quoted || fields[i].kind != ColumnKind::text)
+        if (row.cells[i].is_quoted || is_typed(fields[i].kind))
             continue;
         for (std::size_t at = 0; at < text.size(); ++at) {
-            const bool is_mark = text[at] == ',' || text[at] == ';' || text[at] == '|';
+            // Arrays, ranges and JSON have bare commas.
+            const bool is_mark =
+                (text[at] == ',' && fields[i].kind == ColumnKind::text) || text[at] == ';' || text[at] == '|';
             if (text[at] == '\t' || (is_mark && !text.substr(at + 1).starts_with(' ')))
                 return true;
         }
@@ -90,7 +94,9 @@ Trial try_delimiter(const Inquiry& inquiry, std::string_view head, char delimite
         if (!is_open || plain.format != Format::csv || head.find(sign) == std::string_view::npos ||
             head.find(delimiter) == std::string_view::npos)
             return;
-        if (const Trial trial = try_dialect(inquiry, {head, is_whole, dialect}); trial.rank() > best.rank())
+        const Trial trial = try_dialect(inquiry, {head, is_whole, dialect});
+        if (trial.known_names > best.known_names ||
+            (trial.known_names == best.known_names && trial.good > best.good))
             best = trial;
     };
     try_also(!given.escape, "\\\"", {Format::csv, delimiter, plain.quote, '\\'});
@@ -195,9 +201,9 @@ MaybeProblem choose_delimiter(const Inquiry& inquiry, char& delimiter) {
     for (const Trial& trial : trials) {
         if (&trial == best || best->telling_names() > 0 || trial.good == 0 || 4 * trial.good < 3 * best->good)
             continue;
-        if (trial.is_tidy() != best->is_tidy() ? trial.is_tidy() : trial.delimiter == '\t')
+        if (trial.is_tidy() != best->is_tidy() ? trial.is_tidy() : trial.has_regular_tabs())
             best = &trial;
-        else if (trial.is_tidy() == best->is_tidy() && best->delimiter != '\t' && trial.good >= best->good)
+        else if (trial.is_tidy() == best->is_tidy() && !best->has_regular_tabs() && trial.good >= best->good)
             rival = &trial;
     }
     delimiter = best->delimiter;

@@ -17,11 +17,13 @@ struct ColumnSum {
     double with_point = 0;
     double with_comma = 0;
     std::size_t filled = 0;
+    std::size_t numbers = 0;
 
     void add(std::string_view value) {
         with_point += number_value(value, '.').value_or(0);
         with_comma += number_value(value, ',').value_or(0);
         filled += value.empty() ? 0 : 1;
+        numbers += number_shape(value) ? 1 : 0;
     }
 
     bool equals(std::string_view value) const {
@@ -30,7 +32,7 @@ struct ColumnSum {
             return total != 0 &&
                    std::abs(total - sum) <= std::min(0.011, std::abs(total) / 1000) + std::abs(total) * 1e-9;
         };
-        return is_near(with_point, '.') || is_near(with_comma, ',');
+        return 2 * numbers > filled && (is_near(with_point, '.') || is_near(with_comma, ','));
     }
 };
 

@@ -118,6 +118,7 @@ TEST(DetectStrayLines, ObjectsToThoseThatWouldBeStored) {
 }
 
 TEST(DetectStrayLines, LeavesTheOthers) {
+    EXPECT_EQ(detected("firm:t site:t", "Shell,north\nEni,12\nBP,south\nTotal,12\n"), "','");
     EXPECT_EQ(detected("firm:t wells:i", "Shell,2\nEni,3\nTotal,4\n"), "','");
     EXPECT_EQ(detected(stock, "1,nut,2\n2,bolt,3\nTotal,,5\n"), "','");
 }

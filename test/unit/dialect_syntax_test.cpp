@@ -31,6 +31,7 @@ TEST(DetectDelimiter, IsNotMisledByText) {
     EXPECT_EQ(detected(people, "Ann,Oslo; Norway\nBob,Rome; Italy\n"), "','");
     EXPECT_EQ(detected(people, "Ann,Lee\tOslo\nBob,Roe\tRome\n"), "E'\\t'");
     EXPECT_EQ(detected(people, "Ann,\"a;b\"\nBob,\"c;d\"\n"), "','");
+    EXPECT_EQ(detected("tags:o name:t", "{1,2}|Ann\n"), "'|'");
     EXPECT_EQ(detected("item:t price:n", "nut;1,5\nbolt;2,25\n"), "';' decimal ','");
 }
 
@@ -49,6 +50,7 @@ TEST(DetectDelimiter, IsNotMisledByLenientOptions) {
 TEST(DetectDelimiter, HandlesOneColumn) {
     EXPECT_EQ(detected("word:t", "one\ntwo; three\nword\n"), "','");
     EXPECT_EQ(detected("word:t", "Word\none\n"), "',' by_name");
+    EXPECT_EQ(detected("word:t", "\"word\"\n\"it's, well\"\n\"a, b\"\n"), "',' by_name");
     EXPECT_EQ(detected("price:n", "price\n1,5\n2\n3,25\n"), "';' by_name decimal ','");
     EXPECT_EQ(detected("price:n", "1,5\n3,25\n"), "','");
     EXPECT_EQ(detected(people, "city\nOslo\nRome\n"), "',' by_name");
