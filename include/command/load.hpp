@@ -2,12 +2,13 @@
 #pragma once
 
 #include "command/request.hpp"
-#include "input/source.hpp"
+#include "input/input.hpp"
 #include "plan/planner.hpp"
 
 namespace parallel_copy {
 
-// Hands small input, and tables that workers cannot load, to CopyFrom(). Returns the number of rows stored.
-uint64 load(Source& source, CopyFromState copy, const Request& request);
+// Hands small input, and tables that workers cannot load, to CopyFrom() if that can read the input. Returns
+// the number of rows stored.
+uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request request);
 
 } // namespace parallel_copy

@@ -3,6 +3,8 @@
 
 #include "server/postgres.hpp"
 
+#include "dialect/detect.hpp"
+
 extern "C" {
 #include "parser/parse_node.h"
 }
@@ -18,8 +20,17 @@ struct Request {
     std::size_t min_input_size = 0;
     List* server_options = NIL; // The statement's options, without ours.
 
+    ReadingOptions reading; // Those that the server does not have.
+    bool detects_dialect = false;
+    bool replaces_invalid_bytes = false;
+    // The first option that stock COPY could not follow, or null.
+    const char* own_option = nullptr;
+
     // For input of this size, if known.
     int workers_for(std::optional<uint64> input_size) const;
+    // Null if the statement does not give it.
+    DefElem* server_option(std::string_view name) const;
+    bool is_binary() const;
 };
 
 // Returns nothing for a statement that is not ours.

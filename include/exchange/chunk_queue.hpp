@@ -14,7 +14,10 @@ struct Chunk {
     uint64 size = 0;
     uint64 ring_position = 0; // Releases its bytes.
     uint32 rows = 0;
+    int encoding = 0; // Of its file.
     LineEnd line_end = LineEnd::unknown;
+    bool starts_file = false;
+    bool has_first_row = false; // Of its file, after any header.
     bool is_header = false;
     bool in_file = false; // One row that is too large for the ring.
 };

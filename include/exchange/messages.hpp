@@ -46,8 +46,9 @@ struct Failure {
 };
 
 struct ChunkDone {
+    uint64 read;
     uint64 stored;
-    uint64 excluded;
+    uint64 excluded; // By the WHERE clause.
 };
 
 // A row whose entry in a unique index may conflict with another.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exchange/shared_file.hpp"
+#include "input/input.hpp"
 #include "input/transcoder.hpp"
 #include "ring/ring_space.hpp"
 #include "scan/binary_splitter.hpp"
@@ -21,12 +22,15 @@ public:
     // The ring must hold at least this much.
     static std::size_t min_ring_size(std::size_t chunk_bytes) { return 4 * read_size(chunk_bytes); }
 
-    Chunker(Source& source, CopyFromState copy, Exchange& exchange, Limits limits);
+    Chunker(Input& input, Exchange& exchange, Limits limits);
 
     // Never waits. With "hand_over", rows that do not fill a chunk make one if the input is idle.
     Step next(Chunk& chunk, bool hand_over);
     bool holds_rows() const { return rows_ > 0; }
     void release(const Chunk& chunk) { space_.release(chunk.ring_position); }
+
+    uint64 replacements() const { return text_input_.replacements(); }
+    int encoding_at(uint64 line) const { return encodings_[file_of_line(line)]; }
 
     // After input_ended. A fault is raised only when the rows before it are known to be good.
     bool has_fault() const { return fault_ != Fault::none; }
@@ -34,17 +38,24 @@ public:
     [[noreturn]] void raise_fault() const;
 
 private:
-    enum class Phase : uint8 { header, rows, after_marker, ended };
+    enum class Phase : uint8 { header, rows, after_marker, file_ended, ended };
     enum class Fault : uint8 { none, framing, encoding, client, row_too_long, data_after_marker };
 
     static std::size_t read_size(std::size_t chunk_bytes) {
         return std::max(chunk_bytes, Transcoder::min_read_size);
     }
 
-    bool binary() const { return format_ == Format::binary; }
+    bool binary() const { return plan_.dialect.format == Format::binary; }
+    Source& source() const { return input_.file().source(); }
+    ByteStream& content() const { return input_.file().content(); }
+    bool input_at_end() const { return binary() ? content().at_end() : text_input_.at_end(); }
     char* start() const { return exchange_.ring + space_.offset(); }
-    uint64 completed_line() const { return binary() ? binary_.completed_line() : text_.completed_line(); }
+    uint64 completed_line() const {
+        return binary() ? line_before_file(input_.file_number()) + binary_.completed_line()
+                        : text_.completed_line();
+    }
 
+    void begin_file();
     void scan();
     void note_status(CutStatus status);
     bool make_room();
@@ -55,17 +66,17 @@ private:
     bool discard_after_marker();
     void stop(Fault fault);
 
-    Source& source_;
-    Transcoder input_;
+    Input& input_;
+    Transcoder text_input_;
+    Array<int> encodings_; // Of the files so far.
     Exchange& exchange_;
+    const LoadPlan& plan_;
     Limits limits_;
-    Format format_;
-    CopyHeaderChoice header_;
     RingSpace space_;
     RowSplitter text_;
     BinarySplitter binary_;
 
-    Phase phase_;
+    Phase phase_ = Phase::rows;
     Fault fault_ = Fault::none;
     CutStatus framing_ = CutStatus::more;
     uint64 chunk_number_ = 0;
@@ -79,6 +90,8 @@ private:
     bool starved_ = true;       // The splitter cannot go on without more input.
     bool chunk_is_due_ = false; // The rows must not be joined with later ones.
     bool chunk_is_header_ = false;
+    bool chunk_starts_file_ = false;
+    bool chunk_has_first_row_ = false;
     bool drop_marker_ = false;
     SharedFile large_row_;
 };

@@ -1,9 +1,9 @@
 // Turns the input into valid text in the database's encoding. That must come before finding row ends, since
-// some encodings have ASCII bytes within a character. Binary input passes unchanged.
+// some encodings have ASCII bytes within a character.
 #pragma once
 
-#include "input/source.hpp"
-#include "scan/kernel.hpp"
+#include "input/byte_stream.hpp"
+#include "plan/load_plan.hpp"
 
 namespace parallel_copy {
 
@@ -12,27 +12,36 @@ public:
     // The least room that read() needs.
     static constexpr std::size_t min_read_size = std::size_t{64} * 1024;
 
-    Transcoder(Source& source, CopyFromState copy, Kernel kernel);
+    Transcoder(InvalidBytes on_invalid, Kernel kernel) : on_invalid_(on_invalid), kernel_(kernel) {}
+    void begin(ByteStream& input, int encoding);
 
     // Returns 0 if nothing is there yet, at the end, or at bytes that are invalid.
     std::size_t read(char* bytes, std::size_t size);
-    bool at_end() const { return source_.at_end() && raw_.empty(); }
+    bool at_end() const { return input_->at_end() && pending().empty(); }
     bool at_invalid_bytes() const { return invalid_; }
     [[noreturn]] void raise_invalid_bytes() const;
+    uint64 replacements() const { return replacements_; }
 
 private:
-    std::size_t read_verified(char* bytes, std::size_t size);
-    std::size_t read_converted(char* bytes, std::size_t size);
+    std::string_view pending() const { return {raw_.begin() + taken_, raw_.end()}; }
+    std::size_t read_in_place(char* bytes, std::size_t size);
+    void read_raw(std::size_t size);
+    std::size_t take_valid(char* bytes, std::size_t size);
+    std::size_t valid_prefix(const char* bytes, std::size_t size) const;
     int convert(char* bytes, std::size_t size, bool stop_at_error) const;
-    void judge_rest(std::size_t longest_character);
+    bool may_be_incomplete() const;
+    std::size_t invalid_size() const;
+    std::size_t take_invalid(char* bytes);
 
-    Source& source_;
-    bool binary_;
-    int encoding_;
-    Oid conversion_;
+    InvalidBytes on_invalid_;
     Kernel kernel_;
-    Array<char> raw_; // Read, and not yet verified or converted.
+    ByteStream* input_ = nullptr;
+    int encoding_ = 0;
+    Oid conversion_ = InvalidOid;
+    Array<char> raw_; // Read, and from taken_ on not yet verified or converted.
+    std::size_t taken_ = 0;
     bool invalid_ = false;
+    uint64 replacements_ = 0;
 };
 
 } // namespace parallel_copy

@@ -3,15 +3,37 @@
 
 #include "server/memory.hpp"
 
+#include "decode/separators.hpp"
+#include "plan/line_number.hpp"
 #include "scan/dialect.hpp"
 #include "scan/kernel.hpp"
 
 namespace parallel_copy {
 
 struct FieldPlan {
-    AttrNumber attribute;
+    AttrNumber attribute; // Invalid for a field that is passed over.
     bool force_null;
     bool force_not_null;
+
+    bool operator==(const FieldPlan&) const = default;
+};
+
+enum class Header : uint8 { none, skip, match };
+
+enum class InvalidBytes : uint8 { stop, replace, mark };
+
+// What a row may get away with that stock COPY refuses.
+struct Tolerance {
+    bool ignore_extra_fields = false;
+    bool pad_missing_fields = false;
+    bool skip_blank_lines = false;
+    bool trailing_delimiter = false;
+    Separators separators;
+
+    bool is_strict() const {
+        return !ignore_extra_fields && !pad_missing_fields && !skip_blank_lines && !trailing_delimiter &&
+               separators.are_standard();
+    }
 };
 
 // One nextval() call in a column's default. The leader draws its values.
@@ -69,6 +91,11 @@ struct LoadPlan {
     Oid relation = InvalidOid;
     Dialect dialect;
     Kernel kernel = Kernel::automatic;
+    Header header = Header::none;
+    uint64 skip_lines = 0;
+    InvalidBytes invalid_bytes = InvalidBytes::stop;
+    Tolerance tolerance;
+    bool gives_hints = false;
     bool freeze = false;
     bool skip_bad_rows = false;
     bool has_default_marker = false;
@@ -81,12 +108,21 @@ struct LoadPlan {
     std::span<const char> default_marker;
     std::span<const char> nodes; // The range table, its permissions and the WHERE clause, as a C string.
     std::span<const FieldPlan> fields;
+    std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
+    std::span<const char> file_names;       // Of a pattern, as C strings.
+    std::span<const uint32> file_name_starts;
     std::span<const SequenceUse> sequence_uses; // By attribute, and then in the order of evaluation.
     std::span<const LeafPlan> leaves;           // By OID.
     std::span<const IndexPlan> indexes;         // By leaf, and then in the order in which stock fills them.
     std::span<const ForeignKeyPlan> foreign_keys;
 
+    std::span<const FieldPlan> fields_at(uint64 line) const;
+    // Null unless the statement names a pattern.
+    const char* file_name_at(uint64 line) const;
+    // Whether any file gives the column, and whether all do.
     bool reads(AttrNumber attribute) const;
+    bool always_reads(AttrNumber attribute) const;
+    bool survives_bad_values() const { return skip_bad_rows; }
     bool has_index(IndexStrategy strategy) const;
     bool keeps_row_texts() const;
     // Whether the leader will visit every stored row of some table.

@@ -11,12 +11,16 @@ extern "C" {
 
 namespace parallel_copy {
 
-// The checks that need no more than the open relation. A statement that fails them is the server's.
+// The checks that need no more than the open relation.
 Obstacle check_target_kind(Relation target);
+// Whether stock COPY would put rows into it.
+bool accepts_rows(Relation target);
+// The extension whose own COPY must load the table, or null.
+const char* managing_extension(Relation table);
 
 class Planner {
 public:
-    explicit Planner(CopyFromState copy);
+    Planner(const LoadPlan& statement, CopyFromState copy) : copy_(copy), plan_(statement) {}
 
     // Locks every table that may get rows, since a worker's locks end with the worker. With an obstacle,
     // the plan is one for storing row by row.
@@ -35,7 +39,6 @@ private:
         Oid table; // The lock is kept if this was written: the relation itself, or the table of an index.
     };
 
-    void describe_statement();
     Obstacle inspect_statement();
     Obstacle inspect_columns();
     Obstacle inspect_table(Relation table);

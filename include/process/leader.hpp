@@ -4,6 +4,7 @@
 #include "input/chunker.hpp"
 #include "process/collector.hpp"
 #include "process/loader.hpp"
+#include "process/row_loader.hpp"
 #include "process/sequence_server.hpp"
 
 namespace parallel_copy {
@@ -15,7 +16,7 @@ struct Staffing {
 
 class Leader {
 public:
-    Leader(const LoadPlan& plan, const Executor& executor, Source& source, CopyFromState copy,
+    Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
            CommandId command, Staffing staffing);
 
     // Stores all rows, queues their AFTER triggers, and returns their number.
@@ -27,7 +28,6 @@ private:
     void begin_round();
     bool feed_chunks();
     void dispatch(const Chunk& chunk);
-    void load_row_by_row(const Chunk& chunk);
     void collect();
     void finish_chunks();
     void await_workers(Message last);
@@ -35,8 +35,7 @@ private:
     [[noreturn]] void fail();
 
     const Executor& executor_;
-    Source& source_;
-    CopyFromState copy_;
+    Input& input_;
     Staffing staffing_;
     uint64 cpu_at_start_;
     Chunker::Limits limits_;
@@ -49,8 +48,7 @@ private:
 
     // What the leader loads with when it has no workers.
     Loader* loader_ = nullptr;
-    ChunkReader* row_reader_ = nullptr;
-    RowInserter* row_inserter_ = nullptr;
+    RowLoader* row_loader_ = nullptr;
 };
 
 } // namespace parallel_copy

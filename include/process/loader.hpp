@@ -35,7 +35,7 @@ private:
     void report_stored_rows();
     void index_stored_rows();
     void index_row(const HeapRow& row);
-    void report_failure(const Chunk& chunk, const ErrorData* error);
+    void report_failure(const Chunk& chunk, ErrorData* error);
 
     Exchange& exchange_;
     const Executor& executor_;

@@ -10,6 +10,7 @@ class SequenceServer {
 public:
     SequenceServer(const Exchange& exchange, const Crew& crew);
 
+    bool demand_varies() const { return demand_varies_; }
     // Call before publishing. Unless the demand varies, this draws the chunk's values.
     void prepare(const Chunk& chunk);
     // Draws for the chunks whose demand has become known.

@@ -23,10 +23,11 @@ public:
             MemoryContextReset(row_memory_);
         TupleTableSlot* slot = router_.slot();
         MemoryContext outer = MemoryContextSwitchTo(row_memory_);
-        bool good = decoder_.decode_row(slot->tts_values, slot->tts_isnull);
+        Decoded decoded = decoder_.decode_row(slot->tts_values, slot->tts_isnull);
         MemoryContextSwitchTo(outer);
-        if (unlikely(!good)) {
-            skip_row();
+        if (unlikely(decoded != Decoded::row)) {
+            if (decoded == Decoded::bad_row)
+                skip_row();
             return false;
         }
 
@@ -44,7 +45,7 @@ public:
     // Needed after an error, if rows are to be read again.
     void forget_function_state() { decoder_.look_up_functions(); }
 
-    uint64 excluded_rows() const { return excluded_rows_; }
+    ChunkDone counts(uint64 stored) const { return {chunk_rows_ - rows_left_, stored, excluded_rows_}; }
     MemoryContext row_memory() const { return row_memory_; }
     ErrorPosition& position() { return position_; }
     const ColumnDefaults& defaults() const { return defaults_; }
@@ -62,6 +63,7 @@ private:
     ColumnDefaults defaults_;
     RowRouter router_;
 
+    uint32 chunk_rows_ = 0;
     uint32 rows_left_ = 0;
     uint64 excluded_rows_ = 0;
     bool needs_executor_ = false;

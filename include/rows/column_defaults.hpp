@@ -11,6 +11,9 @@ public:
 
     bool has_default(AttrNumber attribute) const { return columns_[attribute - 1].expression != nullptr; }
 
+    // The other columns are absent from now on.
+    void expect(std::span<const FieldPlan> fields);
+
     // The values are taken in order.
     void supply(std::span<int64> sequence_values) { reset(sequence_values, false); }
     // Evaluates nothing from now on, but lists which sequence use each value would be for.

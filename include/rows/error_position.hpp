@@ -1,9 +1,7 @@
 // The "COPY t, line N" context of errors and notices.
 #pragma once
 
-#include "server/postgres.hpp"
-
-#include <optional>
+#include "plan/load_plan.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
@@ -26,7 +24,8 @@ protected:
 
 class ErrorPosition {
 public:
-    ErrorPosition(const char* table, bool binary) : table_(table), binary_(binary) {}
+    ErrorPosition(const LoadPlan& plan, Relation target)
+        : plan_(&plan), table_(pstrdup(RelationGetRelationName(target))) {}
 
     // Reports carry the position between these calls.
     void show();
@@ -43,12 +42,14 @@ public:
     const char* column = nullptr;
     std::optional<std::string_view> value; // Of the column. None is NULL.
     RowFinder* row_finder = nullptr;       // Asked if an error needs a row that is not at hand.
+    const char* first_row = nullptr;       // The text of its file's first row of data, if that is at hand.
+    bool names_file = true;
 
 private:
     static void describe(void* self);
 
+    const LoadPlan* plan_;
     const char* table_;
-    bool binary_;
     ErrorContextCallback callback_{};
 };
 

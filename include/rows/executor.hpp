@@ -22,6 +22,7 @@ struct Executor {
     List* where = NIL;
 
 private:
+    void connect_foreign_target() const;
     void disconnect_foreign_leaves(const LoadPlan& plan);
 };
 

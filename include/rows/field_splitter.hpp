@@ -28,7 +28,7 @@ public:
     // "scratch", which moves past it.
     [[gnu::always_inline]] std::size_t split_row(char*& scratch) {
         const std::size_t row_start = row_start_;
-        const std::size_t expected = plan_.fields.size();
+        const std::size_t expected = expected_.size();
         const char* const data = data_;
         Field* const fields = fields_.data();
         const FieldEnd* next = next_end_;
@@ -55,6 +55,8 @@ public:
 
         next_end_ = next;
         row_start_ = end.offset() + terminator_size_;
+        if (unlikely(line_end_ == LineEnd::any) && data + row_start_ < data_end_)
+            row_start_ += int{data[row_start_ - 1] == '\r'} & int{data[row_start_] == '\n'};
         position_.move_to(line_, std::string_view(data + row_start, end.offset() - row_start));
         if (unlikely(fault_ != Fault::none))
             raise_fault();
@@ -62,6 +64,14 @@ public:
     }
 
     const Field* fields() const { return fields_.data(); }
+
+    // How many of the last row's fields to read, if the options forgive its surplus ones.
+    std::size_t forgive_surplus(std::size_t count) const {
+        std::size_t expected = expected_.size();
+        bool trailing =
+            plan_.tolerance.trailing_delimiter && count == expected + 1 && fields_[expected].size == 0;
+        return trailing || plan_.tolerance.ignore_extra_fields ? std::min(count, expected) : count;
+    }
 
     void match_header(char* scratch);
 
@@ -108,6 +118,7 @@ private:
     uint32 null_size_ = UINT32_MAX;
     uint32 default_size_;
     bool strips_quotes_;
+    std::span<const FieldPlan> expected_;
     std::span<Field> fields_;
     std::span<FieldEnd> ends_;
 
@@ -119,8 +130,8 @@ private:
     std::size_t row_start_ = 0;
     std::size_t terminator_size_ = 1;
     uint64 line_ = 0;
-    bool starts_input_ = false;
-    bool lf_ends_lines_ = false;
+    LineEnd line_end_ = LineEnd::unknown;
+    bool starts_file_ = false;
     bool in_header_ = false;
 
     // A row's first fault waits until its line number is known.

@@ -7,6 +7,12 @@
 
 namespace parallel_copy {
 
+enum class Decoded : uint8 {
+    row,
+    blank_line,
+    bad_row, // One that ON_ERROR skips.
+};
+
 class RowDecoder {
 public:
     RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
@@ -18,9 +24,10 @@ public:
     void begin(const Chunk& chunk, const char* data);
     void match_header() { splitter_.match_header(scratch_.data()); }
 
-    // Sets every column, and returns false for a row that ON_ERROR skips. The values last until the next
-    // call, or until the current memory context is reset.
-    bool decode_row(Datum* values, bool* nulls);
+    // Sets every column. The values last until the next call, or until the current memory context is reset.
+    Decoded decode_row(Datum* values, bool* nulls);
+    // Does no more than it takes to evaluate the same defaults.
+    void rehearse_row(Datum* values, bool* nulls);
 
     // Tells the leader of the row that was just skipped.
     void report_skipped_row(MessageSink& leader) const;
@@ -28,7 +35,8 @@ public:
 private:
     struct Column {
         FastType fast_type;
-        AttrNumber index; // From 0.
+        bool has_separators;
+        AttrNumber index; // From 0. Negative for a field that is passed over.
         int32 typmod;
     };
 
@@ -37,9 +45,18 @@ private:
         Oid parameter;
     };
 
-    bool decode_text_row(Datum* values, bool* nulls);
-    bool call_input_function(std::size_t number, const Field& field, Datum* values, bool* nulls);
-    [[noreturn]] void raise_missing_field(std::size_t number) const;
+    void expect(std::span<const FieldPlan> fields);
+
+    template <bool tolerant>
+    Decoded decode_text_row(Datum* values, bool* nulls);
+    bool is_blank_line() const;
+    bool decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values, bool* nulls);
+    bool pad_row(std::size_t count, Datum* values, bool* nulls);
+    // "text" is what the function gets in place of the field's own.
+    bool call_input_function(std::size_t number, const Field& field, std::string_view text, Datum* values,
+                             bool* nulls);
+    void point_at(std::size_t number, const Field& field);
+    bool skip_row(std::size_t number, const Field& field);
 
     void decode_binary_row(Datum* values, bool* nulls);
     Datum call_receive_function(std::size_t number, int32 size);
@@ -50,10 +67,14 @@ private:
     ColumnDefaults& defaults_;
     ErrorPosition& position_;
     FieldSplitter splitter_;
-    std::span<Column> columns_;
-    std::span<Reader> readers_;
+    bool tolerant_;
+    std::span<const FieldPlan> fields_;
+    std::span<Column> all_columns_; // For each field of the plan.
+    std::span<Column> columns_;     // For those of the current file.
+    std::span<Reader> readers_;     // By column.
     std::size_t scratch_overhead_ = 4 * input_padding;
     Array<char> scratch_;
+    Array<char> number_;
 
     const char* binary_next_ = nullptr;
     const char* binary_end_ = nullptr;

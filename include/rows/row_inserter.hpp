@@ -4,6 +4,8 @@
 #include "rows/error_position.hpp"
 #include "rows/row_router.hpp"
 
+struct BulkInsertStateData;
+
 namespace parallel_copy {
 
 // Takes rows whose AFTER triggers are to be queued later.
@@ -24,6 +26,7 @@ public:
     // A foreign table may hold rows back for a batch, until flush().
     void insert(const RoutedRow& row);
     void flush();
+    void close();
 
     // Returns the number of rows stored since the last call.
     uint64 take_count() { return std::exchange(stored_, 0); }
@@ -44,6 +47,8 @@ private:
     CommandId command_;
     int options_;
     PostponedTriggers* postponed_;
+    BulkInsertStateData* bulk_ = nullptr;
+    Relation bulk_table_ = nullptr;
     Array<Batch> batches_;
     uint64 stored_ = 0;
 };

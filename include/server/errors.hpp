@@ -16,4 +16,8 @@ using Count = std::conditional_t<PG_VERSION_NUM >= 180000, uint64_t, unsigned lo
 
 [[noreturn]] void raise_bad_format(const char* message, const char* hint = nullptr);
 
+// Whether the error is about the format, and has this message in any language.
+bool says(const ErrorData& error, const char* message);
+bool is_open_quote(const ErrorData& error);
+
 } // namespace parallel_copy

@@ -19,6 +19,10 @@ inline bool has_before_row_triggers(const TriggerDesc* table) {
     return table != nullptr && table->trig_insert_before_row;
 }
 
+inline bool has_instead_triggers(const TriggerDesc* table) {
+    return table != nullptr && table->trig_insert_instead_row;
+}
+
 inline bool has_transition_table(const TriggerDesc* table) {
     return table != nullptr && table->trig_insert_new_table;
 }

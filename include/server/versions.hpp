@@ -117,6 +117,16 @@ inline void init_range_table(EState* estate, List* range_table, [[maybe_unused]]
 #endif
 }
 
+inline void check_insert_target(ResultRelInfo* table) {
+#if PG_VERSION_NUM >= 180000
+    CheckValidResultRel(table, CMD_INSERT, ONCONFLICT_NONE, NIL);
+#elif PG_VERSION_NUM >= 170000
+    CheckValidResultRel(table, CMD_INSERT, NIL);
+#else
+    CheckValidResultRel(table, CMD_INSERT);
+#endif
+}
+
 inline TupleConversionMap* root_to_leaf_map(ResultRelInfo* leaf, [[maybe_unused]] EState* estate) {
 #if PG_VERSION_NUM >= 160000
     return ExecGetRootToChildMap(leaf, estate);

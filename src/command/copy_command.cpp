@@ -1,6 +1,10 @@
 #include "command/copy_command.hpp"
 
+#include "command/detection.hpp"
 #include "command/load.hpp"
+#include "command/options.hpp"
+#include "input/headers.hpp"
+#include "plan/statement.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
@@ -8,6 +12,8 @@ extern "C" {
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/pg_authid.h"
+#include "commands/defrem.h"
+#include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
@@ -61,12 +67,27 @@ Node* as_conjunction(Node* condition) {
     return reinterpret_cast<Node*>(make_ands_implicit(simple));
 }
 
-Bitmapset* inserted_columns(Relation target, List* names) {
+Bitmapset* inserted_columns(std::span<const FieldPlan> fields) {
+    Bitmapset* columns = nullptr;
+    for (const FieldPlan& field : fields) {
+        if (field.attribute != InvalidAttrNumber)
+            columns = bms_add_member(columns, field.attribute - FirstLowInvalidHeapAttributeNumber);
+    }
+    return columns;
+}
+
+Bitmapset* inserted_columns(List* attributes) {
     Bitmapset* columns = nullptr;
     ListCell* cell = nullptr;
-    foreach (cell, CopyGetAttnums(RelationGetDescr(target), target, names))
+    foreach (cell, attributes)
         columns = bms_add_member(columns, lfirst_int(cell) - FirstLowInvalidHeapAttributeNumber);
     return columns;
+}
+
+bool may_insert_any_column(Relation target) {
+    Oid table = RelationGetRelid(target);
+    return pg_class_aclcheck(table, GetUserId(), ACL_INSERT) == ACLCHECK_OK ||
+           pg_attribute_aclcheck_all(table, GetUserId(), ACL_INSERT, ACLMASK_ANY) == ACLCHECK_OK;
 }
 
 // An auditing extension that watches this check expects to have seen a statement begin. If it was loaded
@@ -88,50 +109,98 @@ void check_permissions(const ParseState* parse, const Request& request) {
     FreeQueryDesc(query);
 }
 
-uint64 load_from_source(Relation target, ParseState* parse, const CopyStmt& statement, Node* where,
-                        const Request& request) {
-    auto* source = make<Source>(statement);
+Opening opening_for(const Request& request) {
+    DefElem* encoding = request.server_option("encoding");
+    return {request.named_by_statement, request.is_binary(),
+            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1};
+}
+
+// The statement's table, as the parser has entered it.
+struct Target {
+    Relation relation;
+    ParseNamespaceItem* entry;
+    List* columns;
+    Node* where;
+};
+
+uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request,
+                  bool rights_are_checked) {
+    if (request.detects_dialect)
+        choose_dialect(parse, target.relation, target.columns, input, request);
+    check_options(request);
+    LoadPlan plan = plan_reading(parse, target.relation, target.columns, request, input.listed_files());
+    if (request.reading.header == HeaderUse::by_name)
+        map_headers(input, target.relation, plan);
+    if (!rights_are_checked) {
+        versions::needed_permissions(target.entry).insertedCols = inserted_columns(plan.fields);
+        check_permissions(parse, request);
+    }
+
+    CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
+    complete_statement(plan, copy);
+    uint64 rows = load(input, copy, plan, request);
+    input.close();
+    EndCopyFrom(copy);
+    return rows;
+}
+
+uint64 load_target(const Target& target, ParseState* parse, const CopyStmt& statement,
+                   const Request& request) {
+    // A header may name fewer columns. Without a right to any, nothing is opened.
+    bool header_may_decide = request.detects_dialect || request.reading.header == HeaderUse::by_name;
+    bool checks_first = !header_may_decide || !may_insert_any_column(target.relation);
+    if (checks_first) {
+        versions::needed_permissions(target.entry).insertedCols = inserted_columns(target.columns);
+        check_permissions(parse, request);
+    }
+
+    auto* input = make<Input>(statement, target.relation, opening_for(request));
     volatile uint64 rows = 0;
     PG_TRY();
-    {
-        CopyFromState copy = source->begin_copy(parse, target, where, request.server_options);
-        rows = load(*source, copy, request);
-        source->close();
-        EndCopyFrom(copy);
-    }
+    rows = load_input(*input, target, parse, request, checks_first);
     PG_CATCH();
     {
-        source->abandon();
+        input->abandon();
         PG_RE_THROW();
     }
     PG_END_TRY();
     return rows;
 }
 
-std::optional<uint64> copy_into(Relation target, ParseState* parse, const CopyStmt& statement,
-                                const Request& request) {
-    if (check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
+// Whether we run a statement for which there can be no workers. Even its input may be one that only we read.
+bool runs_serially(Relation target, const Request& request) {
+    const char* extension = managing_extension(target);
+    if (extension != nullptr && request.own_option != nullptr)
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("COPY option \"%s\" cannot be used for a table that extension \"%s\" manages",
+                       request.own_option, extension),
+                errhint("Load an ordinary table, and insert from that."));
+    return request.named_by_statement && extension == nullptr && accepts_rows(target);
+}
+
+std::optional<uint64> copy_into(Relation relation, ParseState* parse, const CopyStmt& statement,
+                                Request request) {
+    if (check_enable_rls(RelationGetRelid(relation), InvalidOid, true) == RLS_ENABLED)
         return std::nullopt;
-    if (Obstacle obstacle = check_target_kind(target)) {
-        if (request.workers != 0)
-            report_fallback(target, obstacle, request.named_by_statement);
-        return std::nullopt;
+    if (Obstacle obstacle = check_target_kind(relation)) {
+        if (std::exchange(request.workers, 0) != 0)
+            report_fallback(relation, obstacle, request.named_by_statement);
+        if (!runs_serially(relation, request))
+            return std::nullopt;
     }
-    if (XactReadOnly)
+    if (XactReadOnly && !relation->rd_islocaltemp)
         return std::nullopt;
 
-    ParseNamespaceItem* table =
-        addRangeTableEntryForRelation(parse, target, RowExclusiveLock, nullptr, false, false);
+    ParseNamespaceItem* entry =
+        addRangeTableEntryForRelation(parse, relation, RowExclusiveLock, nullptr, false, false);
     // The condition adds the right to select the columns that it reads.
-    versions::needed_permissions(table).requiredPerms = ACL_INSERT;
-    Node* condition = analyse_condition(parse, table, statement.whereClause);
-    if (reads_generated_column(condition, RelationGetDescr(target)))
+    versions::needed_permissions(entry).requiredPerms = ACL_INSERT;
+    Node* condition = analyse_condition(parse, entry, statement.whereClause);
+    if (reads_generated_column(condition, RelationGetDescr(relation)))
         return std::nullopt;
     Node* where = as_conjunction(condition);
-    versions::needed_permissions(table).insertedCols = inserted_columns(target, statement.attlist);
-    check_permissions(parse, request);
-
-    return load_from_source(target, parse, statement, where, request);
+    List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
+    return load_target({relation, entry, columns, where}, parse, statement, request);
 }
 
 } // namespace

@@ -1,10 +1,9 @@
 #include "command/request.hpp"
 
+#include "command/options.hpp"
 #include "command/settings.hpp"
 #include "server/machine.hpp"
 #include "server/versions.hpp"
-
-#include <charconv>
 
 extern "C" {
 #include "commands/defrem.h"
@@ -13,21 +12,13 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-int read_worker_count(ParseState* parse, DefElem* option) {
-    if (option->arg == nullptr)
-        return Request::automatic;
-
-    std::string_view text = IsA(option->arg, List) ? "" : defGetString(option);
-    if (!text.empty() && pg_strcasecmp(text.data(), "auto") == 0)
-        return Request::automatic;
-    int count = -1;
-    auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-    if (error != std::errc() || end != text.end() || count < 0 || count > settings::max_workers)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("COPY option \"parallel\" requires \"auto\" or an integer between 0 and %d",
-                       settings::max_workers),
-                parser_errposition(parse, option->location));
-    return count;
+DefElem* find_option(List* options, std::string_view name) {
+    ListCell* cell = nullptr;
+    foreach (cell, options) {
+        if (lfirst_node(DefElem, cell)->defname == name)
+            return lfirst_node(DefElem, cell);
+    }
+    return nullptr;
 }
 
 } // namespace
@@ -40,21 +31,23 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
     Request request;
     request.workers = std::max(settings::default_workers, forced ? 1 : 0);
     request.min_input_size = forced ? 0 : settings::min_input_size;
-
-    ListCell* cell = nullptr;
-    foreach (cell, statement.options) {
-        auto* option = lfirst_node(DefElem, cell);
-        if (std::string_view(option->defname) != "parallel") {
-            request.server_options = lappend(request.server_options, option);
-            continue;
-        }
-        if (std::exchange(request.named_by_statement, true))
-            errorConflictingDefElem(option, parse);
-        request.workers = read_worker_count(parse, option);
-    }
-    if (!request.named_by_statement && request.workers == 0)
+    request.named_by_statement = find_option(statement.options, "parallel") != nullptr;
+    if (request.named_by_statement)
+        read_options(parse, statement.options, request);
+    else if (request.workers == 0)
         return std::nullopt;
+    else
+        request.server_options = statement.options;
     return request;
+}
+
+DefElem* Request::server_option(std::string_view name) const {
+    return find_option(server_options, name);
+}
+
+bool Request::is_binary() const {
+    DefElem* format = server_option("format");
+    return format != nullptr && std::string_view(defGetString(format)) == "binary";
 }
 
 int Request::workers_for(std::optional<uint64> input_size) const {

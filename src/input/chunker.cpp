@@ -1,10 +1,7 @@
 #include "input/chunker.hpp"
 
+#include "input/headers.hpp"
 #include "server/errors.hpp"
-
-extern "C" {
-#include "commands/copyfrom_internal.h"
-}
 
 namespace parallel_copy {
 namespace {
@@ -38,12 +35,30 @@ constexpr std::size_t min_piece_size = 4;
 
 } // namespace
 
-Chunker::Chunker(Source& source, CopyFromState copy, Exchange& exchange, Limits limits)
-    : source_(source), input_(source, copy, exchange.plan.kernel), exchange_(exchange), limits_(limits),
-      format_(exchange.plan.dialect.format), header_(copy->opts.header_line),
-      space_(exchange.shared->sizes.ring_bytes), text_(exchange.plan.dialect, exchange.plan.kernel),
-      binary_(static_cast<int>(exchange.plan.fields.size())),
-      phase_(header_ == COPY_HEADER_FALSE ? Phase::rows : Phase::header) {}
+Chunker::Chunker(Input& input, Exchange& exchange, Limits limits)
+    : input_(input), text_input_(exchange.plan.invalid_bytes, exchange.plan.kernel), exchange_(exchange),
+      plan_(exchange.plan), limits_(limits), space_(exchange.shared->sizes.ring_bytes),
+      text_(plan_.dialect, plan_.kernel), binary_(0) {
+    begin_file();
+}
+
+void Chunker::begin_file() {
+    InputFile& file = input_.file();
+    skip_to_first_row(file, plan_);
+    encodings_.push(file.encoding());
+    line_before_ = line_before_file(input_.file_number()) + file.lines_skipped();
+    if (binary()) {
+        binary_ = BinarySplitter(static_cast<int>(plan_.fields.size()));
+    } else {
+        text_input_.begin(content(), file.encoding());
+        text_ = RowSplitter(plan_.dialect, plan_.kernel);
+        text_.skip_lines(line_before_);
+    }
+
+    scanned_ = filled_ = 0;
+    phase_ = plan_.header == Header::none ? Phase::rows : Phase::header;
+    starved_ = chunk_starts_file_ = chunk_has_first_row_ = true;
+}
 
 Chunker::Step Chunker::next(Chunk& chunk, bool hand_over) {
     for (;;) {
@@ -52,6 +67,11 @@ Chunker::Step Chunker::next(Chunk& chunk, bool hand_over) {
         if (rows_ > 0 && (chunk_is_due_ || !more_rows)) {
             if (cut_chunk(chunk))
                 return Step::chunk_ready;
+        } else if (phase_ == Phase::file_ended) {
+            if (input_.next_file())
+                begin_file();
+            else
+                phase_ = Phase::ended;
         } else if (phase_ == Phase::ended) {
             large_row_.close();
             return Step::input_ended;
@@ -77,16 +97,19 @@ void Chunker::stop(Fault fault) {
 
 // Returns false if the input is idle.
 bool Chunker::fill() {
-    std::size_t count = input_.read(start() + filled_, read_size(limits_.chunk_bytes));
+    std::size_t wanted = read_size(limits_.chunk_bytes);
+    uint64 position = content().position();
+    std::size_t count =
+        binary() ? content().read(start() + filled_, wanted) : text_input_.read(start() + filled_, wanted);
     filled_ += count;
-    if (count == 0 && input_.at_invalid_bytes())
+    if (count == 0 && text_input_.at_invalid_bytes())
         stop(Fault::encoding);
-    else if (count == 0 && source_.client_gave_up())
+    else if (count == 0 && content().at_end() && content().was_abandoned())
         stop(Fault::client);
-    else if (count > 0 || input_.at_end())
+    else if (count > 0 || input_at_end())
         starved_ = false;
     else
-        return source_.size().has_value(); // A file is never idle: its read ended within a character.
+        return content().position() != position; // The read ended within a character.
     return true;
 }
 
@@ -117,7 +140,7 @@ void Chunker::move_row_to_file(std::size_t size) {
 void Chunker::scan() {
     std::size_t size = std::min(filled_ - scanned_, std::max(limits_.chunk_bytes, min_piece_size));
     bool is_last_piece = scanned_ + size == filled_;
-    bool at_eof = is_last_piece && input_.at_end() && !source_.client_gave_up();
+    bool at_eof = is_last_piece && input_at_end() && !content().was_abandoned();
     bool alone = phase_ == Phase::header || large_row_.is_open() || limits_.chunk_bytes < min_piece_size;
     uint32 max_rows = alone ? 1 : limits_.chunk_rows - rows_;
 
@@ -132,7 +155,7 @@ void Chunker::scan() {
 
     bool in_header = phase_ == Phase::header;
     if (cut.status == CutStatus::more && at_eof)
-        phase_ = Phase::ended;
+        phase_ = Phase::file_ended;
     else if (cut.status == CutStatus::more)
         starved_ = is_last_piece;
     else
@@ -153,12 +176,12 @@ void Chunker::note_status(CutStatus status) {
     if (status != CutStatus::end_marker) {
         framing_ = status;
         stop(Fault::framing);
-    } else if (binary() || source_.is_client()) {
+    } else if (binary() || source().is_client()) {
         phase_ = Phase::after_marker;
     } else if (text_.marker_ended_row() && phase_ != Phase::header) {
         chunk_is_due_ = drop_marker_ = true;
     } else {
-        phase_ = Phase::ended;
+        phase_ = Phase::file_ended;
     }
 }
 
@@ -169,7 +192,10 @@ bool Chunker::cut_chunk(Chunk& chunk) {
              .offset = space_.offset(),
              .size = rows_end_,
              .rows = std::exchange(rows_, 0),
+             .encoding = input_.file().encoding(),
              .line_end = text_.line_end(),
+             .starts_file = std::exchange(chunk_starts_file_, false),
+             .has_first_row = !chunk_is_header_ && std::exchange(chunk_has_first_row_, false),
              .is_header = std::exchange(chunk_is_header_, false),
              .in_file = large_row_.is_open()};
     std::size_t size = std::exchange(rows_end_, 0);
@@ -180,7 +206,7 @@ bool Chunker::cut_chunk(Chunk& chunk) {
         chunk.size = large_row_.size();
         large_row_.close();
     }
-    bool wanted = fault_ != Fault::row_too_long && (!chunk.is_header || header_ == COPY_HEADER_MATCH);
+    bool wanted = fault_ != Fault::row_too_long && (!chunk.is_header || plan_.header == Header::match);
     if (wanted) {
         chunk.ring_position = space_.publish(size);
         scanned_ -= size;
@@ -204,27 +230,29 @@ void Chunker::drop(std::size_t size) {
 // A client's input must be read to its end. Returns false if the input is idle.
 bool Chunker::discard_after_marker() {
     std::array<char, BLCKSZ> ignored;
-    std::size_t count = source_.read(ignored.data(), ignored.size());
+    std::size_t count = content().read(ignored.data(), ignored.size());
     if (binary() && (count > 0 || filled_ > scanned_))
         stop(Fault::data_after_marker);
-    else if (source_.at_end())
-        stop(source_.client_gave_up() ? Fault::client : Fault::none);
-    return count > 0 || phase_ == Phase::ended;
+    else if (content().at_end() && content().was_abandoned())
+        stop(Fault::client);
+    else if (content().at_end())
+        phase_ = Phase::file_ended;
+    return count > 0 || phase_ != Phase::after_marker;
 }
 
 uint64 Chunker::fault_line() const {
     if (binary())
-        return binary_.current_line();
+        return completed_line() + 1;
     // Stock COPY drains the client while it is still on the marker's line.
-    return source_.is_client() && text_.marker_ended_row() ? text_.completed_line() : text_.current_line();
+    return source().is_client() && text_.marker_ended_row() ? text_.completed_line() : text_.current_line();
 }
 
 void Chunker::raise_fault() const {
     switch (fault_) {
     case Fault::encoding:
-        input_.raise_invalid_bytes();
+        text_input_.raise_invalid_bytes();
     case Fault::client:
-        source_.raise_client_complaint();
+        source().raise_client_complaint();
     case Fault::data_after_marker:
         raise_bad_format("received copy data after EOF marker");
     case Fault::row_too_long: {
@@ -237,7 +265,7 @@ void Chunker::raise_fault() const {
         pg_unreachable();
     }
     default:
-        raise_bad_framing(framing_, format_ == Format::csv);
+        raise_bad_framing(framing_, plan_.dialect.format == Format::csv);
     }
 }
 

@@ -37,7 +37,8 @@ void extract_from_coercion(Expr* expression, AttrNumber attribute, Array<Sequenc
 
 Expr* planned_default(Relation table, AttrNumber attribute, const LoadPlan& plan) {
     Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), attribute - 1);
-    if (column->attisdropped || column->attgenerated || (plan.reads(attribute) && !plan.has_default_marker))
+    if (column->attisdropped || column->attgenerated ||
+        (plan.always_reads(attribute) && !plan.has_default_marker))
         return nullptr;
     Node* expression = build_column_default(table, attribute);
     return expression == nullptr ? nullptr : expression_planner(reinterpret_cast<Expr*>(expression));

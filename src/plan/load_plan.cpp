@@ -11,17 +11,45 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.default_marker);
     visit(plan.nodes);
     visit(plan.fields);
+    visit(plan.file_fields);
+    visit(plan.file_names);
+    visit(plan.file_name_starts);
     visit(plan.sequence_uses);
     visit(plan.leaves);
     visit(plan.indexes);
     visit(plan.foreign_keys);
 }
 
-} // namespace
-
-bool LoadPlan::reads(AttrNumber attribute) const {
+bool gives(std::span<const FieldPlan> fields, AttrNumber attribute) {
     return std::any_of(fields.begin(), fields.end(),
                        [&](const FieldPlan& field) { return field.attribute == attribute; });
+}
+
+} // namespace
+
+std::span<const FieldPlan> LoadPlan::fields_at(uint64 line) const {
+    PlanRange range = file_fields[file_of_line(line)];
+    return fields.subspan(range.first, range.end - range.first);
+}
+
+const char* LoadPlan::file_name_at(uint64 line) const {
+    return file_name_starts.empty() ? nullptr : &file_names[file_name_starts[file_of_line(line)]];
+}
+
+bool LoadPlan::reads(AttrNumber attribute) const {
+    return gives(fields, attribute);
+}
+
+// A file without fields is empty, unless no file has any.
+bool LoadPlan::always_reads(AttrNumber attribute) const {
+    for (std::size_t file = 0; file < file_fields.size(); file++) {
+        std::span<const FieldPlan> given = fields_at(line_before_file(file));
+        bool is_known = file > 0 && given.data() == fields_at(line_before_file(file - 1)).data() &&
+                        given.size() == fields_at(line_before_file(file - 1)).size();
+        if (!is_known && !given.empty() && !gives(given, attribute))
+            return false;
+    }
+    return !fields.empty();
 }
 
 bool LoadPlan::has_index(IndexStrategy strategy) const {
@@ -42,7 +70,8 @@ bool LoadPlan::reads_rows_back() const {
 }
 
 bool LoadPlan::sequence_demand_varies() const {
-    bool skips_take_none = skip_bad_rows && !versions::skipped_rows_evaluate_defaults;
+    bool skips_take_none =
+        tolerance.skip_blank_lines || (skip_bad_rows && !versions::skipped_rows_evaluate_defaults);
     return std::any_of(sequence_uses.begin(), sequence_uses.end(),
                        [&](const SequenceUse& use) { return skips_take_none || reads(use.attribute); });
 }

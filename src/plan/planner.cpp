@@ -1,7 +1,6 @@
 // The statement as a whole, its partition tree and its locks.
 #include "plan/planner.hpp"
 
-#include "command/settings.hpp"
 #include "plan/defaults.hpp"
 #include "plan/safety.hpp"
 #include "server/versions.hpp"
@@ -22,55 +21,16 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-std::span<const char> characters_of(const char* text) {
-    return {text, std::strlen(text)};
-}
-
 std::size_t lock_table_size() {
     return static_cast<std::size_t>(max_locks_per_xact) * (MaxBackends + max_prepared_xacts);
 }
 
 } // namespace
 
-Planner::Planner(CopyFromState copy) : copy_(copy) {
-    describe_statement();
-}
-
-void Planner::describe_statement() {
-    const CopyFormatOptions& options = copy_->opts;
-    versions::NewerOptions newer = versions::newer_options(options);
-
-    plan_.relation = RelationGetRelid(copy_->rel);
-    plan_.kernel = settings::kernel();
-    plan_.freeze = options.freeze;
-    plan_.skip_bad_rows = newer.skip_bad_rows;
-    plan_.dialect.marker_rules = versions::marker_rules;
-    plan_.dialect.format = options.binary ? Format::binary : options.csv_mode ? Format::csv : Format::text;
-    plan_.dialect.delimiter = options.delim[0];
-    if (options.csv_mode) {
-        plan_.dialect.quote = options.quote[0];
-        plan_.dialect.escape = options.escape[0];
-    }
-    plan_.null_marker = characters_of(options.null_print);
-    plan_.has_default_marker = newer.default_marker != nullptr;
-    if (plan_.has_default_marker)
-        plan_.default_marker = characters_of(newer.default_marker);
-
-    std::span<FieldPlan> fields = make_span<FieldPlan>(list_length(copy_->attnumlist));
-    for (std::size_t i = 0; i < fields.size(); i++) {
-        int attribute = list_nth_int(copy_->attnumlist, static_cast<int>(i));
-        fields[i] = {static_cast<AttrNumber>(attribute), options.force_null_flags[attribute - 1],
-                     options.force_notnull_flags[attribute - 1]};
-    }
-    plan_.fields = fields;
-
-    List* nodes = lappend(lappend(NIL, copy_->range_table), versions::permission_infos(copy_));
-    const char* text = nodeToString(lappend(nodes, copy_->whereClause));
-    plan_.nodes = {text, std::strlen(text) + 1};
-}
-
 Obstacle Planner::run() {
-    Obstacle obstacle = inspect_statement();
+    Obstacle obstacle = check_target_kind(copy_->rel);
+    if (!obstacle)
+        obstacle = inspect_statement();
     if (!obstacle)
         obstacle = inspect_columns();
     if (!obstacle)

@@ -1,5 +1,7 @@
 #include "plan/planner.hpp"
 
+#include "server/triggers.hpp"
+
 extern "C" {
 #include "access/genam.h"
 #include "access/table.h"
@@ -58,6 +60,8 @@ bool is_timescale_table(Relation table) {
            catalog_has_row("_timescaledb_catalog", "chunk", names_table);
 }
 
+} // namespace
+
 const char* managing_extension(Relation table) {
     if (OidIsValid(get_extension_oid("citus", true)) && is_citus_table(table))
         return "citus";
@@ -66,7 +70,11 @@ const char* managing_extension(Relation table) {
     return nullptr;
 }
 
-} // namespace
+bool accepts_rows(Relation target) {
+    char kind = target->rd_rel->relkind;
+    return kind == RELKIND_RELATION || kind == RELKIND_PARTITIONED_TABLE || kind == RELKIND_FOREIGN_TABLE ||
+           has_instead_triggers(target->trigdesc);
+}
 
 Obstacle check_target_kind(Relation target) {
     switch (target->rd_rel->relkind) {

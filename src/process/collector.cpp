@@ -13,8 +13,7 @@ namespace parallel_copy {
 
 Collector::Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options)
     : exchange_(exchange), executor_(executor), options_(versions::newer_options(options)),
-      message_memory_(make_context("parallel_copy message")),
-      position_(pstrdup(RelationGetRelationName(executor.relation())), options.binary),
+      message_memory_(make_context("parallel_copy message")), position_(exchange.plan, executor.relation()),
       reader_(exchange.plan, executor), triggers_(exchange.plan, executor, reader_),
       pass_(exchange, executor, reader_, triggers_, position_), keys_(exchange), written_(exchange),
       rejected_at_(position_) {}
@@ -114,11 +113,12 @@ void Collector::note_skipped_row(std::span<const char> payload) {
         if (row.is_null)
             ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT_FORMAT
                                    " for column \"%s\": null input",
-                                   Count{row.line}, column_name(row.attribute)));
+                                   Count{line_in_file(row.line)}, column_name(row.attribute)));
         else
             ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT_FORMAT
                                    " for column \"%s\": \"%s\"",
-                                   Count{row.line}, column_name(row.attribute), shorten_for_display(value)));
+                                   Count{line_in_file(row.line)}, column_name(row.attribute),
+                                   shorten_for_display(value)));
         error_context_stack = shown;
     }
 

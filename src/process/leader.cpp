@@ -4,6 +4,7 @@
 #include "indexes/merge.hpp"
 #include "indexes/rebuild.hpp"
 #include "plan/obstacle.hpp"
+#include "rows/hints.hpp"
 
 extern "C" {
 #include "commands/progress.h"
@@ -27,7 +28,7 @@ Chunker::Limits chunk_limits(const LoadPlan& plan) {
 }
 
 Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::size_t workers,
-                          const Source& source, CommandId command) {
+                          const Input& input, CommandId command) {
     // Several large rows should fit, but shared memory is often small in a container.
     constexpr std::size_t least_ring = std::size_t{8} * 1024 * 1024;
     constexpr std::size_t ample_ring = 4 * least_ring;
@@ -38,7 +39,7 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
 
     std::size_t ring = std::clamp(sizes.slots * limits.chunk_bytes, least_ring, ample_ring);
     ring = std::max(ring, std::min<std::size_t>((workers + 2) * limits.chunk_bytes, MaxAllocSize / 2));
-    ring = std::min<uint64>(ring, 4 * source.size().value_or(ring));
+    ring = std::min<uint64>(ring, 4 * input.size().value_or(ring));
     sizes.ring_bytes = std::max(ring, Chunker::min_ring_size(limits.chunk_bytes));
 
     Exchange* exchange = Exchange::create(plan, sizes);
@@ -49,12 +50,12 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
 
 } // namespace
 
-Leader::Leader(const LoadPlan& plan, const Executor& executor, Source& source, CopyFromState copy,
+Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
                CommandId command, Staffing staffing)
-    : executor_(executor), source_(source), copy_(copy), staffing_(staffing),
+    : executor_(executor), input_(input), staffing_(staffing),
       cpu_at_start_(nanoseconds(CLOCK_PROCESS_CPUTIME_ID)), limits_(chunk_limits(plan)),
-      exchange_(create_exchange(plan, limits_, staffing.workers, source, command)),
-      chunker_(source, copy, exchange_, limits_), collector_(exchange_, executor, copy->opts),
+      exchange_(create_exchange(plan, limits_, staffing.workers, input, command)),
+      chunker_(input, exchange_, limits_), collector_(exchange_, executor, options),
       sequences_(exchange_, crew_) {}
 
 uint64 Leader::run() {
@@ -68,8 +69,13 @@ uint64 Leader::run() {
     }
     if (loader_ != nullptr)
         loader_->close();
+    if (row_loader_ != nullptr)
+        row_loader_->close();
     exchange_.shared->times.measure(Stage::finish,
                                     [&] { rebuild_indexes(exchange_.plan, executor_, written_tables()); });
+    if (uint64 count = chunker_.replacements())
+        ereport(NOTICE, errmsg_plural(UINT64_FORMAT " invalid byte sequence was replaced",
+                                      UINT64_FORMAT " invalid byte sequences were replaced", count, count));
     return collector_.finish_load();
 }
 
@@ -92,9 +98,7 @@ void Leader::begin_round() {
                         {"none could be started", "Raise max_parallel_workers and max_worker_processes."},
                         staffing_.asked_for_workers);
     if (exchange_.plan.row_by_row) {
-        row_reader_ = make<ChunkReader>(exchange_, executor_, collector_);
-        row_inserter_ = make<RowInserter>(executor_, row_reader_->position(), exchange_.shared->command,
-                                          exchange_.plan.freeze, nullptr);
+        row_loader_ = make<RowLoader>(exchange_, executor_, collector_);
     } else if (loader_ == nullptr) {
         loader_ = make<Loader>(exchange_, executor_, collector_, 0);
     }
@@ -114,7 +118,7 @@ bool Leader::feed_chunks() {
 
         Chunk chunk;
         Chunker::Step step = chunker_.next(chunk, std::exchange(hand_over, false));
-        pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(source_.bytes_read()));
+        pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(input_.bytes_read()));
         switch (step) {
         case Chunker::Step::chunk_ready:
             dispatch(chunk);
@@ -123,7 +127,8 @@ bool Leader::feed_chunks() {
             crew_.wait();
             break;
         case Chunker::Step::input_idle:
-            hand_over = !crew_.wait(source_.descriptor(), chunker_.holds_rows() ? idle_input_patience : -1);
+            hand_over = !crew_.wait(input_.file().source().descriptor(),
+                                    chunker_.holds_rows() ? idle_input_patience : -1);
             break;
         case Chunker::Step::input_ended:
             return false;
@@ -138,29 +143,14 @@ void Leader::dispatch(const Chunk& chunk) {
         return;
 
     if (exchange_.plan.row_by_row) {
-        load_row_by_row(chunk);
+        row_loader_->load(chunk);
         return;
     }
-    if (exchange_.plan.sequence_demand_varies()) {
+    if (sequences_.demand_varies()) {
         loader_->post_sequence_demand(chunk);
         sequences_.serve_posted();
     }
     loader_->load(chunk);
-}
-
-void Leader::load_row_by_row(const Chunk& chunk) {
-    row_reader_->position().show();
-    row_reader_->begin(chunk);
-    while (row_reader_->has_rows()) {
-        CHECK_FOR_INTERRUPTS();
-        RoutedRow row{};
-        if (row_reader_->next(row) && row_reader_->prepare(row))
-            row_inserter_->insert(row);
-    }
-    row_inserter_->flush();
-    row_reader_->position().hide();
-    collector_.send(Message::chunk_done,
-                    bytes_of(ChunkDone{row_inserter_->take_count(), row_reader_->excluded_rows()}));
 }
 
 void Leader::collect() {
@@ -225,14 +215,16 @@ void Leader::fail() {
     }
     if (has_unchecked_keys)
         merge_runs(exchange_, collector_, line);
+    input_.file().check_for_damage();
     collector_.finish_round(line);
 
     if (collector_.has_failure())
         collector_.raise_failure(sequences_.error());
-    ErrorPosition position(RelationGetRelationName(executor_.relation()), copy_->opts.binary);
+    ErrorPosition position(exchange_.plan, executor_.relation());
     position.move_to(line);
     position.show();
-    chunker_.raise_fault();
+    with_hints(exchange_.plan, executor_.relation(), position, [&] { chunker_.raise_fault(); });
+    pg_unreachable();
 }
 
 } // namespace parallel_copy

@@ -1,6 +1,6 @@
 #include "process/loader.hpp"
 
-#include "server/internals.hpp"
+#include "rows/hints.hpp"
 
 namespace parallel_copy {
 
@@ -43,7 +43,7 @@ void Loader::load(const Chunk& chunk) {
     reader_.position().hide();
 
     if (!exchange_.chunks.is_abandoned(chunk.number))
-        leader_.send(Message::chunk_done, bytes_of(ChunkDone{stored_count_, reader_.excluded_rows()}));
+        leader_.send(Message::chunk_done, bytes_of(reader_.counts(stored_count_)));
 }
 
 void Loader::load_rows(const Chunk& chunk) {
@@ -57,11 +57,12 @@ void Loader::load_rows(const Chunk& chunk) {
     } while (wanted && reader_.has_rows());
 }
 
-void Loader::report_failure(const Chunk& chunk, const ErrorData* error) {
+void Loader::report_failure(const Chunk& chunk, ErrorData* error) {
     exchange_.chunks.abandon_after(chunk.number);
     Failure failure{reader_.position().line, reader_.defaults().ran_out()};
 
     if (step_ == Step::reading) {
+        add_hint(*error, exchange_.plan, executor_.relation(), reader_.position());
         if (ErrorData* earlier = catch_data_error([&] { store_batch(chunk.number, false); })) {
             error = earlier;
             failure = {reader_.position().line, false};
@@ -69,7 +70,7 @@ void Loader::report_failure(const Chunk& chunk, const ErrorData* error) {
     }
     // Others may be waiting for a lock that the error left held.
     if (step_ == Step::writing)
-        ReThrowError(const_cast<ErrorData*>(error));
+        ReThrowError(error);
     if (!exchange_.chunks.is_abandoned(chunk.number))
         leader_.send(Message::failure, bytes_of(failure), pack_report(*error));
 }

@@ -11,9 +11,7 @@ namespace parallel_copy {
 
 ChunkReader::ChunkReader(const Exchange& exchange, const Executor& executor, MessageSink& leader)
     : exchange_(exchange), leader_(leader), target_(executor.target),
-      row_memory_(GetPerTupleMemoryContext(executor.estate)),
-      position_(pstrdup(RelationGetRelationName(executor.relation())),
-                exchange.plan.dialect.format == Format::binary),
+      row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(exchange.plan, executor.relation()),
       defaults_(exchange.plan, executor), router_(exchange.plan, executor),
       decoder_(exchange.plan, executor, defaults_, position_) {}
 
@@ -35,7 +33,7 @@ const char* ChunkReader::data_of(const Chunk& chunk) {
 }
 
 void ChunkReader::begin(const Chunk& chunk) {
-    rows_left_ = chunk.is_header ? 0 : chunk.rows;
+    chunk_rows_ = rows_left_ = chunk.is_header ? 0 : chunk.rows;
     excluded_rows_ = 0;
     defaults_.supply(exchange_.sequence_values(chunk.number)
                          .first(exchange_.chunks.slot(chunk.number).sequence_value_count));
@@ -55,7 +53,7 @@ void ChunkReader::record_sequence_demand(const Chunk& chunk) {
     for (uint32 row = 0; row < chunk.rows && !chunk.is_header; row++) {
         CHECK_FOR_INTERRUPTS();
         MemoryContextReset(row_memory_);
-        decoder_.decode_row(router_.slot()->tts_values, router_.slot()->tts_isnull);
+        decoder_.rehearse_row(router_.slot()->tts_values, router_.slot()->tts_isnull);
     }
     MemoryContextSwitchTo(outer);
 }

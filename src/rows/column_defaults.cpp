@@ -10,8 +10,6 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
     Array<SequenceUse> uses;
     for (std::size_t i = 0; i < columns_.size(); i++) {
         auto attribute = static_cast<AttrNumber>(i + 1);
-        if (!plan.reads(attribute))
-            absent_.push(attribute);
         Expr* expression = planned_default(executor.relation(), attribute, plan);
         if (expression == nullptr)
             continue;
@@ -29,6 +27,16 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
 
     parameters_ = make_span<ParamExecData>(uses.size());
     context_->ecxt_param_exec_vals = parameters_.data();
+}
+
+void ColumnDefaults::expect(std::span<const FieldPlan> fields) {
+    absent_.resize(columns_.size());
+    std::iota(absent_.begin(), absent_.end(), 1);
+    for (const FieldPlan& field : fields) {
+        if (field.attribute != InvalidAttrNumber)
+            absent_[field.attribute - 1] = InvalidAttrNumber;
+    }
+    absent_.resize(std::remove(absent_.begin(), absent_.end(), InvalidAttrNumber) - absent_.begin());
 }
 
 void ColumnDefaults::reset(std::span<int64> sequence_values, bool recording) {

@@ -23,11 +23,11 @@ void ErrorPosition::describe(void* self) {
     std::optional<std::string_view> row = at.row;
     if (!row && at.row_finder != nullptr && at.line != 0 && is_data_error(geterrcode()))
         row = at.row_finder->find_row(at.line);
-    Count line = at.line;
+    Count line = line_in_file(at.line);
 
     if (line == 0)
         errcontext("COPY %s", at.table_);
-    else if (at.column != nullptr && at.binary_)
+    else if (at.column != nullptr && at.plan_->dialect.format == Format::binary)
         errcontext("COPY %s, line " COUNT_FORMAT ", column %s", at.table_, line, at.column);
     else if (at.column != nullptr && at.value)
         errcontext("COPY %s, line " COUNT_FORMAT ", column %s: \"%s\"", at.table_, line, at.column,
@@ -38,6 +38,9 @@ void ErrorPosition::describe(void* self) {
         errcontext("COPY %s, line " COUNT_FORMAT ": \"%s\"", at.table_, line, shorten_for_display(*row));
     else
         errcontext("COPY %s, line " COUNT_FORMAT, at.table_, line);
+
+    if (const char* file = line != 0 && at.names_file ? at.plan_->file_name_at(at.line) : nullptr)
+        errcontext("file \"%s\"", file);
 }
 
 } // namespace parallel_copy

@@ -24,11 +24,22 @@ Executor::Executor(const LoadPlan& plan)
     modify->resultRelInfo = target;
     modify->rootResultRelInfo = target;
 
+    if (target->ri_FdwRoutine != nullptr)
+        connect_foreign_target();
     if (relation()->rd_rel->relkind == RELKIND_PARTITIONED_TABLE) {
         routing = ExecSetupPartitionTupleRouting(estate, relation());
         if (IsParallelWorker())
             disconnect_foreign_leaves(plan);
     }
+}
+
+void Executor::connect_foreign_target() const {
+    versions::check_insert_target(target);
+    const FdwRoutine& wrapper = *target->ri_FdwRoutine;
+    if (wrapper.BeginForeignInsert != nullptr)
+        wrapper.BeginForeignInsert(modify, target);
+    bool batches = wrapper.GetForeignModifyBatchSize != nullptr && wrapper.ExecForeignBatchInsert != nullptr;
+    target->ri_BatchSize = batches ? wrapper.GetForeignModifyBatchSize(target) : 1;
 }
 
 // Routing a row to a foreign partition would connect to its server, outside the leader's transaction. The
@@ -59,6 +70,8 @@ void Executor::disconnect_foreign_leaves(const LoadPlan& plan) {
 
 void Executor::close() const {
     ExecResetTupleTable(estate->es_tupleTable, false);
+    if (target->ri_FdwRoutine != nullptr && target->ri_FdwRoutine->EndForeignInsert != nullptr)
+        target->ri_FdwRoutine->EndForeignInsert(estate, target);
     if (routing != nullptr)
         ExecCleanupTupleRouting(modify, routing);
     if (modify->resultRelInfo != target) {

@@ -1,5 +1,6 @@
 #include "rows/field_splitter.hpp"
 
+#include "scan/cut.hpp"
 #include "scan/kernels/table.hpp"
 #include "scan/unescape.hpp"
 #include "server/errors.hpp"
@@ -54,10 +55,12 @@ void FieldSplitter::begin(const Chunk& chunk, const char* data) {
     data_ = data;
     data_end_ = data + chunk.size;
     row_start_ = 0;
-    terminator_size_ = chunk.line_end == LineEnd::crlf ? 2 : 1;
+    line_end_ = chunk.line_end;
+    terminator_size_ = terminator_size(line_end_);
     line_ = chunk.line_before;
-    starts_input_ = chunk.line_before == 0;
-    lf_ends_lines_ = chunk.line_end == LineEnd::lf;
+    expected_ = plan_.fields_at(line_);
+    starts_file_ = chunk.starts_file;
+    position_.first_row = chunk.has_first_row ? data : nullptr;
     in_header_ = chunk.is_header;
     fault_ = Fault::none;
 
@@ -91,7 +94,9 @@ void FieldSplitter::interpret(Field& field, std::size_t number, bool escaped, ch
 }
 
 bool FieldSplitter::recognise_marker(Field& field, std::size_t number) {
-    const FieldPlan* column = number < plan_.fields.size() ? &plan_.fields[number] : nullptr;
+    const FieldPlan* column = number < expected_.size() && expected_[number].attribute != InvalidAttrNumber
+                                  ? &expected_[number]
+                                  : nullptr;
     if (spells(field, plan_.null_marker)) {
         if (column == nullptr || in_header_ || !column->force_not_null)
             field.kind = Field::null;
@@ -109,16 +114,17 @@ bool FieldSplitter::recognise_marker(Field& field, std::size_t number) {
 
 void FieldSplitter::unquote(Field& field, std::size_t number, char* scratch) {
     // Stock COPY counts quoted CRs as lines until the first row has shown that lines end in LF.
-    bool counts_lf = lf_ends_lines_ && !(starts_input_ && row_start_ == 0);
-    Unescaped value = unquote_csv(field.text, field.size, plan_.dialect.quote, plan_.dialect.escape,
-                                  counts_lf ? '\n' : '\r', scratch, plan_.kernel);
+    bool counts_lf = line_end_ == LineEnd::lf && !(starts_file_ && row_start_ == 0);
+    char counted = line_end_ == LineEnd::any ? any_break : counts_lf ? '\n' : '\r';
+    Unescaped value = unquote_csv(field.text, field.size, plan_.dialect.quote, plan_.dialect.escape, counted,
+                                  scratch, plan_.kernel);
     field.text = scratch;
     field.size = value.size;
     line_ += value.line_breaks;
 
     if (unlikely(value.unterminated))
         note_fault(Fault::open_quote, field, number);
-    if (number < plan_.fields.size() && unlikely(plan_.fields[number].force_null) && !in_header_ &&
+    if (number < expected_.size() && unlikely(expected_[number].force_null) && !in_header_ &&
         spells(field, plan_.null_marker))
         field.kind = Field::null;
 }
@@ -140,13 +146,13 @@ void FieldSplitter::note_fault(Fault fault, const Field& field, std::size_t numb
 }
 
 const char* FieldSplitter::column_name(std::size_t field) const {
-    return NameStr(TupleDescAttr(columns_, plan_.fields[field].attribute - 1)->attname);
+    return NameStr(TupleDescAttr(columns_, expected_[field].attribute - 1)->attname);
 }
 
 void FieldSplitter::raise_fault() {
     Fault fault = std::exchange(fault_, Fault::none);
     // Stock COPY does not split the rows of a table without columns.
-    if (plan_.fields.empty())
+    if (expected_.empty())
         ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
                 errmsg("extra data after last expected column"));
     if (fault == Fault::bad_escaped_bytes)
@@ -159,8 +165,8 @@ void FieldSplitter::raise_fault() {
 }
 
 void FieldSplitter::match_header(char* scratch) {
-    int count = static_cast<int>(split_row(scratch));
-    int expected = static_cast<int>(plan_.fields.size());
+    int count = static_cast<int>(forgive_surplus(split_row(scratch)));
+    int expected = static_cast<int>(expected_.size());
     if (expected == 0) {
         if (!position_.row.value_or("").empty())
             raise_fault();

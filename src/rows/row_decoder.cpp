@@ -1,41 +1,72 @@
 #include "rows/row_decoder.hpp"
 
+#include "rows/column_kinds.hpp"
 #include "server/errors.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 }
 
 namespace parallel_copy {
+namespace {
+
+bool has_separators(Oid type, const Separators& separators) {
+    if (separators.are_standard())
+        return false;
+    ColumnKind kind = kind_of_type(type);
+    return kind == ColumnKind::number || (kind == ColumnKind::integer && separators.thousands_size > 0);
+}
+
+} // namespace
 
 RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
                        ErrorPosition& position)
     : plan_(plan), descriptor_(RelationGetDescr(executor.relation())), defaults_(defaults),
       position_(position), splitter_(plan, descriptor_, defaults, position),
-      columns_(make_span<Column>(plan.fields.size())), readers_(make_span<Reader>(plan.fields.size())),
-      fast_(plan.kernel) {
+      tolerant_(!plan.tolerance.is_strict()), all_columns_(make_span<Column>(plan.fields.size())),
+      readers_(make_span<Reader>(descriptor_->natts)), fast_(plan.kernel) {
     bool binary = plan.dialect.format == Format::binary;
-    for (std::size_t i = 0; i < columns_.size(); i++) {
-        auto index = static_cast<AttrNumber>(plan.fields[i].attribute - 1);
-        Form_pg_attribute column = TupleDescAttr(descriptor_, index);
-        columns_[i] = {fast_type_of(column->atttypid, column->atttypmod, binary), index, column->atttypmod};
-        scratch_overhead_ += scratch_overhead(columns_[i].fast_type, column->atttypmod);
+    for (std::size_t i = 0; i < all_columns_.size(); i++) {
+        Column& column = all_columns_[i];
+        column.index = static_cast<AttrNumber>(plan.fields[i].attribute - 1);
+        if (column.index < 0)
+            continue;
+        Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
+        column.fast_type = fast_type_of(attribute->atttypid, attribute->atttypmod, binary);
+        column.has_separators = has_separators(attribute->atttypid, plan.tolerance.separators);
+        column.typmod = attribute->atttypmod;
+        scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
     }
     look_up_functions();
+    expect(plan.fields_at(0));
     initStringInfo(&argument_);
 }
 
 void RowDecoder::look_up_functions() {
     auto* look_up = plan_.dialect.format == Format::binary ? getTypeBinaryInputInfo : getTypeInputInfo;
-    for (std::size_t i = 0; i < columns_.size(); i++) {
+    for (const Column& column : all_columns_) {
+        if (column.index < 0)
+            continue;
         Oid function = InvalidOid;
-        look_up(TupleDescAttr(descriptor_, columns_[i].index)->atttypid, &function, &readers_[i].parameter);
-        fmgr_info(function, &readers_[i].function);
+        look_up(TupleDescAttr(descriptor_, column.index)->atttypid, &function,
+                &readers_[column.index].parameter);
+        fmgr_info(function, &readers_[column.index].function);
     }
 }
 
+void RowDecoder::expect(std::span<const FieldPlan> fields) {
+    fields_ = fields;
+    columns_ = all_columns_.subspan(fields.data() - plan_.fields.data(), fields.size());
+    defaults_.expect(fields);
+}
+
 void RowDecoder::begin(const Chunk& chunk, const char* data) {
+    std::span<const FieldPlan> fields = plan_.fields_at(chunk.line_before);
+    if (fields.data() != fields_.data() || fields.size() != fields_.size())
+        expect(fields);
+
     // Room for any row, once unescaped and once as values. Only what a row uses is ever touched.
     std::size_t room = 2 * chunk.size + scratch_overhead_;
     if (room > scratch_.capacity()) {
@@ -53,25 +84,54 @@ const char* RowDecoder::column_name(std::size_t number) const {
     return NameStr(TupleDescAttr(descriptor_, columns_[number].index)->attname);
 }
 
-bool RowDecoder::decode_row(Datum* values, bool* nulls) {
-    bool good = true;
+Decoded RowDecoder::decode_row(Datum* values, bool* nulls) {
+    Decoded decoded = Decoded::row;
     if (plan_.dialect.format == Format::binary)
         decode_binary_row(values, nulls);
     else
-        good = decode_text_row(values, nulls);
+        decoded = tolerant_ ? decode_text_row<true>(values, nulls) : decode_text_row<false>(values, nulls);
 
-    if (good || versions::skipped_rows_evaluate_defaults)
+    if (decoded == Decoded::row || (decoded == Decoded::bad_row && versions::skipped_rows_evaluate_defaults))
         defaults_.fill_absent(values, nulls);
-    return good;
+    return decoded;
 }
 
-inline bool RowDecoder::decode_text_row(Datum* values, bool* nulls) {
+void RowDecoder::rehearse_row(Datum* values, bool* nulls) {
+    if (plan_.survives_bad_values() || plan_.dialect.format == Format::binary) {
+        decode_row(values, nulls);
+        return;
+    }
+    char* scratch = scratch_.data();
+    std::size_t count = std::min(splitter_.split_row(scratch), columns_.size());
+    if (is_blank_line())
+        return;
+    for (std::size_t i = 0; plan_.has_default_marker && i < count; i++) {
+        if (splitter_.fields()[i].kind == Field::default_marker)
+            defaults_.evaluate(fields_[i].attribute, values, nulls);
+    }
+    defaults_.fill_absent(values, nulls);
+}
+
+inline bool RowDecoder::is_blank_line() const {
+    std::string_view row = position_.row.value_or("");
+    char delimiter = plan_.dialect.delimiter;
+    return plan_.tolerance.skip_blank_lines && std::all_of(row.begin(), row.end(), [&](char byte) {
+               return byte == ' ' || byte == '\t' || byte == delimiter;
+           });
+}
+
+template <bool tolerant>
+inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
     char* after_fields = scratch_.data();
-    const std::size_t count = splitter_.split_row(after_fields);
+    std::size_t count = splitter_.split_row(after_fields);
     const std::span<const Column> columns = columns_;
+    if (tolerant && is_blank_line())
+        return Decoded::blank_line;
+    if (tolerant)
+        count = splitter_.forgive_surplus(count);
     if (unlikely(count > columns.size())) {
         if (columns.empty() && position_.row.value_or("").empty())
-            return true;
+            return Decoded::row;
         raise_bad_format("extra data after last expected column");
     }
 
@@ -80,8 +140,17 @@ inline bool RowDecoder::decode_text_row(Datum* values, bool* nulls) {
     for (std::size_t i = 0; i < count; i++) {
         const Field field = fields[i];
         const Column column = columns[i];
+        if (tolerant && column.index < 0)
+            continue;
         if (likely(field.kind == Field::value)) {
             nulls[column.index] = false;
+            if (tolerant && column.has_separators) {
+                char* next = scratch;
+                if (!decode_number(i, fields[i], next, values, nulls))
+                    return Decoded::bad_row;
+                scratch = next;
+                continue;
+            }
             if (likely(fast_.from_text(column.fast_type, column.typmod, field.text, field.size, scratch,
                                        values[column.index])))
                 continue;
@@ -89,45 +158,88 @@ inline bool RowDecoder::decode_text_row(Datum* values, bool* nulls) {
             nulls[column.index] = true;
             continue;
         }
-        if (!call_input_function(i, fields[i], values, nulls))
+        if (!call_input_function(i, fields[i], {field.text, field.size}, values, nulls))
+            return Decoded::bad_row;
+    }
+    return likely(count == columns.size()) || pad_row(count, values, nulls) ? Decoded::row : Decoded::bad_row;
+}
+
+bool RowDecoder::decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values,
+                               bool* nulls) {
+    const Column& column = columns_[number];
+    number_.reserve(field.size + 2 * input_padding);
+    std::size_t size = standardise_number(field.text, field.size, plan_.tolerance.separators, number_.data());
+    if (likely(size != misplaced_separator)) {
+        return fast_.from_text(column.fast_type, column.typmod, number_.data(), size, scratch,
+                               values[column.index]) ||
+               call_input_function(number, field, {number_.data(), size}, values, nulls);
+    }
+
+    point_at(number, field);
+    if (!plan_.skip_bad_rows)
+        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+                errmsg("invalid input syntax for type %s: \"%s\"",
+                       format_type_be(getBaseType(TupleDescAttr(descriptor_, column.index)->atttypid)),
+                       pnstrdup(field.text, field.size)),
+                errdetail("Its separators do not follow decimal_separator and thousands_separator."));
+    return skip_row(number, field);
+}
+
+// A field that is passed over may be missing only if the option says so, as the row may have lost another.
+bool RowDecoder::pad_row(std::size_t count, Datum* values, bool* nulls) {
+    if (!plan_.tolerance.pad_missing_fields) {
+        auto missing = std::find_if(columns_.begin() + static_cast<std::ptrdiff_t>(count), columns_.end(),
+                                    [](const Column& column) { return column.index >= 0; });
+        if (missing == columns_.end())
+            raise_bad_format("row has fewer fields than the header",
+                             "To load such rows, give missing_fields pad.");
+        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+                errmsg("missing data for column \"%s\"", column_name(missing - columns_.begin())));
+    }
+
+    for (std::size_t i = count; i < columns_.size(); i++) {
+        const Column& column = columns_[i];
+        if (column.fast_type != FastType::none)
+            nulls[column.index] = true;
+        else if (column.index >= 0 && !call_input_function(i, {"", 0, Field::null}, "", values, nulls))
             return false;
     }
-    if (unlikely(count < columns.size()))
-        raise_missing_field(count);
     return true;
 }
 
-void RowDecoder::raise_missing_field(std::size_t number) const {
-    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-            errmsg("missing data for column \"%s\"", column_name(number)));
-    pg_unreachable();
+void RowDecoder::point_at(std::size_t number, const Field& field) {
+    position_.column = column_name(number);
+    position_.value =
+        field.kind == Field::null ? std::nullopt : std::optional(std::string_view(field.text, field.size));
+}
+
+// Returns false.
+bool RowDecoder::skip_row(std::size_t number, const Field& field) {
+    skipped_ = {position_.line, fields_[number].attribute, field.kind == Field::null};
+    skipped_value_ = std::string_view(field.text, field.size).substr(0, shown_value_bytes);
+    return false;
 }
 
 // Nulls go to the function too, as a domain may refuse them.
-bool RowDecoder::call_input_function(std::size_t number, const Field& field, Datum* values, bool* nulls) {
+bool RowDecoder::call_input_function(std::size_t number, const Field& field, std::string_view text,
+                                     Datum* values, bool* nulls) {
     const Column& column = columns_[number];
-    auto attribute = static_cast<AttrNumber>(column.index + 1);
-    bool is_null = field.kind == Field::null;
-    std::string_view text(field.text, field.size);
-    position_.column = column_name(number);
-    position_.value = is_null ? std::nullopt : std::optional(text);
+    Reader& reader = readers_[column.index];
+    point_at(number, field);
 
     if (field.kind == Field::default_marker) {
-        defaults_.evaluate(attribute, values, nulls);
+        defaults_.evaluate(fields_[number].attribute, values, nulls);
     } else {
         // In the row's memory, since a function may return a pointer into its argument.
         char* argument = nullptr;
-        if (!is_null) {
+        nulls[column.index] = field.kind == Field::null;
+        if (field.kind != Field::null) {
             argument = static_cast<char*>(palloc(text.size() + 1));
             argument[text.copy(argument, text.size())] = '\0';
         }
-        nulls[column.index] = is_null;
-        if (!versions::call_input_function(&readers_[number].function, argument, readers_[number].parameter,
-                                           column.typmod, plan_.skip_bad_rows, &values[column.index])) {
-            skipped_ = {position_.line, attribute, is_null};
-            skipped_value_ = text.substr(0, shown_value_bytes);
-            return false;
-        }
+        if (!versions::call_input_function(&reader.function, argument, reader.parameter, column.typmod,
+                                           plan_.skip_bad_rows, &values[column.index]))
+            return skip_row(number, field);
     }
     position_.column = nullptr;
     return true;
@@ -178,8 +290,9 @@ Datum RowDecoder::call_receive_function(std::size_t number, int32 size) {
             raise_bad_format("unexpected EOF in COPY data");
         appendBinaryStringInfo(&argument_, binary_next_, size);
     }
-    Datum value = ReceiveFunctionCall(&readers_[number].function, size >= 0 ? &argument_ : nullptr,
-                                      readers_[number].parameter, columns_[number].typmod);
+    Reader& reader = readers_[columns_[number].index];
+    Datum value = ReceiveFunctionCall(&reader.function, size >= 0 ? &argument_ : nullptr, reader.parameter,
+                                      columns_[number].typmod);
     if (argument_.cursor != argument_.len)
         ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
                 errmsg("incorrect binary data format"));

@@ -1,8 +1,10 @@
 #include "rows/row_inserter.hpp"
 
+#include "server/triggers.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
+#include "access/heapam.h"
 #include "access/tableam.h"
 #include "commands/trigger.h"
 #include "foreign/fdwapi.h"
@@ -21,10 +23,21 @@ void RowInserter::insert(const RoutedRow& row) {
         return;
     }
 
+    if (has_instead_triggers(row.table->ri_TrigDesc)) {
+        // As in stock COPY, the row counts whatever the trigger returns.
+        ExecIRInsertTriggers(executor_.estate, row.table, row.slot);
+        stored_++;
+        return;
+    }
+
     Relation table = row.table->ri_RelationDesc;
+    if (bulk_ == nullptr)
+        bulk_ = GetBulkInsertState();
+    if (std::exchange(bulk_table_, table) != table)
+        ReleaseBulkInsertStatePin(bulk_);
     if (table->rd_rel->relhasindex && row.table->ri_IndexRelationDescs == nullptr)
         ExecOpenIndices(row.table, false);
-    table_tuple_insert(table, row.slot, command_, options_, nullptr);
+    table_tuple_insert(table, row.slot, command_, options_, bulk_);
     after_insert(row.table, row.slot,
                  row.table->ri_NumIndices > 0
                      ? versions::insert_index_entries(row.table, row.slot, executor_.estate)
@@ -44,7 +57,7 @@ void RowInserter::after_insert(ResultRelInfo* table, TupleTableSlot* slot, List*
 
 void RowInserter::insert_foreign(const RoutedRow& row) {
     ResultRelInfo* table = row.table;
-    if (table->ri_BatchSize <= 1) {
+    if (table->ri_BatchSize <= 1 || has_before_row_triggers(table->ri_TrigDesc)) {
         TupleTableSlot* stored =
             table->ri_FdwRoutine->ExecForeignInsert(executor_.estate, table, row.slot, nullptr);
         if (stored != nullptr)
@@ -63,6 +76,11 @@ void RowInserter::insert_foreign(const RoutedRow& row) {
     ExecCopySlot(slot, row.slot);
     if (batch->size == table->ri_BatchSize)
         flush(*batch);
+}
+
+void RowInserter::close() {
+    if (bulk_ != nullptr)
+        FreeBulkInsertState(std::exchange(bulk_, nullptr));
 }
 
 void RowInserter::flush() {

@@ -53,7 +53,7 @@ bool RowRouter::prepare(RoutedRow& row) const {
         row.slot = execute_attr_map_slot(map->attrMap, slot_, row.table->ri_PartitionTupleSlot);
     // A trigger gets a tuple, and only a slot that holds one frees it afterwards.
     bool triggered = has_before_row_triggers(row.table->ri_TrigDesc);
-    if (triggered)
+    if (triggered || has_instead_triggers(row.table->ri_TrigDesc))
         row.slot = ExecCopySlot(ExecGetTriggerNewSlot(estate, row.table), row.slot);
     row.slot->tts_tableOid = RelationGetRelid(table);
     if (triggered && !ExecBRInsertTriggers(estate, row.table, row.slot))

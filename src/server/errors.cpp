@@ -8,4 +8,12 @@ void raise_bad_format(const char* message, const char* hint) {
     pg_unreachable();
 }
 
+bool says(const ErrorData& error, const char* message) {
+    return error.sqlerrcode == ERRCODE_BAD_COPY_FILE_FORMAT && std::strcmp(error.message, _(message)) == 0;
+}
+
+bool is_open_quote(const ErrorData& error) {
+    return says(error, "unterminated CSV quoted field");
+}
+
 } // namespace parallel_copy

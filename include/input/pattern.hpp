@@ -1,0 +1,22 @@
+// The files that a pattern stands for.
+#pragma once
+
+#include "server/memory.hpp"
+
+namespace parallel_copy {
+
+struct ListedFile {
+    const char* name;
+    uint64 size;
+    time_t modified;
+
+    bool has_changed() const;
+};
+
+// Whether the name has wildcards, and is no file's own.
+bool is_pattern(const char* name);
+
+// In the order of the names' bytes. There is at least one, and all are regular files.
+std::span<const ListedFile> list_files(const char* pattern);
+
+} // namespace parallel_copy

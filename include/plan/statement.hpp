@@ -1,0 +1,21 @@
+// The part of a plan that follows from the statement alone.
+#pragma once
+
+#include "command/request.hpp"
+#include "input/pattern.hpp"
+#include "plan/load_plan.hpp"
+
+extern "C" {
+#include "commands/copy.h"
+}
+
+namespace parallel_copy {
+
+// How to read the input, whose fields are taken to be the listed columns. This checks the server's options.
+LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const Request& request,
+                      std::span<const ListedFile> files);
+
+// Adds what BeginCopyFrom() has worked out.
+void complete_statement(LoadPlan& plan, CopyFromState copy);
+
+} // namespace parallel_copy

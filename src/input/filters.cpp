@@ -1,0 +1,72 @@
+#include "input/filters.hpp"
+
+#include "unpack/utf16.hpp"
+
+namespace parallel_copy {
+
+Unpacker::Unpacker(Source& source, Packing packing)
+    : Filter(source), source_(source), method_(packing == Packing::gzip   ? "gzip"
+                                               : packing == Packing::zstd ? "zstd"
+                                                                          : "lz4"),
+      decompressor_(packing) {
+    cleanup_.func = [](void* decompressor) { static_cast<Decompressor*>(decompressor)->close(); };
+    cleanup_.arg = &decompressor_;
+    MemoryContextRegisterResetCallback(CurrentMemoryContext, &cleanup_);
+}
+
+std::size_t Unpacker::fetch(char* bytes, std::size_t size) {
+    for (;;) {
+        CHECK_FOR_INTERRUPTS();
+        Decompressor::Step step = decompressor_.decompress(input_.unread(), {bytes, size});
+        input_.skip(step.consumed);
+        if (step.status != Decompressor::Status::good)
+            raise(step.status);
+        if (step.produced > 0)
+            return step.produced;
+        if (step.consumed == 0 && !input_.fetch_ahead())
+            break;
+    }
+    if (input_.is_exhausted())
+        finish();
+    return 0;
+}
+
+void Unpacker::finish() {
+    exhausted_ = true;
+    if (was_abandoned() || (input_.at_end() && decompressor_.is_between_members()))
+        return;
+    // That a program failed says more.
+    source_.close();
+    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+            errmsg("%s data in %s is truncated", method_, source_.description()));
+}
+
+void Unpacker::raise(Decompressor::Status status) const {
+    if (status == Decompressor::Status::out_of_memory)
+        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
+                errdetail("Failed while decompressing %s.", source_.description()));
+    if (status == Decompressor::Status::window_too_large)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("%s data in %s needs too much memory to decompress", method_, source_.description()),
+                errhint("Load it FROM PROGRAM 'zstd -dc --long=31 ...'."));
+    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+            errmsg("%s data in %s is corrupt: %s", method_, source_.description(), decompressor_.problem()));
+    pg_unreachable();
+}
+
+std::size_t Utf16Reader::fetch(char* bytes, std::size_t size) {
+    Assert(size >= 4);
+    for (;;) {
+        bool is_all = input_.is_exhausted();
+        Utf16Step step =
+            utf16_to_utf8(input_.unread(), big_endian_, is_all && !was_abandoned(), {bytes, size});
+        input_.skip(step.consumed);
+        if (step.produced > 0)
+            return step.produced;
+        exhausted_ = is_all;
+        if (is_all || (!input_.fetch_ahead() && !input_.is_exhausted()))
+            return 0;
+    }
+}
+
+} // namespace parallel_copy
