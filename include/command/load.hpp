@@ -4,11 +4,12 @@
 #include "command/request.hpp"
 #include "input/input.hpp"
 #include "plan/planner.hpp"
+#include "rejects/reject_log.hpp"
 
 namespace parallel_copy {
 
 // Hands small input, and tables that workers cannot load, to CopyFrom() if that can read the input. Returns
 // the number of rows stored.
-uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request request);
+uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request request, RejectLog* rejects);
 
 } // namespace parallel_copy

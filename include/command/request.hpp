@@ -4,12 +4,19 @@
 #include "server/postgres.hpp"
 
 #include "dialect/detect.hpp"
+#include "plan/load_plan.hpp"
 
 extern "C" {
 #include "parser/parse_node.h"
 }
 
 namespace parallel_copy {
+
+struct RejectOptions {
+    bool enabled = false;
+    const char* table = nullptr;
+    std::optional<uint64> limit;
+};
 
 struct Request {
     static constexpr int automatic = -1;
@@ -23,6 +30,9 @@ struct Request {
     ReadingOptions reading; // Those that the server does not have.
     bool detects_dialect = false;
     bool replaces_invalid_bytes = false;
+    RejectOptions rejects;
+    OnConflict on_conflict = OnConflict::none;
+    List* conflict_key = NIL; // Column names.
     // The first option that stock COPY could not follow, or null.
     const char* own_option = nullptr;
 

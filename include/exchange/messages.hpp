@@ -7,13 +7,14 @@ namespace parallel_copy {
 
 enum class Message : uint32 {
     // About a chunk, whose messages end with chunk_done.
-    notice,      // A packed report.
-    skipped_row, // SkippedRow, and the start of the value.
-    stored_rows, // StoredRows, any number.
-    foreign_row, // ForeignRow, and a heap tuple in the layout of the target.
-    foreign_key, // The uint32 number of a key set, and a serialized key.
-    failure,     // Failure, and a packed report.
-    chunk_done,  // ChunkDone.
+    notice,       // A packed report.
+    skipped_row,  // SkippedRow, and the start of the value.
+    stored_rows,  // StoredRows, any number.
+    rejected_row, // A packed Reject.
+    leader_row,   // LeaderRow, and a heap tuple.
+    foreign_key,  // The uint32 number of a key set, and a serialized key.
+    failure,      // Failure, and a packed report.
+    chunk_done,   // ChunkDone.
     // After the last chunk.
     drained, // All index keys are in temporary files.
     suspect, // Suspect.
@@ -35,9 +36,12 @@ struct StoredRows {
     uint16 count;
 };
 
-struct ForeignRow {
+// A row for the leader to store. That of a foreign leaf is in the target's layout, and has only been routed.
+// Any other is ready for its leaf.
+struct LeaderRow {
     uint64 line;
-    uint64 size;
+    uint32 size;
+    uint32 leaf;
 };
 
 struct Failure {

@@ -5,10 +5,7 @@
 
 #include "exchange/exchange.hpp"
 #include "finish/key_set.hpp"
-
-extern "C" {
-#include "utils/tuplestore.h"
-}
+#include "finish/parent_query.hpp"
 
 namespace parallel_copy {
 
@@ -31,24 +28,26 @@ public:
 
     void add_key(std::span<const char> message);
 
-    // Call when all rows are stored and indexed, since they may be each other's parents.
+    // For the keys since the last call. Rows that may be each other's parents must all be stored and indexed.
     void look_up_parents();
 
     bool all_parents_found(const ForeignKeyPlan& key) const { return sets_[key.key_set]->missing == nullptr; }
-    bool needs_trigger(const ForeignKeyPlan& key, TupleTableSlot* row);
+    // False means that the parent is there. The second is exact, at the cost of a query if very many are
+    // missing.
+    bool may_lack_parent(const ForeignKeyPlan& key, TupleTableSlot* row);
+    bool lacks_parent(const ForeignKeyPlan& key, TupleTableSlot* row);
 
 private:
     struct Set {
-        const ForeignKeyPlan& key; // Of any one leaf.
         TupleDesc columns;
-        Tuplestorestate* distinct;
+        ParentQuery query;
         KeySet seen;
+        Tuplestorestate* distinct = nullptr;
         KeySet* missing = nullptr;
         bool missing_is_partial = false;
     };
 
-    void look_up(Set& set);
-    void keep_missing(Set& set);
+    void keep_missing(Set& set, std::span<HeapTuple> keys);
 
     std::size_t set_bytes_;
     MemoryContext context_ = CurrentMemoryContext;

@@ -1,6 +1,7 @@
 // Queues the AFTER ROW triggers of all stored rows, in the order of the input.
 #pragma once
 
+#include "conflicts/settled_table.hpp"
 #include "finish/foreign_keys.hpp"
 #include "finish/stored_row_reader.hpp"
 #include "rows/row_inserter.hpp"
@@ -18,6 +19,10 @@ public:
     // A row of a foreign partition, which cannot be fetched again.
     void postpone(const RoutedRow& row, uint64 line) override;
 
+    // A stored row that was taken back, and a row that the leader wrote.
+    void add_withdrawal(uint64 line) { events_.append(bytes_of(Event{.line = line})); }
+    void add_change(uint64 line, SettledTable& table, const RowChange& change);
+
     void queue_events(ForeignKeyCheck& keys, ErrorPosition& position);
 
 private:
@@ -26,19 +31,22 @@ private:
         uint64 index;
     };
 
-    struct ForeignEvent {
-        uint64 line;
-        ResultRelInfo* table;
-        uint64 tuple_size;
+    // With neither table, a withdrawal.
+    struct Event {
+        uint64 line = 0;
+        ResultRelInfo* foreign_table = nullptr;
+        uint64 tuple_size = 0;
+        SettledTable* settled_table = nullptr;
+        RowChange change{};
     };
 
     enum class Need : uint8 { unknown, only_rechecks, missing_keys, every_row };
 
     Need need_of(uint32 leaf, const ForeignKeyCheck& keys);
     List* rechecks_of(uint64 line);
-    void queue_foreign_rows_before(uint64 line, ErrorPosition& position);
+    void queue_leader_rows_before(uint64 line, ErrorPosition& position);
+    void queue_foreign_row(const Event& event);
     void queue_row(const RowAddress& address, List* rechecks, ForeignKeyCheck& keys);
-    std::span<const ForeignKeyPlan> foreign_keys_of(uint32 leaf) const;
 
     const LoadPlan& plan_;
     const Executor& executor_;
@@ -46,8 +54,8 @@ private:
     RowLog rows_;
     ByteLog rechecks_;
     Recheck next_recheck_{};
-    ByteLog foreign_rows_;
-    ForeignEvent next_foreign_row_{};
+    ByteLog events_;
+    Event next_event_;
     std::span<Need> needs_;
 };
 

@@ -19,6 +19,9 @@ public:
     // Rows that may violate a unique index are inserted all the same, and reported to "leader".
     BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order, MessageSink& leader);
 
+    // For a row that has no entry, and that the leader will take back.
+    void report_duplicate(const SortKey& key);
+
     // Uses the current memory context for what it needs only meanwhile.
     void insert(std::span<const SortKey> keys);
 

@@ -30,7 +30,6 @@ public:
     void release(const Chunk& chunk) { space_.release(chunk.ring_position); }
 
     uint64 replacements() const { return text_input_.replacements(); }
-    int encoding_at(uint64 line) const { return encodings_[file_of_line(line)]; }
 
     // After input_ended. A fault is raised only when the rows before it are known to be good.
     bool has_fault() const { return fault_ != Fault::none; }
@@ -68,7 +67,6 @@ private:
 
     Input& input_;
     Transcoder text_input_;
-    Array<int> encodings_; // Of the files so far.
     Exchange& exchange_;
     const LoadPlan& plan_;
     Limits limits_;

@@ -22,6 +22,8 @@ enum class Header : uint8 { none, skip, match };
 
 enum class InvalidBytes : uint8 { stop, replace, mark };
 
+enum class OnConflict : uint8 { none, ignore, update };
+
 // What a row may get away with that stock COPY refuses.
 struct Tolerance {
     bool ignore_extra_fields = false;
@@ -64,6 +66,7 @@ struct ForeignKeyPlan {
     Oid constraint;
     uint32 key_set; // Partitions that inherit one constraint share a set.
     bool match_full;
+    bool deferrable;
     int column_count;
     std::array<AttrNumber, INDEX_MAX_KEYS> columns;
 };
@@ -83,6 +86,10 @@ struct LeafPlan {
     bool has_leader_indexes = false;
     bool has_after_triggers = false; // Or a transition table.
     bool keeps_row_texts = false;    // For errors that stock COPY would raise with the row in hand.
+    bool stored_by_leader = false;   // Workers only prepare its rows, since none may be stored on trial.
+    bool guards_rows = false;        // Only a subtransaction can recover from the errors of its indexes.
+    bool has_unplanned_keys = false; // Foreign keys that only their trigger can check.
+    Oid probed_index = InvalidOid;   // Workers look keys up in it, to spare storing rows that must conflict.
     PlanRange indexes;
     PlanRange foreign_keys;
 };
@@ -98,6 +105,8 @@ struct LoadPlan {
     bool gives_hints = false;
     bool freeze = false;
     bool skip_bad_rows = false;
+    bool rejects_rows = false;
+    OnConflict on_conflict = OnConflict::none;
     bool has_default_marker = false;
     bool logically_decoded = false;
     // The rows must be stored one at a time, by the leader. Such a plan lists no leaves or sequences.
@@ -111,6 +120,7 @@ struct LoadPlan {
     std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
     std::span<const char> file_names;       // Of a pattern, as C strings.
     std::span<const uint32> file_name_starts;
+    std::span<const Oid> arbiters;              // The target's indexes for on_conflict. None stands for all.
     std::span<const SequenceUse> sequence_uses; // By attribute, and then in the order of evaluation.
     std::span<const LeafPlan> leaves;           // By OID.
     std::span<const IndexPlan> indexes;         // By leaf, and then in the order in which stock fills them.
@@ -122,7 +132,12 @@ struct LoadPlan {
     // Whether any file gives the column, and whether all do.
     bool reads(AttrNumber attribute) const;
     bool always_reads(AttrNumber attribute) const;
-    bool survives_bad_values() const { return skip_bad_rows; }
+    bool survives_bad_values() const { return skip_bad_rows || rejects_rows; }
+    // Whether each row's constraints decide its fate before the next row's, and not the fate of the load.
+    bool settles_rows() const { return rejects_rows || on_conflict != OnConflict::none; }
+    std::span<const ForeignKeyPlan> foreign_keys_of(const LeafPlan& leaf) const {
+        return foreign_keys.subspan(leaf.foreign_keys.first, leaf.foreign_keys.end - leaf.foreign_keys.first);
+    }
     bool has_index(IndexStrategy strategy) const;
     bool keeps_row_texts() const;
     // Whether the leader will visit every stored row of some table.

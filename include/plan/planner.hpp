@@ -47,7 +47,11 @@ private:
     bool stock_inserts_singly(Relation table) const;
     void plan_indexes(Relation table, LeafPlan& leaf);
     void plan_after_triggers(Relation table, LeafPlan& leaf);
-    void plan_foreign_key(const Trigger& trigger);
+    bool plan_foreign_key(const Trigger& trigger);
+    void plan_settling(Relation table, LeafPlan& leaf);
+    const char* reason_against_trials(Relation table, const LeafPlan& leaf,
+                                      std::span<Relation> constraints) const;
+    bool update_may_give_new_key(Relation table, Relation index) const;
     Obstacle lock(Oid relation, Oid table);
     Obstacle lock_toast(Relation table);
     void publish_lists();

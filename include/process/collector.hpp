@@ -7,9 +7,10 @@
 
 namespace parallel_copy {
 
-class Collector final : public MessageSink, RowFinder {
+class Collector final : public MessageSink {
 public:
-    Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options);
+    Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options,
+              RejectLog* rejects);
 
     // For a leader that loads chunks itself.
     void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) override;
@@ -32,10 +33,10 @@ public:
     List* written_tables() const { return written_.list(); }
 
 private:
-    std::optional<std::string_view> find_row(uint64 line) override;
     void handle(Message kind, std::span<const char> payload);
     void note_stored_rows(std::span<const StoredRows> runs);
     void note_skipped_row(std::span<const char> payload);
+    void note_rejected_row(std::span<const char> payload);
     void note_failure(std::span<const char> payload);
     void note_chunk_done(const ChunkDone& counts);
     const char* column_name(AttrNumber attribute) const;
@@ -51,11 +52,14 @@ private:
     ErrorPosition position_;
     StoredRowReader reader_;
     TriggerQueue triggers_;
-    LeaderPass pass_;
     ForeignKeyCheck keys_;
+    RejectLog* rejects_;
+    Settlement* settlement_;
+    LeaderPass pass_;
     WrittenTables written_;
 
     uint64 chunks_done_ = 0;
+    uint64 read_ = 0;
     uint64 stored_ = 0;
     uint64 excluded_ = 0;
     uint64 skipped_ = 0;

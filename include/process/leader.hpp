@@ -17,7 +17,7 @@ struct Staffing {
 class Leader {
 public:
     Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
-           CommandId command, Staffing staffing);
+           RejectLog* rejects, CommandId command, Staffing staffing);
 
     // Stores all rows, queues their AFTER triggers, and returns their number.
     uint64 run();
@@ -36,6 +36,7 @@ private:
 
     const Executor& executor_;
     Input& input_;
+    RejectLog* rejects_;
     Staffing staffing_;
     uint64 cpu_at_start_;
     Chunker::Limits limits_;

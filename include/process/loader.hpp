@@ -1,9 +1,10 @@
 // Loads chunks: the work of a worker, or of a leader that has none.
 #pragma once
 
+#include "conflicts/row_screen.hpp"
 #include "finish/foreign_keys.hpp"
 #include "indexes/index_writer.hpp"
-#include "rows/chunk_reader.hpp"
+#include "rejects/row_recovery.hpp"
 #include "rows/row_texts.hpp"
 #include "storage/row_batch.hpp"
 
@@ -27,9 +28,12 @@ private:
     std::optional<std::string_view> find_row(uint64 line) override;
     void load_rows(const Chunk& chunk);
     bool fill_batch(uint64 chunk);
+    template <bool settles>
+    bool add_rows(uint64 chunk);
+    bool screen(const LeafPlan& leaf, const RoutedRow& row);
     LeafWriter* writer_for(ResultRelInfo* table);
     LeafWriter* open_writer(ResultRelInfo* table);
-    void send_foreign_row(TupleTableSlot* row);
+    void send_row(const LeafPlan& leaf, TupleTableSlot* row);
 
     bool store_batch(uint64 chunk, bool ends_chunk);
     void report_stored_rows();
@@ -53,7 +57,11 @@ private:
     Step step_ = Step::reading;
     uint64 stored_count_ = 0;
     ErrorData* demand_error_ = nullptr;
+    bool reports_stored_rows_;
     ChunkReader reader_;
+    // If rows are settled one by one.
+    RowScreen* screen_ = nullptr;
+    RowRecovery* recovery_ = nullptr;
 };
 
 } // namespace parallel_copy

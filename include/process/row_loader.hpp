@@ -1,27 +1,43 @@
 // Loads chunks in the leader, a row at a time, for tables that workers cannot load.
 #pragma once
 
+#include "conflicts/row_settler.hpp"
 #include "rows/chunk_reader.hpp"
 #include "rows/row_inserter.hpp"
 
 namespace parallel_copy {
 
-class RowLoader {
+class RowLoader final : PostponedTriggers {
 public:
     RowLoader(const Exchange& exchange, const Executor& executor, MessageSink& leader);
 
-    // Raises the error of a bad row.
+    // Raises the error of a bad row that is not rejected.
     void load(const Chunk& chunk);
-    void close() { inserter_.close(); }
+    void close();
 
 private:
+    // What became of the current row. Its AFTER triggers must be queued outside its subtransaction.
+    struct Outcome {
+        SettledTable* table = nullptr;
+        Fate fate;
+        std::optional<RoutedRow> foreign_row;
+    };
+
+    void postpone(const RoutedRow& row, uint64 /*line*/) override { outcome_.foreign_row = row; }
     void load_rows(const Chunk& chunk);
+    void load_row();
+    void load_row_or_reject();
+    void queue_triggers();
 
     const LoadPlan& plan_;
     const Executor& executor_;
     MessageSink& leader_;
+    ResourceOwner lasting_owner_ = CurrentResourceOwner;
     ChunkReader reader_;
     RowInserter inserter_;
+    RowSettler settler_;
+    Outcome outcome_;
+    uint64 settled_ = 0;
 };
 
 } // namespace parallel_copy

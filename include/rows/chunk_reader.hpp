@@ -2,8 +2,13 @@
 #pragma once
 
 #include "exchange/exchange.hpp"
+#include "rejects/reject.hpp"
 #include "rows/row_decoder.hpp"
 #include "rows/row_router.hpp"
+
+extern "C" {
+#include "utils/resowner.h"
+}
 
 namespace parallel_copy {
 
@@ -39,8 +44,15 @@ public:
     // Runs triggers and checks constraints. Returns false if a trigger drops the row.
     bool prepare(RoutedRow& row) const { return !needs_executor_ || router_.prepare(row); }
 
-    // Reads the chunk without effect, and lists the sequence values that its rows will take.
-    void record_sequence_demand(const Chunk& chunk);
+    // These read the chunk without effect, and list the sequence values that its rows will take. The second
+    // can go on after an error.
+    void begin_rehearsal(const Chunk& chunk);
+    void rehearse_rows();
+
+    // After an error, gets past the current row and describes it. Returns nothing if the row is not at fault.
+    std::optional<Reject> reject_row(const ErrorData& error);
+    // As the chunk has it, without its line end.
+    std::string_view row_text() const { return decoder_.row_text(); }
 
     // Needed after an error, if rows are to be read again.
     void forget_function_state() { decoder_.look_up_functions(); }
@@ -59,6 +71,7 @@ private:
     MessageSink& leader_;
     ResultRelInfo* target_;
     MemoryContext row_memory_;
+    ResourceOwner lasting_owner_ = CurrentResourceOwner;
     ErrorPosition position_;
     ColumnDefaults defaults_;
     RowRouter router_;

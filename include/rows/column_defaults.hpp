@@ -20,6 +20,7 @@ public:
     void record_demand(std::span<int64> uses) { reset(uses, true); }
     std::size_t values_used() const { return next_value_; }
     bool ran_out() const { return ran_out_; }
+    bool has_failed() const { return ran_out_ || evaluating_; }
 
     void evaluate(AttrNumber attribute, Datum* values, bool* nulls);
 
@@ -45,6 +46,7 @@ private:
     std::size_t next_value_ = 0;
     bool recording_ = false;
     bool ran_out_ = false;
+    bool evaluating_ = false;
 };
 
 } // namespace parallel_copy

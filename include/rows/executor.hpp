@@ -13,6 +13,8 @@ struct Executor {
     explicit Executor(const LoadPlan& plan);
     void close() const;
 
+    // For statement triggers of updates. The target's own has its generated columns set up for insertion.
+    ResultRelInfo* update_target() const;
     Relation relation() const { return target->ri_RelationDesc; }
 
     EState* estate;

@@ -29,6 +29,13 @@ public:
     // Does no more than it takes to evaluate the same defaults.
     void rehearse_row(Datum* values, bool* nulls);
 
+    // Gets past a row whose decoding has failed. Returns false if its end cannot be found.
+    bool abandon_row();
+    std::string_view row_text() const {
+        return binary_row_ != nullptr ? std::string_view(binary_row_, binary_next_)
+                                      : position_.row.value_or("");
+    }
+
     // Tells the leader of the row that was just skipped.
     void report_skipped_row(MessageSink& leader) const;
 
@@ -67,7 +74,9 @@ private:
     ColumnDefaults& defaults_;
     ErrorPosition& position_;
     FieldSplitter splitter_;
-    bool tolerant_;
+    MemoryContext function_memory_;
+    bool tolerant_ = false;
+    std::optional<int> marked_encoding_; // If the chunk has invalid bytes.
     std::span<const FieldPlan> fields_;
     std::span<Column> all_columns_; // For each field of the plan.
     std::span<Column> columns_;     // For those of the current file.
@@ -76,6 +85,7 @@ private:
     Array<char> scratch_;
     Array<char> number_;
 
+    const char* binary_row_ = nullptr;
     const char* binary_next_ = nullptr;
     const char* binary_end_ = nullptr;
     StringInfoData argument_; // For the server's input and receive functions.

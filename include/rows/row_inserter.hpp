@@ -26,6 +26,7 @@ public:
     // A foreign table may hold rows back for a batch, until flush().
     void insert(const RoutedRow& row);
     void flush();
+    void send_rows_singly() { sends_singly_ = true; }
     void close();
 
     // Returns the number of rows stored since the last call.
@@ -49,6 +50,7 @@ private:
     PostponedTriggers* postponed_;
     BulkInsertStateData* bulk_ = nullptr;
     Relation bulk_table_ = nullptr;
+    bool sends_singly_ = false;
     Array<Batch> batches_;
     uint64 stored_ = 0;
 };

@@ -31,7 +31,7 @@ public:
 
     // These run in this order. The first and the last return false if the row is not to be stored.
     bool passes_where() const;
-    ResultRelInfo* find_table() const;
+    ResultRelInfo* find_table() const; // Opens all that prepare() needs.
     bool prepare(RoutedRow& row) const;
 
 private:

@@ -15,6 +15,7 @@ extern "C" {
 #include "parser/parse_node.h"
 #include "pgstat.h"
 #include "storage/fd.h"
+#include "utils/regproc.h"
 #include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
 #if PG_VERSION_NUM >= 160000
@@ -135,17 +136,35 @@ inline TupleConversionMap* root_to_leaf_map(ResultRelInfo* leaf, [[maybe_unused]
 #endif
 }
 
-inline List* insert_index_entries(ResultRelInfo* table, TupleTableSlot* row, EState* estate) {
+// With "conflicts", a conflict in one of the "yielding" indexes sets that, and none stands for all.
+inline List* insert_index_entries(ResultRelInfo* table, TupleTableSlot* row, EState* estate,
+                                  bool* conflicts = nullptr, List* yielding = NIL) {
 #if PG_VERSION_NUM >= 160000
-    return ExecInsertIndexTuples(table, row, estate, false, false, nullptr, NIL, false);
+    return ExecInsertIndexTuples(table, row, estate, false, conflicts != nullptr, conflicts, yielding, false);
 #else
-    return ExecInsertIndexTuples(table, row, estate, false, false, nullptr, NIL);
+    return ExecInsertIndexTuples(table, row, estate, false, conflicts != nullptr, conflicts, yielding);
+#endif
+}
+
+inline bool keeps_state_between_insertions([[maybe_unused]] Relation index) {
+#if PG_VERSION_NUM >= 170000
+    return index->rd_indam->aminsertcleanup != nullptr;
+#else
+    return false;
 #endif
 }
 
 inline void end_index_insertions([[maybe_unused]] Relation index, [[maybe_unused]] IndexInfo* info) {
 #if PG_VERSION_NUM >= 170000
     index_insert_cleanup(index, info);
+#endif
+}
+
+inline List* parse_qualified_name(const char* text) {
+#if PG_VERSION_NUM >= 160000
+    return stringToQualifiedNameList(text, nullptr);
+#else
+    return stringToQualifiedNameList(text);
 #endif
 }
 

@@ -34,6 +34,9 @@ public:
         rows_.push({reinterpret_cast<HeapTupleHeader>(tuple), static_cast<uint32>(size), leaf.number, line});
     }
 
+    // After an error in add(), drops the TOAST chunks that it had made.
+    void forget_unfinished_row() { chunks_.resize(finished_chunks_); }
+
     bool is_full() const { return memory_.bytes_in_use() >= max_bytes; }
 
     // An unpartitioned table gets its rows in the order of the chunks. Returns false if the chunk was
@@ -63,6 +66,7 @@ private:
     Arena memory_;
     Array<HeapRow> rows_;
     Array<HeapRow> chunks_; // Of TOAST values.
+    std::size_t finished_chunks_ = 0;
     Array<HeapRow> grouped_rows_;
     Array<HeapRow> grouped_chunks_;
     std::span<uint32> leaf_starts_;

@@ -3,6 +3,7 @@
 #include "command/detection.hpp"
 #include "command/load.hpp"
 #include "command/options.hpp"
+#include "conflicts/conflict_clause.hpp"
 #include "input/headers.hpp"
 #include "plan/statement.hpp"
 #include "server/versions.hpp"
@@ -121,6 +122,7 @@ struct Target {
     ParseNamespaceItem* entry;
     List* columns;
     Node* where;
+    const char* file;
 };
 
 uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request,
@@ -131,14 +133,18 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     LoadPlan plan = plan_reading(parse, target.relation, target.columns, request, input.listed_files());
     if (request.reading.header == HeaderUse::by_name)
         map_headers(input, target.relation, plan);
+    if (plan.on_conflict != OnConflict::none)
+        analyse_conflict_clause(target.entry, target.relation, request.conflict_key, plan);
     if (!rights_are_checked) {
         versions::needed_permissions(target.entry).insertedCols = inserted_columns(plan.fields);
         check_permissions(parse, request);
     }
 
+    RejectLog* rejects =
+        plan.rejects_rows ? make<RejectLog>(request.rejects, plan, target.relation, target.file) : nullptr;
     CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
     complete_statement(plan, copy);
-    uint64 rows = load(input, copy, plan, request);
+    uint64 rows = load(input, copy, plan, request, rejects);
     input.close();
     EndCopyFrom(copy);
     return rows;
@@ -146,9 +152,10 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
 
 uint64 load_target(const Target& target, ParseState* parse, const CopyStmt& statement,
                    const Request& request) {
-    // A header may name fewer columns. Without a right to any, nothing is opened.
-    bool header_may_decide = request.detects_dialect || request.reading.header == HeaderUse::by_name;
-    bool checks_first = !header_may_decide || !may_insert_any_column(target.relation);
+    // A header may name fewer columns, and updates need more rights. Without any right, nothing is opened.
+    bool needs_plan = request.detects_dialect || request.reading.header == HeaderUse::by_name ||
+                      request.on_conflict != OnConflict::none;
+    bool checks_first = !needs_plan || !may_insert_any_column(target.relation);
     if (checks_first) {
         versions::needed_permissions(target.entry).insertedCols = inserted_columns(target.columns);
         check_permissions(parse, request);
@@ -200,7 +207,8 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Copy
         return std::nullopt;
     Node* where = as_conjunction(condition);
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
-    return load_target({relation, entry, columns, where}, parse, statement, request);
+    const char* file = statement.is_program ? nullptr : statement.filename;
+    return load_target({relation, entry, columns, where, file}, parse, statement, request);
 }
 
 } // namespace

@@ -61,21 +61,39 @@ void refuse_stock_options(CopyFromState copy) {
             errmsg("COPY option \"convert_selectively\" cannot be used with this input or these options"));
 }
 
+// These run as for INSERT ... ON CONFLICT, once for the whole load. Returns whether any did.
+bool begin_statement_triggers(const Executor& executor, bool updates) {
+    AfterTriggerBeginQuery();
+    TriggerDesc* triggers = executor.target->ri_TrigDesc;
+    Oid table = RelationGetRelid(executor.relation());
+    executor.modify->mt_transition_capture = MakeTransitionCaptureState(triggers, table, CMD_INSERT);
+    if (updates)
+        executor.modify->mt_oc_transition_capture = MakeTransitionCaptureState(triggers, table, CMD_UPDATE);
+
+    ExecBSInsertTriggers(executor.estate, executor.target);
+    if (updates)
+        ExecBSUpdateTriggers(executor.estate, executor.update_target());
+    return triggers != nullptr &&
+           (triggers->trig_insert_before_statement || (updates && triggers->trig_update_before_statement));
+}
+
+void end_statement_triggers(const Executor& executor, bool updates) {
+    if (updates)
+        ExecASUpdateTriggers(executor.estate, executor.update_target(),
+                             executor.modify->mt_oc_transition_capture);
+    ExecASInsertTriggers(executor.estate, executor.target, executor.modify->mt_transition_capture);
+    AfterTriggerEndQuery(executor.estate);
+}
+
 uint64 run_plan(Planner* planner, Input& input, CopyFromState copy, const LoadPlan& statement,
-                const Request& request) {
+                const Request& request, RejectLog* rejects) {
     // Workers can get neither id for themselves. As in stock COPY, triggers do not change the command id.
     (void)GetCurrentTransactionId();
     CommandId command = GetCurrentCommandId(true);
 
     Executor executor(planner->plan());
-    AfterTriggerBeginQuery();
-    TriggerDesc* triggers = executor.target->ri_TrigDesc;
-    TransitionCaptureState* capture =
-        MakeTransitionCaptureState(triggers, RelationGetRelid(copy->rel), CMD_INSERT);
-    executor.modify->mt_transition_capture = capture;
-
-    if (triggers != nullptr && triggers->trig_insert_before_statement) {
-        ExecBSInsertTriggers(executor.estate, executor.target);
+    bool updates = statement.on_conflict == OnConflict::update;
+    if (begin_statement_triggers(executor, updates)) {
         // The triggers may have changed a partition or a function, and it is too late for stock COPY.
         Planner* outdated = std::exchange(planner, make<Planner>(statement, copy));
         make_plan(*planner, copy->rel, request);
@@ -85,21 +103,21 @@ uint64 run_plan(Planner* planner, Input& input, CopyFromState copy, const LoadPl
     std::optional<uint64> size = input.file().is_compressed() ? std::nullopt : input.size();
     int workers =
         planner->plan().row_by_row ? 0 : std::min(request.workers_for(size), planner->max_workers());
-    auto* leader = make<Leader>(planner->plan(), executor, input, copy->opts, command,
+    auto* leader = make<Leader>(planner->plan(), executor, input, copy->opts, rejects, command,
                                 Staffing{workers, request.named_by_statement});
     uint64 rows = leader->run();
     planner->unlock_unused(leader->written_tables());
     leader->close();
 
-    ExecASInsertTriggers(executor.estate, executor.target, capture);
-    AfterTriggerEndQuery(executor.estate);
+    end_statement_triggers(executor, updates);
     executor.close();
     return rows;
 }
 
 } // namespace
 
-uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request request) {
+uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request request,
+            RejectLog* rejects) {
     bool stock_can_load = request.own_option == nullptr && input.stock_can_read();
     if (!stock_can_load)
         refuse_stock_options(copy);
@@ -114,7 +132,7 @@ uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request
     MemoryContext outer = MemoryContextSwitchTo(memory);
     auto* planner = make<Planner>(statement, copy);
     uint64 rows = make_plan(*planner, copy->rel, request) || !stock_can_load
-                      ? run_plan(planner, input, copy, statement, request)
+                      ? run_plan(planner, input, copy, statement, request, rejects)
                       : copy_with_stock(input, copy, statement);
     MemoryContextSwitchTo(outer);
     MemoryContextDelete(memory);

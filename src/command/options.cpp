@@ -2,7 +2,7 @@
 
 #include "command/settings.hpp"
 #include "plan/line_number.hpp"
-#include "server/memory.hpp"
+#include "server/versions.hpp"
 
 #include <charconv>
 
@@ -40,6 +40,18 @@ public:
         return number;
     }
 
+    const char* string(const char* wanted) const {
+        if (text().empty())
+            refuse(wanted);
+        return text().data();
+    }
+
+    List* column_names() const {
+        if (has_value() && IsA(element_->arg, List))
+            return castNode(List, element_->arg);
+        return lappend(NIL, makeString(pstrdup(string("a list of column names"))));
+    }
+
     // One character that cannot be part of a number.
     std::string_view separator(std::size_t most_bytes, const char* wanted) const {
         std::string_view value = text();
@@ -67,10 +79,10 @@ private:
 };
 
 // What an option means for stock COPY.
-enum class Effect : uint8 { servers_own, as_stock, beyond_stock };
+enum class Effect : uint8 { servers_own, as_stock, reads_text, handles_rows };
 
 Effect beyond_stock_if(bool condition) {
-    return condition ? Effect::beyond_stock : Effect::as_stock;
+    return condition ? Effect::reads_text : Effect::as_stock;
 }
 
 Effect read_input_option(const Option& option, Request& request) {
@@ -107,6 +119,25 @@ Effect read_input_option(const Option& option, Request& request) {
     return Effect::servers_own;
 }
 
+bool asks_for_rejects(const Option& option) {
+    return option.name() == "on_error" && option.says("reject");
+}
+
+Effect read_row_option(const Option& option, Request& request) {
+    std::string_view name = option.name();
+    if (name == "reject_table")
+        request.rejects.table = option.string("the name of a table");
+    else if (name == "reject_limit" && request.rejects.enabled) // PostgreSQL 18 has one for ON_ERROR ignore.
+        request.rejects.limit = option.integer(INT64_MAX);
+    else if (name == "on_conflict")
+        request.on_conflict = option.choice("ignore", "update") ? OnConflict::update : OnConflict::ignore;
+    else if (name == "conflict_key")
+        request.conflict_key = option.column_names();
+    else if (name != "on_error" || !request.rejects.enabled)
+        return read_input_option(option, request);
+    return Effect::handles_rows;
+}
+
 Effect read_option(const Option& option, Request& request) {
     if (option.name() == "parallel") {
         request.workers = !option.has_value() || option.says("auto")
@@ -117,9 +148,9 @@ Effect read_option(const Option& option, Request& request) {
     if (option.name() == "header" && option.says("by_name")) {
         request.reading.header = HeaderUse::by_name;
         request.server_options = lappend(request.server_options, makeDefElem(pstrdup("header"), nullptr, -1));
-        return Effect::beyond_stock;
+        return Effect::reads_text;
     }
-    return read_input_option(option, request);
+    return read_row_option(option, request);
 }
 
 [[noreturn]] void raise_contradiction(const char* message) {
@@ -133,6 +164,8 @@ void read_options(ParseState* parse, List* options, Request& request) {
     Array<std::string_view> seen;
     const char* text_option = nullptr;
     ListCell* cell = nullptr;
+    foreach (cell, options)
+        request.rejects.enabled |= asks_for_rejects({parse, lfirst_node(DefElem, cell)});
     foreach (cell, options) {
         auto* element = lfirst_node(DefElem, cell);
         Option option(parse, element);
@@ -144,11 +177,17 @@ void read_options(ParseState* parse, List* options, Request& request) {
         if (std::find(seen.begin(), seen.end(), option.name()) != seen.end())
             errorConflictingDefElem(element, parse);
         seen.push(option.name());
-        if (effect == Effect::beyond_stock && request.own_option == nullptr)
+        if (effect != Effect::as_stock && request.own_option == nullptr)
             request.own_option = element->defname;
-        if (effect == Effect::beyond_stock)
+        if (effect == Effect::reads_text)
             text_option = element->defname;
     }
+    if (request.rejects.table != nullptr && !request.rejects.enabled)
+        raise_contradiction("COPY option \"reject_table\" requires on_error reject");
+    if (versions::major < 18 && request.server_option("reject_limit") != nullptr)
+        raise_contradiction("COPY option \"reject_limit\" requires on_error reject");
+    if (request.conflict_key != NIL && request.on_conflict == OnConflict::none)
+        raise_contradiction("COPY option \"conflict_key\" requires on_conflict");
     if (text_option != nullptr && request.is_binary())
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("cannot specify \"%s\" in BINARY mode", text_option));

@@ -20,9 +20,10 @@ Suspect with_bytes_swapped(const Suspect& suspect) {
 } // namespace
 
 LeaderPass::LeaderPass(const Exchange& exchange, const Executor& executor, StoredRowReader& reader,
-                       TriggerQueue& triggers, ErrorPosition& position)
-    : plan_(exchange.plan), executor_(executor), reader_(reader), triggers_(triggers), position_(position),
-      router_(plan_, executor), inserter_(executor, position, exchange.shared->command, false, &triggers),
+                       TriggerQueue& triggers, Settlement* settlement, ErrorPosition& position)
+    : plan_(exchange.plan), executor_(executor), reader_(reader), triggers_(triggers),
+      settlement_(settlement), position_(position), router_(plan_, executor),
+      inserter_(executor, position, exchange.shared->command, false, &triggers),
       indexes_(make_span<OpenIndex*>(plan_.indexes.size())) {}
 
 void LeaderPass::add_suspect(const Suspect& suspect) {
@@ -53,32 +54,49 @@ void LeaderPass::next_suspect() {
     }
 }
 
-void LeaderPass::next_foreign_row() {
-    if (!foreign_rows_.read(&foreign_row_, sizeof(foreign_row_)))
-        foreign_row_.line = RowAddress::none;
+void LeaderPass::next_leader_row() {
+    if (!leader_rows_.read(&leader_row_, sizeof(leader_row_)))
+        leader_row_.line = RowAddress::none;
 }
 
-uint64 LeaderPass::run(uint64 end_line) {
+void LeaderPass::withdraw_suspects() {
+    for (; suspect_.line != RowAddress::none; next_suspect()) {
+        CHECK_FOR_INTERRUPTS();
+        settlement_->withdraw({suspect_.line, plan_.indexes[suspect_.index].leaf, suspect_.row});
+    }
+    settlement_->end_withdrawals();
+}
+
+int64 LeaderPass::run(uint64 end_line) {
     if (suspects_ != nullptr)
         tuplesort_performsort(suspects_);
     next_suspect();
-    next_foreign_row();
+    next_leader_row();
     RowAddress stored = rows_.next();
+    if (settlement_ != nullptr)
+        withdraw_suspects();
 
-    for (uint64 line = 0; (line = std::min({stored.line, suspect_.line, foreign_row_.line})) < end_line;) {
+    MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
+    for (;;) {
+        uint64 settled = settlement_ != nullptr ? settlement_->next_line() : RowAddress::none;
+        uint64 line = std::min({stored.line, suspect_.line, leader_row_.line, settled});
+        if (line >= end_line)
+            break;
         CHECK_FOR_INTERRUPTS();
         ResetPerTupleExprContext(executor_.estate);
         position_.move_to(line);
-        if (line == foreign_row_.line) {
-            insert_foreign_row();
-            next_foreign_row();
-        } else if (line == stored.line) {
-            index_row(stored);
-            stored = rows_.next();
-        } else {
+        if (line == settled)
+            settlement_->step();
+        else if (line == leader_row_.line)
+            store_leader_row();
+        else if (line == stored.line)
+            visit_row(stored);
+        else
             index_row({line, plan_.indexes[suspect_.index].leaf, suspect_.row});
-        }
+        if (line == stored.line)
+            stored = rows_.next();
     }
+    MemoryContextSwitchTo(outer);
     inserter_.flush();
 
     reader_.release();
@@ -86,7 +104,8 @@ uint64 LeaderPass::run(uint64 end_line) {
         if (open != nullptr)
             std::exchange(open, nullptr)->close();
     }
-    return inserter_.take_count();
+    return static_cast<int64>(inserter_.take_count()) +
+           (settlement_ != nullptr ? settlement_->take_balance() : 0);
 }
 
 OpenIndex& LeaderPass::index(uint32 number) {
@@ -98,9 +117,17 @@ OpenIndex& LeaderPass::index(uint32 number) {
     return *indexes_[number];
 }
 
+void LeaderPass::visit_row(const RowAddress& address) {
+    if (settlement_ != nullptr && settlement_->settle_if_orphan(address))
+        return;
+    if (plan_.leaves[address.leaf].has_leader_indexes)
+        index_row(address);
+    else if (!settlement_->may_have_orphans(address.leaf))
+        rows_.skip_page();
+}
+
 void LeaderPass::index_row(const RowAddress& address) {
     RoutedRow row = reader_.fetch(address);
-    MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
     PlanRange range = plan_.leaves[address.leaf].indexes;
     for (uint32 number = range.first; number < range.end; number++) {
         if (plan_.indexes[number].strategy == IndexStrategy::leader) {
@@ -110,7 +137,6 @@ void LeaderPass::index_row(const RowAddress& address) {
             next_suspect();
         }
     }
-    MemoryContextSwitchTo(outer);
 }
 
 // The executor checks exclusion constraints as it inserts. It is shown a table with this one index.
@@ -134,12 +160,21 @@ void LeaderPass::recheck(const OpenIndex& index, const RoutedRow& row, uint64 li
         index.insert(key, &row.slot->tts_tid, row.table->ri_RelationDesc, UNIQUE_CHECK_EXISTING);
 }
 
-// The row comes as it was after the WHERE clause. Routing it here connects to the partition's server.
-void LeaderPass::insert_foreign_row() {
-    foreign_rows_.read_tuple(foreign_row_.size, GetPerTupleMemoryContext(executor_.estate), router_.slot());
-    RoutedRow row{router_.find_table(), nullptr};
-    if (router_.prepare(row))
-        inserter_.insert(row);
+void LeaderPass::store_leader_row() {
+    if (plan_.leaves[leader_row_.leaf].foreign) {
+        // Routing the row here connects to the partition's server.
+        leader_rows_.read_tuple(leader_row_.size, CurrentMemoryContext, router_.slot());
+        MemoryContext row_memory = MemoryContextSwitchTo(context_);
+        RoutedRow row{router_.find_table(), nullptr};
+        if (router_.prepare(row))
+            inserter_.insert(row);
+        MemoryContextSwitchTo(row_memory);
+    } else {
+        leader_rows_.read_tuple(leader_row_.size, CurrentMemoryContext,
+                                settlement_->table(leader_row_.leaf).proposed);
+        settlement_->settle_proposed(leader_row_.leaf, leader_row_.line);
+    }
+    next_leader_row();
 }
 
 } // namespace parallel_copy

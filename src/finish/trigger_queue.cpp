@@ -21,31 +21,38 @@ void TriggerQueue::postpone(const RoutedRow& row, uint64 line) {
         executor_.modify->mt_transition_capture == nullptr)
         return;
     HeapTuple tuple = ExecCopySlotHeapTuple(row.slot);
-    foreign_rows_.append(bytes_of(ForeignEvent{line, row.table, tuple->t_len}));
-    foreign_rows_.append({reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
+    events_.append(bytes_of(Event{line, row.table, tuple->t_len}));
+    events_.append({reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
     heap_freetuple(tuple);
 }
 
-void TriggerQueue::queue_foreign_rows_before(uint64 line, ErrorPosition& position) {
-    while (next_foreign_row_.line < line) {
-        CHECK_FOR_INTERRUPTS();
-        if (ResultRelInfo* table = next_foreign_row_.table) {
-            ResetPerTupleExprContext(executor_.estate);
-            TupleTableSlot* slot = ExecGetTriggerNewSlot(executor_.estate, table);
-            foreign_rows_.read_tuple(next_foreign_row_.tuple_size, GetPerTupleMemoryContext(executor_.estate),
-                                     slot);
-            slot->tts_tableOid = RelationGetRelid(table->ri_RelationDesc);
-            position.move_to(next_foreign_row_.line);
-            ExecARInsertTriggers(executor_.estate, table, slot, NIL, executor_.modify->mt_transition_capture);
-        }
-        if (!foreign_rows_.read(&next_foreign_row_, sizeof(next_foreign_row_)))
-            next_foreign_row_.line = RowAddress::none;
-    }
+void TriggerQueue::add_change(uint64 line, SettledTable& table, const RowChange& change) {
+    if (table.wants_events())
+        events_.append(bytes_of(Event{.line = line, .settled_table = &table, .change = change}));
 }
 
-std::span<const ForeignKeyPlan> TriggerQueue::foreign_keys_of(uint32 leaf) const {
-    PlanRange range = plan_.leaves[leaf].foreign_keys;
-    return plan_.foreign_keys.subspan(range.first, range.end - range.first);
+void TriggerQueue::queue_foreign_row(const Event& event) {
+    EState* estate = executor_.estate;
+    TupleTableSlot* slot = ExecGetTriggerNewSlot(estate, event.foreign_table);
+    events_.read_tuple(event.tuple_size, GetPerTupleMemoryContext(estate), slot);
+    slot->tts_tableOid = RelationGetRelid(event.foreign_table->ri_RelationDesc);
+    ExecARInsertTriggers(estate, event.foreign_table, slot, NIL, executor_.modify->mt_transition_capture);
+}
+
+void TriggerQueue::queue_leader_rows_before(uint64 line, ErrorPosition& position) {
+    while (next_event_.line < line) {
+        CHECK_FOR_INTERRUPTS();
+        ResetPerTupleExprContext(executor_.estate);
+        position.move_to(next_event_.line);
+        MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
+        if (next_event_.foreign_table != nullptr)
+            queue_foreign_row(next_event_);
+        else if (next_event_.settled_table != nullptr)
+            next_event_.settled_table->queue_event(next_event_.change);
+        MemoryContextSwitchTo(outer);
+        if (!events_.read(&next_event_, sizeof(next_event_)))
+            next_event_.line = RowAddress::none;
+    }
 }
 
 TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& keys) {
@@ -54,7 +61,7 @@ TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& key
         return need;
 
     need = executor_.modify->mt_transition_capture != nullptr ? Need::every_row : Need::only_rechecks;
-    std::span<const ForeignKeyPlan> checked = foreign_keys_of(leaf);
+    std::span<const ForeignKeyPlan> checked = plan_.foreign_keys_of(plan_.leaves[leaf]);
     for (const Trigger& trigger : triggers_in(reader_.table(leaf)->ri_TrigDesc)) {
         if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) || trigger.tgfoid == F_UNIQUE_KEY_RECHECK)
             continue;
@@ -62,7 +69,7 @@ TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& key
                                 [&](const ForeignKeyPlan& plan) { return plan.trigger == trigger.tgoid; });
         if (key == checked.end())
             need = Need::every_row;
-        else if (!keys.all_parents_found(*key))
+        else if (!plan_.settles_rows() && !keys.all_parents_found(*key))
             need = std::max(need, Need::missing_keys);
     }
     return need;
@@ -91,18 +98,21 @@ void TriggerQueue::queue_events(ForeignKeyCheck& keys, ErrorPosition& position) 
                 rows_.skip_page();
             continue;
         }
-        queue_foreign_rows_before(address.line, position);
+        queue_leader_rows_before(address.line, position);
+        if (next_event_.line == address.line)
+            continue; // It was withdrawn.
         position.move_to(address.line);
         List* rechecks = rechecks_of(address.line);
         queue_row(address, rechecks, keys);
         list_free(rechecks);
     }
-    queue_foreign_rows_before(RowAddress::none, position);
+    queue_leader_rows_before(RowAddress::none, position);
     rechecks_of(RowAddress::none - 1);
     reader_.release();
 }
 
-// The triggers of keys whose parent is locked already are disabled for the moment, in our own copy.
+// The triggers of keys whose parent is locked already are disabled for the moment, in our own copy. Where
+// rows are settled, all that were not withdrawn have their parents.
 void TriggerQueue::queue_row(const RowAddress& address, List* rechecks, ForeignKeyCheck& keys) {
     EState* estate = executor_.estate;
     RoutedRow row = reader_.fetch(address);
@@ -114,8 +124,8 @@ void TriggerQueue::queue_row(const RowAddress& address, List* rechecks, ForeignK
         char state;
     };
     Array<Disabled> disabled;
-    for (const ForeignKeyPlan& key : foreign_keys_of(address.leaf)) {
-        if (keys.needs_trigger(key, row.slot))
+    for (const ForeignKeyPlan& key : plan_.foreign_keys_of(plan_.leaves[address.leaf])) {
+        if (!plan_.settles_rows() && keys.may_lack_parent(key, row.slot))
             continue;
         for (Trigger& trigger : triggers_in(row.table->ri_TrigDesc)) {
             if (trigger.tgoid == key.trigger)

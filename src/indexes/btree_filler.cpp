@@ -111,7 +111,11 @@ void BtreeFiller::insert_in_two_passes(std::span<const SortKey> keys) {
 void BtreeFiller::insert_one(const SortKey& key) {
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
     if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
-        leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
+        report_duplicate(key);
+}
+
+void BtreeFiller::report_duplicate(const SortKey& key) {
+    leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
 }
 
 // Without a row address, a search ends on the first page where the key can be. All who insert the key into a

@@ -53,17 +53,24 @@ private:
     Array<RunReader*> readers_;
 };
 
+// With "withdraws", every suspect is taken back, so a key that repeats the one before it needs no entry.
 void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
-               std::optional<uint64> failed_line) {
+               std::optional<uint64> failed_line, bool withdraws) {
     Arena copies;
     Array<SortKey> batch;
     MemoryContext batch_memory = make_context("parallel_copy index batch");
     MemoryContext outer = MemoryContextSwitchTo(batch_memory);
     while (!merger.done()) {
         for (; !merger.done() && copies.bytes_in_use() <= batch_bytes; merger.advance()) {
+            CHECK_FOR_INTERRUPTS();
             const SortKey& key = merger.key();
             if (failed_line && key.line() >= *failed_line)
                 continue;
+            if (withdraws && !batch.empty() && order.must_be_unique(key.tuple) &&
+                order.same_key(batch.back(), key)) {
+                filler.report_duplicate(key);
+                continue;
+            }
             std::span<const char> record = record_of(key, order);
             char* copy = copies.allocate(record.size());
             std::memcpy(copy, record.data(), record.size());
@@ -96,7 +103,7 @@ void merge_index(const Exchange& exchange, std::span<const Run> runs, MessageSin
         }
 
         BtreeFiller filler(index, runs[0].index, table, order, leader);
-        fill_from(merger, order, filler, failed_line);
+        fill_from(merger, order, filler, failed_line, exchange.plan.settles_rows());
         for (SharedFile& file : files)
             file.close();
     }

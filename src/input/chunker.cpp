@@ -45,7 +45,6 @@ Chunker::Chunker(Input& input, Exchange& exchange, Limits limits)
 void Chunker::begin_file() {
     InputFile& file = input_.file();
     skip_to_first_row(file, plan_);
-    encodings_.push(file.encoding());
     line_before_ = line_before_file(input_.file_number()) + file.lines_skipped();
     if (binary()) {
         binary_ = BinarySplitter(static_cast<int>(plan_.fields.size()));

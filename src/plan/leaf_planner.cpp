@@ -10,6 +10,7 @@ extern "C" {
 #include "access/genam.h"
 #include "access/tableam.h"
 #include "catalog/catalog.h"
+#include "catalog/partition.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_constraint.h"
 #include "commands/defrem.h"
@@ -27,13 +28,13 @@ Node* parse_node(const char* text) {
     return static_cast<Node*>(stringToNode(text));
 }
 
-Obstacle check_expressions(Relation table) {
+Obstacle check_expressions(Relation table, bool must_recover) {
     TupleDesc columns = CreateTupleDescCopyConstr(RelationGetDescr(table));
     const TupleConstr* constraints = columns->constr;
     if (constraints == nullptr)
         return {};
 
-    SafetyCheck check;
+    SafetyCheck check(must_recover);
     const char* name = RelationGetRelationName(table);
     for (const ConstrCheck& constraint : std::span(constraints->check, constraints->num_check)) {
         if (!check.expression(parse_node(constraint.ccbin)))
@@ -53,28 +54,17 @@ std::span<const Trigger> triggers_of(Relation table) {
     return triggers_in(CopyTriggerDesc(table->trigdesc));
 }
 
-Obstacle check_before_triggers(Relation table) {
+Obstacle check_before_triggers(Relation table, bool must_recover) {
     for (const Trigger& trigger : triggers_of(table)) {
         if (!fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE))
             continue;
-        SafetyCheck check;
+        SafetyCheck check(must_recover);
         if (!check.function(trigger.tgfoid) ||
             (trigger.tgqual != nullptr && !check.expression(parse_node(trigger.tgqual))))
             return check.obstacle(
                 psprintf("trigger \"%s\" on \"%s\"", trigger.tgname, RelationGetRelationName(table)));
     }
     return {};
-}
-
-bool index_code_is_safe(Relation index) {
-    SafetyCheck check;
-    int function_count = IndexRelationGetNumberOfKeyAttributes(index) * index->rd_indam->amsupport;
-    for (Oid function : std::span(index->rd_support, function_count)) {
-        if (OidIsValid(function) && !check.function(function))
-            return false;
-    }
-    return check.expression(reinterpret_cast<Node*>(RelationGetIndexExpressions(index))) &&
-           check.expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)));
 }
 
 // A rebuild cannot name the row at fault, and runs code as the table's owner. So it is only for indexes that
@@ -99,7 +89,7 @@ bool gains_from_rebuild(Relation index) {
 // Page locks do not conflict between workers, so only methods known to do without them are allowed there.
 IndexStrategy choose_strategy(Relation index, bool table_is_new_and_empty) {
     // Which row violates an exclusion constraint depends on the order of insertion.
-    if (index->rd_index->indisexclusion || !index_code_is_safe(index))
+    if (index->rd_index->indisexclusion || !SafetyCheck(false).index(index))
         return IndexStrategy::leader;
 
     if (table_is_new_and_empty && gains_from_rebuild(index))
@@ -135,15 +125,23 @@ const FormData_pg_constraint& form_of(HeapTuple constraint) {
     return *reinterpret_cast<Form_pg_constraint>(GETSTRUCT(constraint));
 }
 
+Oid root_of(Oid table) {
+    List* ancestors = get_rel_relispartition(table) ? get_partition_ancestors(table) : NIL;
+    return ancestors != NIL ? llast_oid(ancestors) : table;
+}
+
 } // namespace
 
 Obstacle Planner::inspect_leaf(Relation table) {
     const char* name = RelationGetRelationName(table);
     if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE) {
+        if (plan_.settles_rows())
+            return {psprintf("the foreign partition \"%s\" must refuse rows one at a time", name),
+                    "Load the foreign partitions by themselves."};
         leaves_.push(
             {.relation = RelationGetRelid(table), .foreign = true, .keeps_row_texts = !copy_->opts.binary});
         // The leader runs them, but only when later rows are stored already.
-        return check_before_triggers(table);
+        return check_before_triggers(table, false);
     }
     if (table->rd_tableam != GetHeapamTableAmRoutine())
         return {psprintf("\"%s\" uses table access method \"%s\"", name, get_am_name(table->rd_rel->relam)),
@@ -152,9 +150,9 @@ Obstacle Planner::inspect_leaf(Relation table) {
     if (IsCatalogRelation(table) || RelationIsUsedAsCatalogTable(table))
         return {psprintf("\"%s\" is a catalog table", name), "Load a table without user_catalog_table."};
 
-    Obstacle obstacle = check_expressions(table);
+    Obstacle obstacle = check_expressions(table, plan_.rejects_rows);
     if (!obstacle)
-        obstacle = check_before_triggers(table);
+        obstacle = check_before_triggers(table, plan_.rejects_rows);
     if (!obstacle)
         obstacle = lock_toast(table);
     if (obstacle)
@@ -170,6 +168,8 @@ Obstacle Planner::inspect_leaf(Relation table) {
     plan_after_triggers(table, leaf);
     leaf.keeps_row_texts =
         leaf.indexes.first < leaf.indexes.end && !copy_->opts.binary && stock_inserts_singly(table);
+    if (plan_.settles_rows())
+        plan_settling(table, leaf);
     leaves_.push(leaf);
     return {};
 }
@@ -182,7 +182,9 @@ bool Planner::stock_inserts_singly(Relation table) const {
 
 // An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.
 void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
-    bool is_new_and_empty = leaf.new_storage && RelationGetNumberOfBlocks(table) == 0;
+    // Settling writes single rows to every index.
+    bool is_new_and_empty =
+        leaf.new_storage && RelationGetNumberOfBlocks(table) == 0 && !plan_.settles_rows();
     leaf.indexes.first = indexes_.size();
     ListCell* cell = nullptr;
     foreach (cell, RelationGetIndexList(table)) {
@@ -204,20 +206,24 @@ void Planner::plan_after_triggers(Relation table, LeafPlan& leaf) {
         if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER))
             continue;
         leaf.has_after_triggers = true;
-        if (trigger.tgfoid == F_RI_FKEY_CHECK_INS)
-            plan_foreign_key(trigger);
+        if (trigger.tgfoid == F_RI_FKEY_CHECK_INS && !plan_foreign_key(trigger))
+            leaf.has_unplanned_keys = true;
     }
     leaf.foreign_keys.end = foreign_keys_.size();
 }
 
-void Planner::plan_foreign_key(const Trigger& trigger) {
+// Returns false if the trigger must check each row. A parent that may be an earlier row, and no later one,
+// cannot be looked up in a set.
+bool Planner::plan_foreign_key(const Trigger& trigger) {
     HeapTuple constraint = find_constraint(trigger.tgconstraint);
-    if (versions::is_temporal(form_of(constraint)))
-        return; // Its trigger checks each row.
+    if (versions::is_temporal(form_of(constraint)) ||
+        (plan_.settles_rows() && root_of(form_of(constraint).confrelid) == root_of(plan_.relation)))
+        return false;
 
     ForeignKeyPlan key{};
     key.trigger = trigger.tgoid;
     key.constraint = trigger.tgconstraint;
+    key.deferrable = form_of(constraint).condeferrable;
     key.match_full = form_of(constraint).confmatchtype == FKCONSTR_MATCH_FULL;
     std::array<AttrNumber, INDEX_MAX_KEYS> parent_columns{};
     DeconstructFkConstraintRow(constraint, &key.column_count, key.columns.data(), parent_columns.data(),
@@ -231,6 +237,7 @@ void Planner::plan_foreign_key(const Trigger& trigger) {
     if (key.key_set == key_set_constraints_.size())
         key_set_constraints_.push(topmost);
     foreign_keys_.push(key);
+    return true;
 }
 
 } // namespace parallel_copy

@@ -14,6 +14,7 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.file_fields);
     visit(plan.file_names);
     visit(plan.file_name_starts);
+    visit(plan.arbiters);
     visit(plan.sequence_uses);
     visit(plan.leaves);
     visit(plan.indexes);
@@ -70,8 +71,8 @@ bool LoadPlan::reads_rows_back() const {
 }
 
 bool LoadPlan::sequence_demand_varies() const {
-    bool skips_take_none =
-        tolerance.skip_blank_lines || (skip_bad_rows && !versions::skipped_rows_evaluate_defaults);
+    bool skips_take_none = tolerance.skip_blank_lines || rejects_rows ||
+                           (skip_bad_rows && !versions::skipped_rows_evaluate_defaults);
     return std::any_of(sequence_uses.begin(), sequence_uses.end(),
                        [&](const SequenceUse& use) { return skips_take_none || reads(use.attribute); });
 }

@@ -69,7 +69,7 @@ Obstacle Planner::inspect_statement() {
         return {"binary input needs conversion from the client's encoding",
                 psprintf("Send %s text, and set client_encoding to that.", GetDatabaseEncodingName())};
 
-    SafetyCheck check;
+    SafetyCheck check(plan_.rejects_rows);
     if (!check.expression(copy_->whereClause))
         return check.obstacle("the WHERE clause");
     if (!check.expression(reinterpret_cast<Node*>(RelationGetPartitionQual(copy_->rel))))
@@ -79,7 +79,7 @@ Obstacle Planner::inspect_statement() {
 
 Obstacle Planner::inspect_columns() {
     TupleDesc columns = RelationGetDescr(copy_->rel);
-    SafetyCheck check;
+    SafetyCheck check(plan_.rejects_rows);
     for (int i = 0; i < columns->natts; i++) {
         Form_pg_attribute column = TupleDescAttr(columns, i);
         AttrNumber attribute = column->attnum;
@@ -89,9 +89,11 @@ Obstacle Planner::inspect_columns() {
         Expr* value = planned_default(copy_->rel, attribute, plan_);
         if (value == nullptr)
             continue;
-        if (!check.expression(
+        // A default that fails ends the load in any case.
+        SafetyCheck default_check(false);
+        if (!default_check.expression(
                 reinterpret_cast<Node*>(extract_sequence_calls(value, attribute, sequence_uses_))))
-            return check.obstacle(psprintf("the default of column \"%s\"", NameStr(column->attname)));
+            return default_check.obstacle(psprintf("the default of column \"%s\"", NameStr(column->attname)));
     }
     return {};
 }
@@ -104,7 +106,7 @@ Obstacle Planner::inspect_table(Relation table) {
 Obstacle Planner::inspect_partitions(Relation parent) {
     check_stack_depth();
     PartitionKey key = RelationGetPartitionKey(parent);
-    SafetyCheck check;
+    SafetyCheck check(plan_.rejects_rows);
     bool safe = check.expression(reinterpret_cast<Node*>(key->partexprs));
     for (int i = 0; safe && i < key->partnatts; i++)
         safe = check.function(key->partsupfunc[i].fn_oid);

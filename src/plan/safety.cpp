@@ -3,11 +3,13 @@
 #include "server/memory.hpp"
 
 extern "C" {
+#include "access/amapi.h"
 #include "access/transam.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
@@ -21,6 +23,14 @@ namespace {
 bool is_random_number_source(const FormData_pg_proc& function) {
     std::string_view name = NameStr(function.proname);
     return function.oid < FirstGenbkiObjectId && (name == "random" || name == "random_normal");
+}
+
+// A function that runs queries leaves state behind that only a rollback clears. One in C that is immutable,
+// or only generates values, has no reason to.
+bool leaves_no_state(const FormData_pg_proc& function) {
+    return function.prolang == INTERNALlanguageId ||
+           (function.prolang == ClanguageId && function.prorettype != TRIGGEROID &&
+            (function.provolatile == PROVOLATILE_IMMUTABLE || function.pronargs == 0));
 }
 
 } // namespace
@@ -45,11 +55,15 @@ bool SafetyCheck::function(Oid function) {
     bool sees_loaded_rows = form.provolatile == PROVOLATILE_VOLATILE &&
                             (form.prorettype == TRIGGEROID ||
                              (form.prolang != INTERNALlanguageId && form.prolang != ClanguageId));
+    bool recovers = !must_recover_ || leaves_no_state(form);
     ReleaseSysCache(tuple);
-    if (marked_safe && !sees_loaded_rows)
+    if (marked_safe && !sees_loaded_rows && recovers)
         return true;
 
     const char* name = format_procedure(function);
+    if (marked_safe && !sees_loaded_rows)
+        return fail(psprintf("calls %s, from whose errors on_error reject cannot recover in a worker", name),
+                    "Use built-in functions, or SQL functions that are a single expression.");
     const char* problem =
         psprintf("calls %s, which is %s", name, marked_safe ? "VOLATILE" : "not PARALLEL SAFE");
     if (function < FirstGenbkiObjectId)
@@ -61,7 +75,20 @@ bool SafetyCheck::function(Oid function) {
 }
 
 bool SafetyCheck::expression(Node* node) {
+    // Simple SQL functions are inlined before they run, and then leave no state.
+    if (must_recover_ && node != nullptr)
+        node = eval_const_expressions(nullptr, node);
     return !walk(node, this);
+}
+
+bool SafetyCheck::index(Relation index) {
+    int function_count = IndexRelationGetNumberOfKeyAttributes(index) * index->rd_indam->amsupport;
+    for (Oid support : std::span(index->rd_support, function_count)) {
+        if (OidIsValid(support) && !function(support))
+            return false;
+    }
+    return expression(reinterpret_cast<Node*>(RelationGetIndexExpressions(index))) &&
+           expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)));
 }
 
 // Returns true at the first unsafe node.

@@ -35,7 +35,12 @@ void describe_tolerance(LoadPlan& plan, const Request& request) {
     plan.gives_hints = request.named_by_statement;
     plan.skip_lines = reading.skip_lines.value_or(0);
     plan.dialect.any_line_ends = reading.any_line_ends.value_or(false);
-    plan.invalid_bytes = request.replaces_invalid_bytes ? InvalidBytes::replace : InvalidBytes::stop;
+    plan.rejects_rows = request.rejects.enabled;
+    plan.on_conflict = request.on_conflict;
+    if (request.replaces_invalid_bytes)
+        plan.invalid_bytes = InvalidBytes::replace;
+    else if (plan.rejects_rows && plan.dialect.format != Format::binary)
+        plan.invalid_bytes = InvalidBytes::mark;
     plan.tolerance = {.ignore_extra_fields = reading.ignore_extra_fields,
                       .pad_missing_fields = reading.pad_missing_fields,
                       .skip_blank_lines = reading.skip_blank_lines.value_or(false),

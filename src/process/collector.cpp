@@ -11,11 +11,16 @@ extern "C" {
 
 namespace parallel_copy {
 
-Collector::Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options)
+Collector::Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options,
+                     RejectLog* rejects)
     : exchange_(exchange), executor_(executor), options_(versions::newer_options(options)),
       message_memory_(make_context("parallel_copy message")), position_(exchange.plan, executor.relation()),
-      reader_(exchange.plan, executor), triggers_(exchange.plan, executor, reader_),
-      pass_(exchange, executor, reader_, triggers_, position_), keys_(exchange), written_(exchange),
+      reader_(exchange.plan, executor), triggers_(exchange.plan, executor, reader_), keys_(exchange),
+      rejects_(rejects),
+      settlement_(exchange.plan.settles_rows() && !exchange.plan.row_by_row
+                      ? make<Settlement>(exchange.plan, executor, reader_, triggers_, keys_, rejects)
+                      : nullptr),
+      pass_(exchange, executor, reader_, triggers_, settlement_, position_), written_(exchange),
       rejected_at_(position_) {}
 
 void Collector::send(Message kind, std::span<const char> head, std::span<const char> tail) {
@@ -59,8 +64,11 @@ void Collector::handle(Message kind, std::span<const char> payload) {
     case Message::stored_rows:
         note_stored_rows(values_in<StoredRows>(payload));
         break;
-    case Message::foreign_row:
-        pass_.add_foreign_row(payload);
+    case Message::rejected_row:
+        note_rejected_row(payload);
+        break;
+    case Message::leader_row:
+        pass_.add_leader_row(payload);
         break;
     case Message::foreign_key:
         keys_.add_key(payload);
@@ -85,7 +93,8 @@ void Collector::handle(Message kind, std::span<const char> payload) {
 void Collector::note_stored_rows(std::span<const StoredRows> runs) {
     for (const StoredRows& rows : runs) {
         const LeafPlan& leaf = exchange_.plan.leaves[rows.leaf];
-        if (leaf.has_leader_indexes)
+        if (leaf.has_leader_indexes ||
+            (settlement_ != nullptr && !exchange_.plan.foreign_keys_of(leaf).empty()))
             pass_.add_rows(rows);
         if (leaf.has_after_triggers)
             triggers_.add_rows(rows);
@@ -133,6 +142,16 @@ void Collector::note_skipped_row(std::span<const char> payload) {
     }
 }
 
+// The round's pass raises the error for the limit, as it may find earlier rows to reject.
+void Collector::note_rejected_row(std::span<const char> payload) {
+    if (settlement_ == nullptr) {
+        rejects_->add(unpack_reject(payload));
+    } else if (!has_failure() && !settlement_->add_reject(payload)) {
+        failed_line_ = unpack_reject(payload).line + 1;
+        exchange_.chunks.abandon_after(chunks_done_);
+    }
+}
+
 void Collector::note_failure(std::span<const char> payload) {
     const Failure& failure = values_in<Failure>(payload)[0];
     if (failure.line > failed_line_)
@@ -149,6 +168,7 @@ void Collector::note_chunk_done(const ChunkDone& counts) {
     constexpr uint64 chunks_between_statistics = 64;
     chunks_done_++;
     failed_chunk_is_done_ = has_failure();
+    read_ += counts.read;
     stored_ += counts.stored;
     excluded_ += counts.excluded;
 
@@ -179,20 +199,23 @@ void Collector::raise_failure(ErrorData* sequence_error) {
     pg_unreachable();
 }
 
-std::optional<std::string_view> Collector::find_row(uint64 line) {
-    std::optional<std::string_view> text;
-    for (int process = 0; !text && process < exchange_.shared->round.processes; process++)
-        text = find_row_text(exchange_, process, line);
-    return text;
-}
-
 void Collector::finish_round(uint64 end_line) {
     written_.count_rows();
-    position_.row_finder = exchange_.plan.keeps_row_texts() ? this : nullptr;
-    position_.move_to(0);
-    position_.show();
-    exchange_.shared->times.measure(Stage::finish, [&] { stored_ += pass_.run(end_line); });
-    position_.hide();
+    RowTextReader texts(exchange_, 0,
+                        exchange_.plan.keeps_row_texts() ? exchange_.shared->round.processes : 0);
+    position_.row_finder = &texts;
+    exchange_.shared->times.measure(Stage::finish, [&] {
+        if (settlement_ != nullptr) {
+            texts.open();
+            settlement_->begin(&texts);
+        }
+        position_.move_to(0);
+        position_.show();
+        stored_ += pass_.run(end_line);
+        position_.hide();
+    });
+    position_.row_finder = nullptr;
+    texts.close();
 }
 
 uint64 Collector::finish_load() {
@@ -208,6 +231,10 @@ uint64 Collector::finish_load() {
         triggers_.queue_events(keys_, position_);
         position_.hide();
     });
+    if (settlement_ != nullptr)
+        settlement_->close();
+    if (rejects_ != nullptr)
+        rejects_->close(read_, stored_);
     return stored_;
 }
 

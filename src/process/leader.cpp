@@ -51,11 +51,11 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
 } // namespace
 
 Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
-               CommandId command, Staffing staffing)
-    : executor_(executor), input_(input), staffing_(staffing),
+               RejectLog* rejects, CommandId command, Staffing staffing)
+    : executor_(executor), input_(input), rejects_(rejects), staffing_(staffing),
       cpu_at_start_(nanoseconds(CLOCK_PROCESS_CPUTIME_ID)), limits_(chunk_limits(plan)),
       exchange_(create_exchange(plan, limits_, staffing.workers, input, command)),
-      chunker_(input, exchange_, limits_), collector_(exchange_, executor, options),
+      chunker_(input, exchange_, limits_), collector_(exchange_, executor, options, rejects),
       sequences_(exchange_, crew_) {}
 
 uint64 Leader::run() {
@@ -137,6 +137,8 @@ bool Leader::feed_chunks() {
 }
 
 void Leader::dispatch(const Chunk& chunk) {
+    if (rejects_ != nullptr)
+        rejects_->note_chunk(chunk);
     sequences_.prepare(chunk);
     exchange_.chunks.publish(chunk);
     if (crew_.is_active())

@@ -3,26 +3,46 @@
 #include "rows/hints.hpp"
 
 namespace parallel_copy {
+namespace {
+
+bool leader_wants_addresses(const LeafPlan& leaf) {
+    return leaf.has_leader_indexes || leaf.has_after_triggers;
+}
+
+} // namespace
 
 Loader::Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process)
     : exchange_(exchange), executor_(executor), leader_(leader), batch_(exchange),
       indexes_(exchange, executor.estate, process), keys_(exchange, leader), process_(process),
       keeps_row_texts_(exchange.plan.keeps_row_texts()), row_texts_(exchange, process),
       stored_row_slots_(make_span<TupleTableSlot*>(exchange.leaves.size())),
+      reports_stored_rows_(
+          std::any_of(exchange.plan.leaves.begin(), exchange.plan.leaves.end(), leader_wants_addresses)),
       reader_(exchange, executor, leader) {
+    if (exchange.plan.settles_rows()) {
+        screen_ = make<RowScreen>(exchange.plan, executor.estate);
+        recovery_ = make<RowRecovery>(reader_);
+    }
     if (keeps_row_texts_)
         reader_.position().row_finder = this;
 }
 
 std::optional<std::string_view> Loader::find_row(uint64 line) {
     row_texts_.flush();
-    return find_row_text(exchange_, process_, line);
+    return make<RowTextReader>(exchange_, process_, 1)->find_row(line);
 }
 
 void Loader::post_sequence_demand(const Chunk& chunk) {
     // Loading the chunk will meet the same error, after the rows before it.
     reader_.position().show();
-    demand_error_ = catch_data_error([&] { reader_.record_sequence_demand(chunk); });
+    demand_error_ = catch_data_error([&] {
+        reader_.begin_rehearsal(chunk);
+        auto rehearse = [&] { recovery_->contain([&] { return reader_.rehearse_rows(), true; }); };
+        if (!exchange_.plan.rejects_rows)
+            reader_.rehearse_rows();
+        while (reader_.has_rows())
+            recovery_->catch_reject(rehearse);
+    });
     reader_.position().hide();
     if (demand_error_ != nullptr)
         reader_.forget_function_state();
@@ -77,27 +97,61 @@ void Loader::report_failure(const Chunk& chunk, ErrorData* error) {
 
 // Returns false if the chunk is abandoned.
 bool Loader::fill_batch(uint64 chunk) {
+    if (screen_ == nullptr)
+        return add_rows<false>(chunk);
+
+    bool wanted = true;
+    auto add = [&] { wanted = add_rows<true>(chunk); };
+    if (!exchange_.plan.rejects_rows) {
+        add();
+    } else {
+        while (std::optional<Reject> reject = recovery_->catch_reject(add)) {
+            batch_.forget_unfinished_row();
+            MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+            leader_.send(Message::rejected_row, pack_reject(*reject));
+            MemoryContextSwitchTo(outer);
+        }
+    }
+    screen_->pause();
+    return wanted;
+}
+
+template <bool settles>
+bool Loader::add_rows(uint64 chunk) {
+    auto step = [&](auto work) { return settles ? recovery_->contain(work) : work(); };
     while (reader_.has_rows() && !batch_.is_full()) {
         CHECK_FOR_INTERRUPTS();
         if (unlikely(exchange_.chunks.is_abandoned(chunk)))
             return false;
         RoutedRow row{};
-        if (!reader_.next(row))
+        if (!step([&]() __attribute__((always_inline)) { return reader_.next(row); }))
             continue;
 
-        LeafWriter* leaf = writer_for(row.table);
+        LeafWriter* writer = writer_for(row.table);
         if (unlikely(keeps_row_texts_) &&
-            (leaf == nullptr || exchange_.plan.leaves[leaf->number].keeps_row_texts))
-            row_texts_.add(reader_.position().line, reader_.position().row.value_or(""));
-        if (unlikely(leaf == nullptr)) {
-            send_foreign_row(row.slot);
-        } else if (reader_.prepare(row)) {
+            (writer == nullptr || exchange_.plan.leaves[writer->number].keeps_row_texts))
+            row_texts_.add(reader_.position().line, reader_.row_text());
+        if (unlikely(writer == nullptr)) {
+            send_row(*exchange_.plan.find_leaf(RelationGetRelid(row.table->ri_RelationDesc)), row.slot);
+        } else if (step([&] { return reader_.prepare(row); })) {
             MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
-            batch_.add(*leaf, row.slot->tts_values, row.slot->tts_isnull, reader_.position().line);
+            if (!settles || screen(exchange_.plan.leaves[writer->number], row))
+                batch_.add(*writer, row.slot->tts_values, row.slot->tts_isnull, reader_.position().line);
             MemoryContextSwitchTo(outer);
         }
     }
     return true;
+}
+
+// Returns whether this process is to store the row.
+bool Loader::screen(const LeafPlan& leaf, const RoutedRow& row) {
+    recovery_->contain([&] { return screen_->vet_keys(leaf, row.slot), true; });
+    RowScreen::Route route = screen_->route(leaf, row);
+    if (route == RowScreen::Route::leader) {
+        keys_.add(leaf, row.slot);
+        send_row(leaf, row.slot);
+    }
+    return route == RowScreen::Route::store;
 }
 
 // The field that stock COPY uses for its buffer holds ours. Returns null for a foreign table.
@@ -121,15 +175,18 @@ LeafWriter* Loader::open_writer(ResultRelInfo* table) {
                 errtable(executor_.relation()));
     if (leaf->foreign)
         return nullptr;
+    if (screen_ != nullptr)
+        screen_->open_leaf(*leaf);
 
     LeafWriter* writer = &batch_.leaf(leaf - plan.leaves.data(), table->ri_RelationDesc);
     table->ri_CopyMultiInsertBuffer = reinterpret_cast<CopyMultiInsertBuffer*>(writer);
     return writer;
 }
 
-void Loader::send_foreign_row(TupleTableSlot* row) {
+void Loader::send_row(const LeafPlan& leaf, TupleTableSlot* row) {
     HeapTuple tuple = ExecCopySlotHeapTuple(row);
-    leader_.send(Message::foreign_row, bytes_of(ForeignRow{reader_.position().line, tuple->t_len}),
+    auto number = static_cast<uint32>(&leaf - exchange_.plan.leaves.data());
+    leader_.send(Message::leader_row, bytes_of(LeaderRow{reader_.position().line, tuple->t_len, number}),
                  {reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
     heap_freetuple(tuple);
 }
@@ -145,7 +202,8 @@ bool Loader::store_batch(uint64 chunk, bool ends_chunk) {
     if (!wanted)
         return false;
     stored_count_ += batch_.rows().size();
-    report_stored_rows();
+    if (reports_stored_rows_)
+        report_stored_rows();
     if (!exchange_.plan.indexes.empty() || !exchange_.plan.foreign_keys.empty())
         index_stored_rows();
     batch_.clear();
@@ -154,14 +212,9 @@ bool Loader::store_batch(uint64 chunk, bool ends_chunk) {
 }
 
 void Loader::report_stored_rows() {
-    auto is_wanted = [](const LeafPlan& leaf) { return leaf.has_leader_indexes || leaf.has_after_triggers; };
-    std::span<const LeafPlan> leaves = exchange_.plan.leaves;
-    if (std::none_of(leaves.begin(), leaves.end(), is_wanted))
-        return;
-
     stored_rows_.clear();
     for (const HeapRow& row : batch_.rows()) {
-        if (!is_wanted(leaves[row.leaf]))
+        if (!leader_wants_addresses(exchange_.plan.leaves[row.leaf]))
             continue;
         StoredRows one{row.line, row.leaf, ItemPointerGetBlockNumber(&row.tuple->t_ctid),
                        ItemPointerGetOffsetNumber(&row.tuple->t_ctid), 1};
@@ -213,13 +266,17 @@ void Loader::drain() {
     indexes_.drain(exchange_.chunks.has_failed());
     if (keeps_row_texts_)
         row_texts_.flush();
+    row_texts_.close();
     leader_.send(Message::drained);
 }
 
 void Loader::close() {
     indexes_.close();
     batch_.close();
-    row_texts_.close();
+    if (screen_ != nullptr) {
+        screen_->close();
+        recovery_->close();
+    }
 }
 
 } // namespace parallel_copy

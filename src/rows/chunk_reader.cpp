@@ -1,6 +1,8 @@
 #include "rows/chunk_reader.hpp"
 
 #include "exchange/shared_file.hpp"
+#include "server/errors.hpp"
+#include "server/internals.hpp"
 
 extern "C" {
 #include "access/parallel.h"
@@ -42,20 +44,41 @@ void ChunkReader::begin(const Chunk& chunk) {
         decoder_.match_header();
 }
 
-void ChunkReader::record_sequence_demand(const Chunk& chunk) {
+void ChunkReader::begin_rehearsal(const Chunk& chunk) {
     // The rows' notices come when they are loaded. The caller's nesting level ends this setting.
     set_config_option("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
                       false);
+    rows_left_ = chunk.is_header ? 0 : chunk.rows;
     defaults_.record_demand(exchange_.sequence_values(chunk.number));
     decoder_.begin(chunk, data_of(chunk));
     router_.clear();
+}
+
+void ChunkReader::rehearse_rows() {
     MemoryContext outer = MemoryContextSwitchTo(row_memory_);
-    for (uint32 row = 0; row < chunk.rows && !chunk.is_header; row++) {
+    while (has_rows()) {
         CHECK_FOR_INTERRUPTS();
+        rows_left_--;
         MemoryContextReset(row_memory_);
         decoder_.rehearse_row(router_.slot()->tts_values, router_.slot()->tts_isnull);
     }
     MemoryContextSwitchTo(outer);
+}
+
+// Input functions refuse values with codes of every class. A default that fails would fail for every row.
+std::optional<Reject> ChunkReader::reject_row(const ErrorData& error) {
+    bool is_bad_value = position_.column != nullptr && is_data_error(error.sqlerrcode) &&
+                        error.sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
+    if (defaults_.has_failed() || is_open_quote(error) || !(is_bad_value || is_rejectable(error)) ||
+        !decoder_.abandon_row())
+        return std::nullopt;
+
+    Reject reject = reject_for(error);
+    reject.line = position_.line;
+    reject.text = row_text();
+    if (position_.column != nullptr)
+        reject.column = position_.column;
+    return reject;
 }
 
 bool ChunkReader::route(RoutedRow& row) {
@@ -63,7 +86,10 @@ bool ChunkReader::route(RoutedRow& row) {
         excluded_rows_++;
         return false;
     }
+    // A partition stays open for later rows, whatever becomes of this one.
+    ResourceOwner row_owner = std::exchange(CurrentResourceOwner, lasting_owner_);
     row.table = router_.find_table();
+    CurrentResourceOwner = row_owner;
     return true;
 }
 

@@ -60,8 +60,10 @@ void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) 
     }
 
     nulls[attribute - 1] = true;
+    evaluating_ = true;
     if (column.expression != nullptr && !recording_)
         values[attribute - 1] = ExecEvalExpr(column.expression, context_, &nulls[attribute - 1]);
+    evaluating_ = false;
 }
 
 } // namespace parallel_copy

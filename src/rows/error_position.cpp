@@ -21,7 +21,8 @@ void ErrorPosition::show() {
 void ErrorPosition::describe(void* self) {
     const auto& at = *static_cast<const ErrorPosition*>(self);
     std::optional<std::string_view> row = at.row;
-    if (!row && at.row_finder != nullptr && at.line != 0 && is_data_error(geterrcode()))
+    if (!row && at.row_finder != nullptr && at.line != 0 && at.plan_->dialect.format != Format::binary &&
+        is_data_error(geterrcode()))
         row = at.row_finder->find_row(at.line);
     Count line = line_in_file(at.line);
 

@@ -24,6 +24,13 @@ Executor::Executor(const LoadPlan& plan)
     modify->resultRelInfo = target;
     modify->rootResultRelInfo = target;
 
+    // A foreign data wrapper learns of ON CONFLICT DO NOTHING from the plan.
+    if (plan.row_by_row && plan.on_conflict == OnConflict::ignore && plan.arbiters.empty()) {
+        ModifyTable* node = makeNode(ModifyTable);
+        node->operation = CMD_INSERT;
+        node->onConflictAction = ONCONFLICT_NOTHING;
+        modify->ps.plan = &node->plan;
+    }
     if (target->ri_FdwRoutine != nullptr)
         connect_foreign_target();
     if (relation()->rd_rel->relkind == RELKIND_PARTITIONED_TABLE) {
@@ -31,6 +38,12 @@ Executor::Executor(const LoadPlan& plan)
         if (IsParallelWorker())
             disconnect_foreign_leaves(plan);
     }
+}
+
+ResultRelInfo* Executor::update_target() const {
+    ResultRelInfo* info = makeNode(ResultRelInfo);
+    InitResultRelInfo(info, relation(), 1, nullptr, 0);
+    return info;
 }
 
 void Executor::connect_foreign_target() const {

@@ -1,5 +1,6 @@
 #include "rows/row_decoder.hpp"
 
+#include "input/marked_bytes.hpp"
 #include "rows/column_kinds.hpp"
 #include "server/errors.hpp"
 #include "server/versions.hpp"
@@ -25,8 +26,9 @@ RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDef
                        ErrorPosition& position)
     : plan_(plan), descriptor_(RelationGetDescr(executor.relation())), defaults_(defaults),
       position_(position), splitter_(plan, descriptor_, defaults, position),
-      tolerant_(!plan.tolerance.is_strict()), all_columns_(make_span<Column>(plan.fields.size())),
-      readers_(make_span<Reader>(descriptor_->natts)), fast_(plan.kernel) {
+      function_memory_(make_context("parallel_copy input functions")),
+      all_columns_(make_span<Column>(plan.fields.size())), readers_(make_span<Reader>(descriptor_->natts)),
+      fast_(plan.kernel) {
     bool binary = plan.dialect.format == Format::binary;
     for (std::size_t i = 0; i < all_columns_.size(); i++) {
         Column& column = all_columns_[i];
@@ -45,6 +47,7 @@ RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDef
 }
 
 void RowDecoder::look_up_functions() {
+    MemoryContextReset(function_memory_);
     auto* look_up = plan_.dialect.format == Format::binary ? getTypeBinaryInputInfo : getTypeInputInfo;
     for (const Column& column : all_columns_) {
         if (column.index < 0)
@@ -52,7 +55,7 @@ void RowDecoder::look_up_functions() {
         Oid function = InvalidOid;
         look_up(TupleDescAttr(descriptor_, column.index)->atttypid, &function,
                 &readers_[column.index].parameter);
-        fmgr_info(function, &readers_[column.index].function);
+        fmgr_info_cxt(function, &readers_[column.index].function, function_memory_);
     }
 }
 
@@ -73,6 +76,10 @@ void RowDecoder::begin(const Chunk& chunk, const char* data) {
         scratch_.release();
         scratch_.reserve(room + room / 4);
     }
+
+    bool has_marks = plan_.invalid_bytes == InvalidBytes::mark && has_marked_bytes({data, chunk.size});
+    marked_encoding_ = has_marks ? std::optional(chunk.encoding) : std::nullopt;
+    tolerant_ = has_marks || !plan_.tolerance.is_strict();
 
     binary_next_ = data;
     binary_end_ = data + chunk.size;
@@ -125,6 +132,8 @@ inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
     char* after_fields = scratch_.data();
     std::size_t count = splitter_.split_row(after_fields);
     const std::span<const Column> columns = columns_;
+    if (tolerant && marked_encoding_ && has_marked_bytes(row_text()))
+        raise_marked_bytes(row_text(), *marked_encoding_);
     if (tolerant && is_blank_line())
         return Decoded::blank_line;
     if (tolerant)
@@ -247,57 +256,6 @@ bool RowDecoder::call_input_function(std::size_t number, const Field& field, std
 
 void RowDecoder::report_skipped_row(MessageSink& leader) const {
     leader.send(Message::skipped_row, bytes_of(skipped_), skipped_value_);
-}
-
-// The leader passes on a broken row as it is, so that its faults are met in stock's order.
-inline void RowDecoder::decode_binary_row(Datum* values, bool* nulls) {
-    position_.move_to(position_.line + 1);
-    int count = load_big_endian<int16>(binary_next_);
-    binary_next_ += sizeof(int16);
-    if (unlikely(count != std::ssize(columns_)))
-        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-                errmsg("row field count is %d, expected %d", count, static_cast<int>(columns_.size())));
-
-    char* scratch = scratch_.data();
-    for (int i = 0; i < count; i++) {
-        const Column column = columns_[i];
-        auto size = load_big_endian<int32>(binary_next_);
-        binary_next_ += sizeof(int32);
-        std::ptrdiff_t available = binary_end_ - binary_next_;
-        nulls[column.index] = size == -1;
-
-        bool done = size == -1 ? available >= 0 && column.fast_type != FastType::none
-                               : size >= 0 && size <= available &&
-                                     fast_.from_binary(column.fast_type, column.typmod, binary_next_, size,
-                                                       scratch, values[column.index]);
-        if (!done)
-            values[column.index] = call_receive_function(i, size);
-        binary_next_ += std::max(size, 0);
-    }
-}
-
-Datum RowDecoder::call_receive_function(std::size_t number, int32 size) {
-    position_.column = column_name(number);
-    if (binary_next_ > binary_end_)
-        raise_bad_format("unexpected EOF in COPY data");
-    if (size < -1)
-        raise_bad_format("invalid field size");
-
-    resetStringInfo(&argument_);
-    if (size >= 0) {
-        enlargeStringInfo(&argument_, size);
-        if (size > binary_end_ - binary_next_)
-            raise_bad_format("unexpected EOF in COPY data");
-        appendBinaryStringInfo(&argument_, binary_next_, size);
-    }
-    Reader& reader = readers_[columns_[number].index];
-    Datum value = ReceiveFunctionCall(&reader.function, size >= 0 ? &argument_ : nullptr, reader.parameter,
-                                      columns_[number].typmod);
-    if (argument_.cursor != argument_.len)
-        ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-                errmsg("incorrect binary data format"));
-    position_.column = nullptr;
-    return value;
 }
 
 } // namespace parallel_copy

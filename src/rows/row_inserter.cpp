@@ -25,7 +25,9 @@ void RowInserter::insert(const RoutedRow& row) {
 
     if (has_instead_triggers(row.table->ri_TrigDesc)) {
         // As in stock COPY, the row counts whatever the trigger returns.
+        MemoryContext outer = MemoryContextSwitchTo(executor_.estate->es_query_cxt);
         ExecIRInsertTriggers(executor_.estate, row.table, row.slot);
+        MemoryContextSwitchTo(outer);
         stored_++;
         return;
     }
@@ -57,7 +59,7 @@ void RowInserter::after_insert(ResultRelInfo* table, TupleTableSlot* slot, List*
 
 void RowInserter::insert_foreign(const RoutedRow& row) {
     ResultRelInfo* table = row.table;
-    if (table->ri_BatchSize <= 1 || has_before_row_triggers(table->ri_TrigDesc)) {
+    if (sends_singly_ || table->ri_BatchSize <= 1 || has_before_row_triggers(table->ri_TrigDesc)) {
         TupleTableSlot* stored =
             table->ri_FdwRoutine->ExecForeignInsert(executor_.estate, table, row.slot, nullptr);
         if (stored != nullptr)

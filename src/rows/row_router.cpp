@@ -16,8 +16,10 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
       where_(ExecInitQual(executor.where, &executor.modify->ps)) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     const TupleConstr* constraints = columns->constr;
+    bool is_screened = plan.settles_rows() && !plan.leaves.empty() &&
+                       (!plan.indexes.empty() || plan.leaves[0].stored_by_leader);
     always_needed_ =
-        plan.row_by_row || where_ != nullptr || executor.routing != nullptr ||
+        plan.row_by_row || is_screened || where_ != nullptr || executor.routing != nullptr ||
         executor.relation()->rd_rel->relispartition ||
         has_before_row_triggers(executor.target->ri_TrigDesc) ||
         (constraints != nullptr && (constraints->num_check > 0 || constraints->has_generated_stored));
@@ -38,9 +40,12 @@ bool RowRouter::passes_where() const {
 }
 
 ResultRelInfo* RowRouter::find_table() const {
-    if (executor_.routing == nullptr)
-        return executor_.target;
-    return ExecFindPartition(executor_.modify, executor_.target, executor_.routing, slot_, executor_.estate);
+    ResultRelInfo* table = executor_.target;
+    if (executor_.routing != nullptr)
+        table = ExecFindPartition(executor_.modify, table, executor_.routing, slot_, executor_.estate);
+    if (table->ri_TrigDesc != nullptr)
+        ExecGetTriggerNewSlot(executor_.estate, table);
+    return table;
 }
 
 bool RowRouter::prepare(RoutedRow& row) const {
@@ -54,10 +59,16 @@ bool RowRouter::prepare(RoutedRow& row) const {
     // A trigger gets a tuple, and only a slot that holds one frees it afterwards.
     bool triggered = has_before_row_triggers(row.table->ri_TrigDesc);
     if (triggered || has_instead_triggers(row.table->ri_TrigDesc))
-        row.slot = ExecCopySlot(ExecGetTriggerNewSlot(estate, row.table), row.slot);
+        row.slot = ExecCopySlot(row.table->ri_TrigNewSlot, row.slot);
     row.slot->tts_tableOid = RelationGetRelid(table);
-    if (triggered && !ExecBRInsertTriggers(estate, row.table, row.slot))
-        return false;
+    if (triggered) {
+        // A trigger's function keeps its state in the context of its first call.
+        MemoryContext outer = MemoryContextSwitchTo(estate->es_query_cxt);
+        bool goes_on = ExecBRInsertTriggers(estate, row.table, row.slot);
+        MemoryContextSwitchTo(outer);
+        if (!goes_on)
+            return false;
+    }
 
     if (const TupleConstr* constraints = RelationGetDescr(table)->constr) {
         if (constraints->has_generated_stored)

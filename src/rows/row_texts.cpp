@@ -1,21 +1,27 @@
 #include "rows/row_texts.hpp"
 
-#include "rows/error_position.hpp"
-
 namespace parallel_copy {
 namespace {
 
-// Each row is its line number, one byte for its size, and its text.
-constexpr std::size_t head_size = sizeof(uint64) + 1;
+// Before each row's text.
+struct [[gnu::packed]] Head {
+    uint64 line;
+    uint32 size;
+};
+
 constexpr std::size_t buffer_size = std::size_t{256} * 1024;
 
 } // namespace
 
 void RowTextWriter::add(uint64 line, std::string_view text) {
-    static_assert(shown_value_bytes <= INT8_MAX);
-    text = text.substr(0, shown_value_bytes);
-    buffer_.append(bytes_of(line));
-    buffer_.push(static_cast<char>(text.size()));
+    if (!exchange_.plan.rejects_rows)
+        text = text.substr(0, shown_value_bytes);
+    buffer_.append(bytes_of(Head{line, static_cast<uint32>(text.size())}));
+    if (unlikely(text.size() >= buffer_size)) {
+        flush();
+        file_.append(text);
+        return;
+    }
     buffer_.append(text);
     if (buffer_.size() >= buffer_size)
         flush();
@@ -28,25 +34,61 @@ void RowTextWriter::flush() {
     buffer_.clear();
 }
 
-std::optional<std::string_view> find_row_text(const Exchange& exchange, int process, uint64 line) {
-    SharedFile file = SharedFile::open(exchange, FileKind::row_texts, process);
-    std::span<char> buffer = make_span<char>(buffer_size);
-    std::optional<std::string_view> found;
-    for (uint64 offset = 0; !found && offset < file.size();) {
-        std::span<char> rest = buffer.first(std::min<uint64>(buffer.size(), file.size() - offset));
-        file.read(offset, rest);
-        while (!found && rest.size() >= head_size && rest.size() >= head_size + rest[head_size - 1]) {
-            std::string_view text(rest.data() + head_size, rest[head_size - 1]);
-            if (std::memcmp(rest.data(), &line, sizeof(line)) == 0)
-                found = text;
-            rest = rest.subspan(head_size + text.size());
-            offset += head_size + text.size();
-        }
+RowTextReader::RowTextReader(const Exchange& exchange, int first_process, int process_count)
+    : exchange_(exchange) {
+    for (int i = 0; i < process_count; i++)
+        cursors_.push({first_process + i, {}, 0, 0, {}});
+}
+
+void RowTextReader::open() {
+    for (Cursor& cursor : cursors_) {
+        if (!cursor.file.is_open())
+            cursor.file = SharedFile::open(exchange_, FileKind::row_texts, cursor.process);
     }
-    file.close();
-    if (!found)
-        pfree(buffer.data());
-    return found;
+}
+
+void RowTextReader::close() {
+    for (Cursor& cursor : cursors_) {
+        cursor.file.close();
+        cursor.buffer.release();
+    }
+}
+
+const char* RowTextReader::bytes_at(Cursor& cursor, std::size_t size) {
+    if (cursor.offset < cursor.buffer_offset ||
+        cursor.offset + size > cursor.buffer_offset + cursor.buffer.size()) {
+        cursor.buffer_offset = cursor.offset;
+        cursor.buffer.resize(
+            std::max<uint64>(size, std::min<uint64>(buffer_size, cursor.file.size() - cursor.offset)));
+        cursor.file.read(cursor.offset, cursor.buffer.span());
+    }
+    return cursor.buffer.data() + (cursor.offset - cursor.buffer_offset);
+}
+
+std::optional<std::string_view> RowTextReader::advance(Cursor& cursor, uint64 line) {
+    while (cursor.offset < cursor.file.size()) {
+        Head head{};
+        std::memcpy(&head, bytes_at(cursor, sizeof(head)), sizeof(head));
+        if (head.line == line)
+            return std::string_view(bytes_at(cursor, sizeof(head) + head.size) + sizeof(head), head.size);
+        if (head.line > line)
+            break;
+        cursor.offset += sizeof(head) + head.size;
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string_view> RowTextReader::find_row(uint64 line) {
+    open();
+    if (line < std::exchange(last_line_, line)) {
+        for (Cursor& cursor : cursors_)
+            cursor.offset = 0;
+    }
+    for (Cursor& cursor : cursors_) {
+        if (std::optional<std::string_view> text = advance(cursor, line))
+            return text;
+    }
+    return std::nullopt;
 }
 
 } // namespace parallel_copy

@@ -70,7 +70,9 @@ std::size_t RowBatch::form_wide_row(LeafWriter& leaf, const Datum* values, bool*
     Datum* stored = toaster_.toast(leaf.relation, leaf.former, values, nulls,
                                    {leaf.toast, leaf.number, memory_, chunks_});
     tuple = memory_.reserve(BLCKSZ);
-    return leaf.former.form_toasted(stored, nulls, tuple);
+    std::size_t size = leaf.former.form_toasted(stored, nulls, tuple);
+    finished_chunks_ = chunks_.size();
+    return size;
 }
 
 bool RowBatch::write(uint64 chunk, bool ends_chunk) {
@@ -155,6 +157,7 @@ void RowBatch::clear() {
     memory_.reset(max_bytes);
     rows_.clear();
     chunks_.clear();
+    finished_chunks_ = 0;
 }
 
 void RowBatch::close() {

@@ -1,0 +1,56 @@
+// Decides a row's fate in the leader, as an INSERT of that row alone would, and writes it.
+//
+// It looks for what would refuse the row before writing, so that most rows need no subtransaction.
+#pragma once
+
+#include "conflicts/settled_table.hpp"
+#include "finish/foreign_keys.hpp"
+#include "rejects/reject.hpp"
+
+namespace parallel_copy {
+
+struct Fate {
+    std::optional<RowChange> change; // Without either, the row is skipped.
+    std::optional<Reject> reject;    // It lacks its line and text.
+};
+
+class RowSettler {
+public:
+    // Without "keys", every foreign key is checked by its trigger.
+    RowSettler(const LoadPlan& plan, const Executor& executor, ForeignKeyCheck* keys)
+        : plan_(plan), executor_(executor), keys_(keys) {}
+
+    // Call outside any subtransaction for a row.
+    SettledTable& table_for(Relation relation);
+
+    // The row has passed its BEFORE triggers and checks. For a plan that goes row by row, the caller catches
+    // the errors that reject it. Uses the current memory context for what it needs only meanwhile.
+    Fate settle(SettledTable& table, TupleTableSlot* row, uint64 line);
+
+    void close();
+
+private:
+    struct Attempt {
+        SettledTable& table;
+        const LeafPlan* leaf;
+        TupleTableSlot* row;
+        uint64 line;
+    };
+
+    // These return nothing if another transaction got in between.
+    std::optional<Fate> attempt(const Attempt& at);
+    std::optional<Fate> resolve_conflict(const Attempt& at, ItemPointerData existing);
+    std::optional<Fate> insert_unless_refused(const Attempt& at);
+    std::optional<Fate> insert(const Attempt& at, List* needless_triggers, bool guarded);
+
+    std::optional<Reject> find_violated_index(const Attempt& at) const;
+    template <class Write>
+    std::optional<Fate> guard(const Attempt& at, bool needed, Write write);
+
+    const LoadPlan& plan_;
+    const Executor& executor_;
+    ForeignKeyCheck* keys_;
+    Array<SettledTable*> tables_; // By OID.
+};
+
+} // namespace parallel_copy

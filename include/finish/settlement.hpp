@@ -1,0 +1,71 @@
+// Gives the rows of a round the fates that they would have had one at a time, in the order of the input.
+//
+// Workers store rows on trial. Of rows that share a key, all but the first are suspects, and so is the first
+// if the table has the key. So the others conflict with no earlier row, and can stay. The suspects are all
+// taken back, and then settled one by one, together with rows that lack a parent and rows that workers did
+// not store.
+#pragma once
+
+#include "conflicts/row_settler.hpp"
+#include "finish/trigger_queue.hpp"
+#include "rejects/reject_log.hpp"
+#include "rows/error_position.hpp"
+
+namespace parallel_copy {
+
+class Settlement {
+public:
+    // "rejects" is null if a bad row ends the load.
+    Settlement(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader,
+               TriggerQueue& triggers, ForeignKeyCheck& keys, RejectLog* rejects);
+
+    // A row that a worker rejected. Returns false if that exceeds the limit, whatever becomes of other rows.
+    bool add_reject(std::span<const char> message);
+
+    // A round's pass calls begin(), then withdraw() for each suspect, and then settles all in order.
+    void begin(RowFinder* texts);
+    void withdraw(const RowAddress& suspect);
+    void end_withdrawals();
+
+    // The line of the next reject or suspect, which step() deals with.
+    uint64 next_line() const { return std::min(next_reject_.line, next_suspect_.line); }
+    void step();
+    bool may_have_orphans(uint32 leaf) const;
+    // Returns false if the row has its parents, and stays.
+    bool settle_if_orphan(const RowAddress& address);
+    SettledTable& table(uint32 leaf);
+    // For the row in the table's slot for that.
+    void settle_proposed(uint32 leaf, uint64 line);
+
+    // How the number of stored rows has changed since the last call.
+    int64 take_balance() { return std::exchange(balance_, 0); }
+    void close() { settler_.close(); }
+
+private:
+    struct RejectHead {
+        uint64 line = RowAddress::none;
+        uint64 size = 0;
+    };
+
+    void take_back(const RowAddress& address);
+    void settle_withdrawn(const RowAddress& address);
+    void read_reject();
+
+    const LoadPlan& plan_;
+    StoredRowReader& reader_;
+    TriggerQueue& triggers_;
+    ForeignKeyCheck& keys_;
+    RejectLog* rejects_;
+    RowFinder* texts_ = nullptr;
+    RowSettler settler_;
+
+    ByteLog early_rejects_;
+    uint64 early_reject_count_ = 0;
+    RejectHead next_reject_;
+    RowLog suspects_;
+    RowAddress next_suspect_;
+    uint64 last_withdrawn_ = 0;
+    int64 balance_ = 0;
+};
+
+} // namespace parallel_copy

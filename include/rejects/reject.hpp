@@ -1,0 +1,26 @@
+// A row that is set aside, and which errors do that.
+#pragma once
+
+#include "server/memory.hpp"
+
+namespace parallel_copy {
+
+struct Reject {
+    uint64 line = 0;
+    int sqlstate = 0;
+    std::string_view column = {}; // Empty if no one column is at fault.
+    std::string_view message = {};
+    std::string_view text = {}; // As the chunk has it.
+};
+
+// Whether the error of a constraint, trigger or index is the row's fault.
+bool is_rejectable(const ErrorData& error);
+
+// It points into the error.
+Reject reject_for(const ErrorData& error);
+
+std::span<const char> pack_reject(const Reject& reject);
+// The result points into "bytes".
+Reject unpack_reject(std::span<const char> bytes);
+
+} // namespace parallel_copy

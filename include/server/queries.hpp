@@ -1,0 +1,19 @@
+// Running SQL over rows that we hold.
+#pragma once
+
+#include "server/internals.hpp"
+
+extern "C" {
+#include "executor/spi.h"
+#include "utils/tuplestore.h"
+}
+
+namespace parallel_copy {
+
+// What the action allocates in the current memory context is freed afterwards.
+void with_queries(Action action);
+
+// Makes the rows a relation for the queries of the current action.
+void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows);
+
+} // namespace parallel_copy

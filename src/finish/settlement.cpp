@@ -1,0 +1,115 @@
+#include "finish/settlement.hpp"
+
+extern "C" {
+#include "access/heapam.h"
+#include "access/xact.h"
+}
+
+namespace parallel_copy {
+
+Settlement::Settlement(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader,
+                       TriggerQueue& triggers, ForeignKeyCheck& keys, RejectLog* rejects)
+    : plan_(plan), reader_(reader), triggers_(triggers), keys_(keys), rejects_(rejects),
+      settler_(plan, executor, &keys) {}
+
+bool Settlement::add_reject(std::span<const char> message) {
+    early_rejects_.append(bytes_of(RejectHead{unpack_reject(message).line, message.size()}));
+    early_rejects_.append(message);
+    return rejects_->has_room_for(++early_reject_count_);
+}
+
+void Settlement::begin(RowFinder* texts) {
+    texts_ = texts;
+    early_reject_count_ = 0;
+    // A command cannot delete its own rows.
+    (void)GetCurrentCommandId(true);
+    CommandCounterIncrement();
+    keys_.look_up_parents();
+}
+
+void Settlement::take_back(const RowAddress& address) {
+    ItemPointerData row = address.row;
+    simple_heap_delete(reader_.table(address.leaf)->ri_RelationDesc, &row);
+    balance_--;
+}
+
+// A row may be a suspect in several indexes.
+void Settlement::withdraw(const RowAddress& suspect) {
+    if (std::exchange(last_withdrawn_, suspect.line) == suspect.line)
+        return;
+    take_back(suspect);
+    suspects_.append({suspect.line, suspect.leaf, ItemPointerGetBlockNumber(&suspect.row),
+                      ItemPointerGetOffsetNumber(&suspect.row), 1});
+}
+
+void Settlement::end_withdrawals() {
+    next_suspect_ = suspects_.next();
+    read_reject();
+}
+
+void Settlement::read_reject() {
+    if (!early_rejects_.read(&next_reject_, sizeof(next_reject_)))
+        next_reject_ = {};
+}
+
+void Settlement::step() {
+    if (next_suspect_.line < next_reject_.line) {
+        settle_withdrawn(next_suspect_);
+        next_suspect_ = suspects_.next();
+        return;
+    }
+    std::span<char> message = make_span<char>(next_reject_.size);
+    early_rejects_.read(message.data(), message.size());
+    rejects_->add(unpack_reject(message));
+    read_reject();
+}
+
+bool Settlement::may_have_orphans(uint32 leaf) const {
+    std::span<const ForeignKeyPlan> keys = plan_.foreign_keys_of(plan_.leaves[leaf]);
+    return std::any_of(keys.begin(), keys.end(),
+                       [&](const ForeignKeyPlan& key) { return !keys_.all_parents_found(key); });
+}
+
+bool Settlement::settle_if_orphan(const RowAddress& address) {
+    if (!may_have_orphans(address.leaf))
+        return false;
+    TupleTableSlot* row = reader_.fetch(address).slot;
+    std::span<const ForeignKeyPlan> keys = plan_.foreign_keys_of(plan_.leaves[address.leaf]);
+    if (std::none_of(keys.begin(), keys.end(),
+                     [&](const ForeignKeyPlan& key) { return keys_.lacks_parent(key, row); }))
+        return false;
+    take_back(address);
+    settle_withdrawn(address);
+    return true;
+}
+
+SettledTable& Settlement::table(uint32 leaf) {
+    return settler_.table_for(reader_.table(leaf)->ri_RelationDesc);
+}
+
+// Its TOAST values can still be read, and are copied if the row is written again.
+void Settlement::settle_withdrawn(const RowAddress& address) {
+    if (plan_.leaves[address.leaf].has_after_triggers)
+        triggers_.add_withdrawal(address.line);
+    ExecCopySlot(table(address.leaf).proposed, reader_.fetch(address).slot);
+    settle_proposed(address.leaf, address.line);
+}
+
+void Settlement::settle_proposed(uint32 leaf, uint64 line) {
+    SettledTable& into = table(leaf);
+    Fate fate = settler_.settle(into, into.proposed, line);
+    ExecClearTuple(into.proposed);
+    if (fate.change) {
+        triggers_.add_change(line, into, *fate.change);
+        balance_++;
+    } else if (fate.reject) {
+        std::optional<std::string_view> text = texts_->find_row(line);
+        if (!text)
+            elog(ERROR, "the text of a rejected row was not kept");
+        fate.reject->line = line;
+        fate.reject->text = *text;
+        rejects_->add(*fate.reject);
+    }
+}
+
+} // namespace parallel_copy

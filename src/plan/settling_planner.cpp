@@ -1,0 +1,113 @@
+// Whether workers may store a leaf's rows on trial, for the leader to take back those that must not stay.
+#include "plan/planner.hpp"
+
+#include "plan/safety.hpp"
+#include "server/triggers.hpp"
+
+extern "C" {
+#include "access/genam.h"
+#include "access/sysattr.h"
+#include "access/xact.h"
+#include "catalog/catalog.h"
+#include "catalog/pg_am.h"
+#include "optimizer/optimizer.h"
+#include "storage/bufmgr.h"
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+Bitmapset* key_columns_of(Relation index) {
+    Bitmapset* columns = nullptr;
+    for (int i = 0; i < index->rd_index->indnkeyatts; i++) {
+        if (AttrNumber attribute = index->rd_index->indkey.values[i])
+            columns = bms_add_member(columns, attribute - FirstLowInvalidHeapAttributeNumber);
+    }
+    pull_varattnos(reinterpret_cast<Node*>(RelationGetIndexExpressions(index)), 1, &columns);
+    pull_varattnos(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)), 1, &columns);
+    return columns;
+}
+
+bool has_before_update_trigger(Relation table) {
+    std::span<Trigger> triggers = triggers_in(table->trigdesc);
+    return std::any_of(triggers.begin(), triggers.end(), [](const Trigger& trigger) {
+        return fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
+    });
+}
+
+} // namespace
+
+// That is a key of neither the old row nor the loaded one. A later row might hold it without being a suspect.
+bool Planner::update_may_give_new_key(Relation table, Relation index) const {
+    bool has_loaded = false;
+    bool has_kept = false;
+    Bitmapset* columns = key_columns_of(index);
+    for (int member = -1; (member = bms_next_member(columns, member)) >= 0;) {
+        int attribute = member + FirstLowInvalidHeapAttributeNumber;
+        if (attribute <= 0 || TupleDescAttr(RelationGetDescr(table), attribute - 1)->attgenerated)
+            return true;
+        AttrNumber in_target = get_attnum(
+            plan_.relation, NameStr(TupleDescAttr(RelationGetDescr(table), attribute - 1)->attname));
+        has_loaded = has_loaded || plan_.reads(in_target);
+        has_kept = has_kept || !plan_.always_reads(in_target);
+    }
+    return has_loaded && has_kept;
+}
+
+const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
+                                           std::span<Relation> constraints) const {
+    if (leaf.guards_rows)
+        return "an index calls a function from whose errors a worker cannot recover";
+    if (leaf.has_unplanned_keys)
+        return "a foreign key must be checked for each row in turn";
+    if (constraints.empty() && leaf.foreign_keys.first == leaf.foreign_keys.end)
+        return nullptr;
+    if (RelationIsLogicallyLogged(table))
+        return "under wal_level = logical, subscribers would get rows that are taken back";
+
+    bool updates = plan_.on_conflict == OnConflict::update;
+    if (updates && has_before_update_trigger(table))
+        return "a BEFORE UPDATE trigger could see or clash with later rows";
+    for (Relation index : constraints) {
+        if (!index->rd_index->indimmediate || index->rd_index->indisexclusion ||
+            !SafetyCheck(false).index(index) || index->rd_rel->relam != BTREE_AM_OID)
+            return psprintf("index \"%s\" must be checked for each row in turn",
+                            RelationGetRelationName(index));
+        if (updates && constraints.size() > 1 && update_may_give_new_key(table, index))
+            return psprintf("an update may change only part of the key of index \"%s\"",
+                            RelationGetRelationName(index));
+    }
+    return nullptr;
+}
+
+void Planner::plan_settling(Relation table, LeafPlan& leaf) {
+    std::span<IndexPlan> indexes = indexes_.span().subspan(leaf.indexes.first);
+    Array<Relation> constraints;
+    for (const IndexPlan& planned : indexes) {
+        Relation index = index_open(planned.index, RowExclusiveLock);
+        leaf.guards_rows = leaf.guards_rows || (plan_.rejects_rows && !SafetyCheck(true).index(index));
+        if (index->rd_index->indisunique || index->rd_index->indisexclusion)
+            constraints.push(index);
+        else
+            index_close(index, RowExclusiveLock);
+    }
+
+    leaf.stored_by_leader = reason_against_trials(table, leaf, constraints.span()) != nullptr;
+    bool rejects_late =
+        leaf.stored_by_leader || !constraints.empty() || leaf.foreign_keys.first < leaf.foreign_keys.end;
+    leaf.keeps_row_texts = leaf.keeps_row_texts || (plan_.rejects_rows && rejects_late);
+    if (leaf.stored_by_leader) {
+        for (IndexPlan& index : indexes)
+            index.strategy = IndexStrategy::leader;
+    } else if (constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
+               !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0) {
+        // With a second index, a row that workers did not store could take a key that a later row holds. And
+        // a serializable look-up would take predicate locks that INSERT does not.
+        leaf.probed_index = RelationGetRelid(constraints[0]);
+    }
+    for (Relation index : constraints)
+        index_close(index, RowExclusiveLock);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,26 @@
+#include "server/queries.hpp"
+
+#include "server/memory.hpp"
+
+namespace parallel_copy {
+
+void with_queries(Action action) {
+    if (SPI_connect() != SPI_OK_CONNECT)
+        elog(ERROR, "SPI_connect failed");
+    action();
+    SPI_finish();
+}
+
+void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows) {
+    auto* relation = make<EphemeralNamedRelationData>();
+    relation->md.name = pstrdup(name);
+    relation->md.tupdesc = columns;
+    relation->md.enrtype = ENR_NAMED_TUPLESTORE;
+    relation->md.enrtuples =
+        1; // Our plans are the same for any number, and a high cost would only start the JIT.
+    relation->reldata = rows;
+    if (SPI_register_relation(relation) != SPI_OK_REL_REGISTER)
+        elog(ERROR, "SPI_register_relation failed");
+}
+
+} // namespace parallel_copy
