@@ -3,7 +3,6 @@
 
 #include "exchange/channel.hpp"
 #include "exchange/chunk_queue.hpp"
-#include "exchange/timing.hpp"
 #include "plan/load_plan.hpp"
 
 extern "C" {
@@ -45,6 +44,8 @@ struct Round {
     int processes = 0;
     std::atomic<uint64> spills = 0;
     std::atomic<uint64> runs = 0;
+    std::atomic<uint64> keys_sorted = 0;
+    std::atomic<uint64> keys_merged = 0;
     std::atomic<uint32> next_index = 0;
     std::atomic<bool> merging = false;
     Signal merge_begun;
@@ -59,7 +60,6 @@ struct SharedLoad {
     ChunkCounters chunks;
     Round round;
     Gate decoding_gate;
-    StageTimes times;
     SharedFileSet files;
 };
 
@@ -79,6 +79,7 @@ public:
     ChunkQueue chunks;
     std::span<SharedLeaf> leaves;
     std::span<Channel> channels;
+    std::span<ProcessTimes> worker_times;
     char* ring = nullptr;
 
 private:

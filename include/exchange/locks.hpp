@@ -3,12 +3,11 @@
 // ends the load.
 #pragma once
 
-#include "server/postgres.hpp"
+#include "status/stages.hpp"
 
 extern "C" {
 #include "storage/condition_variable.h"
 #include "storage/latch.h"
-#include "utils/wait_event.h"
 }
 
 namespace parallel_copy {
@@ -19,13 +18,16 @@ public:
 
     // Whoever makes the condition true calls wake_all() afterwards.
     template <class Condition>
-    void wait_until(Condition condition) {
+    void wait_until(Stage wait, Condition condition) {
         if (condition())
             return;
-        ConditionVariablePrepareToSleep(&variable_);
-        while (!condition())
-            ConditionVariableSleep(&variable_, PG_WAIT_EXTENSION);
-        ConditionVariableCancelSleep();
+        uint32 event = wait_event_for(wait);
+        in_stage(wait, [&] {
+            ConditionVariablePrepareToSleep(&variable_);
+            while (!condition())
+                ConditionVariableSleep(&variable_, event);
+            ConditionVariableCancelSleep();
+        });
     }
 
     void wake_all() { ConditionVariableBroadcast(&variable_); }
@@ -55,7 +57,7 @@ private:
 class Mutex {
 public:
     void lock() {
-        unlocked_.wait_until([&] { return !held_.exchange(true); });
+        unlocked_.wait_until(Stage::heap_wait, [&] { return !held_.exchange(true); });
     }
 
     void unlock() {
@@ -74,7 +76,7 @@ public:
     void enter(bool exclusive) {
         entrance_.lock();
         if (exclusive) {
-            emptied_.wait_until([&] { return sharers_ == 0; });
+            emptied_.wait_until(Stage::heap_wait, [&] { return sharers_ == 0; });
         } else {
             sharers_++;
             entrance_.unlock();

@@ -19,8 +19,8 @@ public:
                TriggerQueue& triggers, Settlement* settlement, ErrorPosition& position);
 
     // These two in the order of the input, and the last in any.
-    void add_rows(const StoredRows& rows) { rows_.append(rows); }
-    void add_leader_row(std::span<const char> message) { leader_rows_.append(message); }
+    void add_rows(const StoredRows& rows);
+    void add_leader_row(std::span<const char> message);
     void add_suspect(const Suspect& suspect);
 
     // Deals with the rows before "end_line". Returns how that changes the number of stored rows.
@@ -47,6 +47,7 @@ private:
     RowRouter router_;
     RowInserter inserter_;
 
+    uint64 row_count_ = 0;
     RowLog rows_;
     ByteLog leader_rows_;
     Tuplesortstate* suspects_ = nullptr;

@@ -22,7 +22,10 @@ public:
     // A row that a worker rejected. Returns false if that exceeds the limit, whatever becomes of other rows.
     bool add_reject(std::span<const char> message);
 
-    // A round's pass calls begin(), then withdraw() for each suspect, and then settles all in order.
+    uint64 waiting_rejects() const { return early_reject_count_; }
+
+    // With the parents looked up, a round's pass calls begin(), then withdraw() for each suspect, and then
+    // settles all in order.
     void begin(RowFinder* texts);
     void withdraw(const RowAddress& suspect);
     void end_withdrawals();

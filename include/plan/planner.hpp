@@ -1,11 +1,10 @@
 // Decides whether workers can load a table, and who does what. What it does not know to be safe, it refuses.
 #pragma once
 
+#include "plan/finding.hpp"
 #include "plan/load_plan.hpp"
-#include "plan/obstacle.hpp"
 
 extern "C" {
-#include "commands/copy.h"
 #include "utils/reltrigger.h"
 }
 
@@ -15,12 +14,15 @@ namespace parallel_copy {
 Obstacle check_target_kind(Relation target);
 // Whether stock COPY would put rows into it.
 bool accepts_rows(Relation target);
+bool may_insert_any_column(Oid table);
 // The extension whose own COPY must load the table, or null.
 const char* managing_extension(Relation table);
 
 class Planner {
 public:
-    Planner(const LoadPlan& statement, CopyFromState copy) : copy_(copy), plan_(statement) {}
+    // With "findings", it lists every decision there, and goes on after an obstacle.
+    Planner(const LoadPlan& statement, Relation target, Node* where, Array<Finding>* findings = nullptr)
+        : target_(target), where_(where), plan_(statement), findings_(findings) {}
 
     // Locks every table that may get rows, since a worker's locks end with the worker. With an obstacle,
     // the plan is one for storing row by row.
@@ -39,25 +41,47 @@ private:
         Oid table; // The lock is kept if this was written: the relation itself, or the table of an index.
     };
 
-    Obstacle inspect_statement();
-    Obstacle inspect_columns();
-    Obstacle inspect_table(Relation table);
-    Obstacle inspect_partitions(Relation parent);
-    Obstacle inspect_leaf(Relation table);
-    bool stock_inserts_singly(Relation table) const;
-    void plan_indexes(Relation table, LeafPlan& leaf);
-    void plan_after_triggers(Relation table, LeafPlan& leaf);
-    bool plan_foreign_key(const Trigger& trigger);
-    void plan_settling(Relation table, LeafPlan& leaf);
-    const char* reason_against_trials(Relation table, const LeafPlan& leaf,
-                                      std::span<Relation> constraints) const;
-    bool update_may_give_new_key(Relation table, Relation index) const;
+    struct Subject {
+        const char* kind;
+        Relation table;
+        const char* name;
+    };
+
+    void note(const Subject& subject, const Verdict& verdict);
+    void refuse(const Subject& subject, const Obstacle& obstacle);
+    bool has_stopped() const { return obstacle_ && findings_ == nullptr; }
+    Subject subject_for(Relation table) const;
+
+    void inspect_statement();
+    void inspect_column(Form_pg_attribute column);
+    void inspect_default(Form_pg_attribute column);
+    void inspect_table(Relation table);
+    void inspect_partitions(Relation parent);
     Obstacle lock(Oid relation, Oid table);
     Obstacle lock_toast(Relation table);
     void publish_lists();
 
-    CopyFromState copy_;
+    void inspect_leaf(Relation table);
+    void inspect_foreign_leaf(Relation table);
+    void inspect_expressions(Relation table);
+    void inspect_triggers(Relation table, LeafPlan& leaf);
+    void plan_foreign_key(Relation table, const Trigger& trigger, LeafPlan& leaf);
+    bool stock_inserts_singly(Relation table) const;
+
+    void plan_indexes(Relation table, LeafPlan& leaf);
+
+    // Returns why the leader stores the rows, or null.
+    const char* plan_settling(Relation table, LeafPlan& leaf);
+    const char* reason_against_trials(Relation table, const LeafPlan& leaf,
+                                      std::span<Relation> constraints) const;
+    bool update_may_give_new_key(Relation table, Relation index) const;
+
+    Relation target_;
+    Node* where_;
     LoadPlan plan_;
+    Array<Finding>* findings_;
+    Obstacle obstacle_;
+    bool has_volatile_default_ = false;
     Array<SequenceUse> sequence_uses_;
     Array<LeafPlan> leaves_;
     Array<IndexPlan> indexes_;

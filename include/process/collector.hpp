@@ -39,6 +39,8 @@ private:
     void note_rejected_row(std::span<const char> payload);
     void note_failure(std::span<const char> payload);
     void note_chunk_done(const ChunkDone& counts);
+    void report_progress() const;
+    void look_up_parents();
     const char* column_name(AttrNumber attribute) const;
 
     Exchange& exchange_;

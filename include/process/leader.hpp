@@ -6,6 +6,7 @@
 #include "process/loader.hpp"
 #include "process/row_loader.hpp"
 #include "process/sequence_server.hpp"
+#include "status/load_record.hpp"
 
 namespace parallel_copy {
 
@@ -22,7 +23,7 @@ public:
     // Stores all rows, queues their AFTER triggers, and returns their number.
     uint64 run();
     List* written_tables() const { return collector_.written_tables(); }
-    void close();
+    void close(LoadRecord& record);
 
 private:
     void begin_round();
@@ -38,7 +39,6 @@ private:
     Input& input_;
     RejectLog* rejects_;
     Staffing staffing_;
-    uint64 cpu_at_start_;
     Chunker::Limits limits_;
     Exchange& exchange_;
     Chunker chunker_;
@@ -46,6 +46,8 @@ private:
     Crew crew_;
     SequenceServer sequences_;
     uint64 chunks_released_ = 0;
+    int most_workers_ = 0;
+    bool keys_were_spilled_ = false;
 
     // What the leader loads with when it has no workers.
     Loader* loader_ = nullptr;

@@ -43,3 +43,10 @@ static_assert(std::endian::native == std::endian::little && sizeof(Datum) == 8 &
               "tuples are formed for 64-bit little-endian machines");
 
 #define PARALLEL_COPY_EXPORT extern "C" __attribute__((visibility("default")))
+
+// Begins the definition of a function that SQL can call.
+#define PARALLEL_COPY_FUNCTION(name)                                                                         \
+    _Pragma("GCC visibility push(default)") extern "C" {                                                     \
+        PG_FUNCTION_INFO_V1(name);                                                                           \
+    }                                                                                                        \
+    _Pragma("GCC visibility pop") Datum name([[maybe_unused]] FunctionCallInfo call)

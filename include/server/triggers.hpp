@@ -27,12 +27,15 @@ inline bool has_transition_table(const TriggerDesc* table) {
     return table != nullptr && table->trig_insert_new_table;
 }
 
+inline bool is_enabled(const Trigger& trigger) {
+    bool replica = SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA;
+    return trigger.tgenabled == TRIGGER_FIRES_ALWAYS ||
+           trigger.tgenabled == (replica ? TRIGGER_FIRES_ON_REPLICA : TRIGGER_FIRES_ON_ORIGIN);
+}
+
 // Whether the trigger is enabled, and fires at that time for each row.
 inline bool fires_for_each_row(const Trigger& trigger, int timing, int event = TRIGGER_TYPE_INSERT) {
-    bool replica = SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA;
-    bool enabled = trigger.tgenabled == TRIGGER_FIRES_ALWAYS ||
-                   trigger.tgenabled == (replica ? TRIGGER_FIRES_ON_REPLICA : TRIGGER_FIRES_ON_ORIGIN);
-    return enabled && TRIGGER_TYPE_MATCHES(trigger.tgtype, TRIGGER_TYPE_ROW, timing, event);
+    return is_enabled(trigger) && TRIGGER_TYPE_MATCHES(trigger.tgtype, TRIGGER_TYPE_ROW, timing, event);
 }
 
 } // namespace parallel_copy

@@ -11,7 +11,6 @@ namespace parallel_copy {
 struct AppendContext {
     TupleStamp stamp;
     BufferRing buffers;
-    StageTimes& times;
     bool heaps_are_contended; // So much that the time for which one is locked counts more than the work done.
     Array<HeapRow> unplaced = {};
 };

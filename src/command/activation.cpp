@@ -223,13 +223,7 @@ void install_activation_hooks() {
 
 } // namespace parallel_copy
 
-#pragma GCC visibility push(default)
-extern "C" {
-PG_FUNCTION_INFO_V1(parallel_copy_activate);
-
-Datum parallel_copy_activate(FunctionCallInfo) {
+PARALLEL_COPY_FUNCTION(parallel_copy_activate) {
     parallel_copy::activate();
     PG_RETURN_VOID();
 }
-}
-#pragma GCC visibility pop

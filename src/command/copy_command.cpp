@@ -85,12 +85,6 @@ Bitmapset* inserted_columns(List* attributes) {
     return columns;
 }
 
-bool may_insert_any_column(Relation target) {
-    Oid table = RelationGetRelid(target);
-    return pg_class_aclcheck(table, GetUserId(), ACL_INSERT) == ACLCHECK_OK ||
-           pg_attribute_aclcheck_all(table, GetUserId(), ACL_INSERT, ACLMASK_ANY) == ACLCHECK_OK;
-}
-
 // An auditing extension that watches this check expects to have seen a statement begin. If it was loaded
 // before us it has not, so the check is made by starting an empty query.
 void check_permissions(const ParseState* parse, const Request& request) {
@@ -155,7 +149,7 @@ uint64 load_target(const Target& target, ParseState* parse, const CopyStmt& stat
     // A header may name fewer columns, and updates need more rights. Without any right, nothing is opened.
     bool needs_plan = request.detects_dialect || request.reading.header == HeaderUse::by_name ||
                       request.on_conflict != OnConflict::none;
-    bool checks_first = !needs_plan || !may_insert_any_column(target.relation);
+    bool checks_first = !needs_plan || !may_insert_any_column(RelationGetRelid(target.relation));
     if (checks_first) {
         versions::needed_permissions(target.entry).insertedCols = inserted_columns(target.columns);
         check_permissions(parse, request);

@@ -2,6 +2,7 @@
 
 #include "process/leader.hpp"
 #include "rows/hints.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "access/xact.h"
@@ -23,14 +24,6 @@ bool may_freeze(Relation target) {
            (target->rd_createSubid == current || versions::storage_subtransactions(target).second == current);
 }
 
-// Returns false, and reports why, if workers cannot load the table.
-bool make_plan(Planner& planner, Relation target, const Request& request) {
-    Obstacle obstacle = planner.run();
-    if (obstacle && request.workers != 0)
-        report_fallback(target, obstacle, request.named_by_statement);
-    return !obstacle;
-}
-
 uint64 copy_with_stock(Input& input, CopyFromState copy, const LoadPlan& statement) {
     ErrorPosition position(statement, copy->rel);
     auto find_position = [&] {
@@ -45,7 +38,8 @@ uint64 copy_with_stock(Input& input, CopyFromState copy, const LoadPlan& stateme
     };
     uint64 rows = 0;
     with_hints(
-        statement, copy->rel, position, [&] { rows = input.copy_with_stock(copy); }, find_position);
+        statement, copy->rel, position,
+        [&] { in_stage(Stage::parse, [&] { rows = input.copy_with_stock(copy); }); }, find_position);
     return rows;
 }
 
@@ -85,58 +79,106 @@ void end_statement_triggers(const Executor& executor, bool updates) {
     AfterTriggerEndQuery(executor.estate);
 }
 
-uint64 run_plan(Planner* planner, Input& input, CopyFromState copy, const LoadPlan& statement,
-                const Request& request, RejectLog* rejects) {
+class Load {
+public:
+    Load(Input& input, CopyFromState copy, const LoadPlan& statement, const Request& request,
+         RejectLog* rejects)
+        : input_(input), copy_(copy), statement_(statement), request_(request), rejects_(rejects),
+          record_(copy->rel) {}
+
+    uint64 run();
+
+private:
+    uint64 choose_and_run();
+    // Returns false, and reports why, if workers cannot load the table.
+    bool make_plan();
+    uint64 run_plan();
+
+    Input& input_;
+    CopyFromState copy_;
+    const LoadPlan& statement_;
+    Request request_;
+    RejectLog* rejects_;
+    LoadRecord record_;
+    Planner* planner_ = nullptr;
+};
+
+uint64 Load::run() {
+    MemoryContext memory = make_context("parallel_copy load");
+    MemoryContext outer = MemoryContextSwitchTo(memory);
+    progress::begin();
+    uint64 rows = 0;
+    in_stage(Stage::setup, [&] { rows = choose_and_run(); });
+    record_.keep(rows);
+    MemoryContextSwitchTo(outer);
+    MemoryContextDelete(memory);
+    return rows;
+}
+
+uint64 Load::choose_and_run() {
+    bool stock_can_load = request_.own_option == nullptr && input_.stock_can_read();
+    if (!stock_can_load)
+        refuse_stock_options(copy_);
+    record_.is_compressed = input_.file().is_compressed();
+    record_.is_small = input_.is_shorter_than(request_.min_input_size);
+    if (record_.is_small)
+        request_.workers = 0;
+
+    // Stock COPY words the refusal to freeze, before it reads anything.
+    if ((record_.is_small && stock_can_load) || (copy_->opts.freeze && !may_freeze(copy_->rel)) ||
+        (!make_plan() && stock_can_load))
+        return copy_with_stock(input_, copy_, statement_);
+    return run_plan();
+}
+
+bool Load::make_plan() {
+    planner_ = make<Planner>(statement_, copy_->rel, copy_->whereClause);
+    record_.obstacle = copy_->opts.convert_selectively
+                           ? Obstacle{"option \"convert_selectively\" is given", "Leave the option out."}
+                           : planner_->run();
+    if (record_.obstacle && request_.workers != 0)
+        report_fallback(copy_->rel, record_.obstacle, request_.named_by_statement);
+    return !record_.obstacle;
+}
+
+uint64 Load::run_plan() {
     // Workers can get neither id for themselves. As in stock COPY, triggers do not change the command id.
     (void)GetCurrentTransactionId();
     CommandId command = GetCurrentCommandId(true);
 
-    Executor executor(planner->plan());
-    bool updates = statement.on_conflict == OnConflict::update;
-    if (begin_statement_triggers(executor, updates)) {
-        // The triggers may have changed a partition or a function, and it is too late for stock COPY.
-        Planner* outdated = std::exchange(planner, make<Planner>(statement, copy));
-        make_plan(*planner, copy->rel, request);
+    Executor executor(planner_->plan());
+    bool updates = statement_.on_conflict == OnConflict::update;
+    bool triggers_ran = false;
+    in_stage(Stage::triggers, [&] { triggers_ran = begin_statement_triggers(executor, updates); });
+    if (triggers_ran) {
+        // They may have changed a partition or a function, and it is too late for stock COPY.
+        Planner* outdated = planner_;
+        if (record_.obstacle)
+            request_.workers = 0;
+        make_plan();
         outdated->unlock_unused(NIL);
     }
 
-    std::optional<uint64> size = input.file().is_compressed() ? std::nullopt : input.size();
-    int workers =
-        planner->plan().row_by_row ? 0 : std::min(request.workers_for(size), planner->max_workers());
-    auto* leader = make<Leader>(planner->plan(), executor, input, copy->opts, rejects, command,
-                                Staffing{workers, request.named_by_statement});
+    std::optional<uint64> size = record_.is_compressed ? std::nullopt : input_.size();
+    if (!planner_->plan().row_by_row)
+        record_.workers_wanted = std::min(request_.workers_for(size), planner_->max_workers());
+    auto* leader = make<Leader>(planner_->plan(), executor, input_, copy_->opts, rejects_, command,
+                                Staffing{record_.workers_wanted, request_.named_by_statement});
     uint64 rows = leader->run();
-    planner->unlock_unused(leader->written_tables());
-    leader->close();
+    planner_->unlock_unused(leader->written_tables());
+    leader->close(record_);
 
-    end_statement_triggers(executor, updates);
+    in_stage(Stage::triggers, [&] { end_statement_triggers(executor, updates); });
     executor.close();
+    record_.log_times();
     return rows;
 }
 
 } // namespace
 
-uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, Request request,
+uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, const Request& request,
             RejectLog* rejects) {
-    bool stock_can_load = request.own_option == nullptr && input.stock_can_read();
-    if (!stock_can_load)
-        refuse_stock_options(copy);
-    bool is_small = input.is_shorter_than(request.min_input_size);
-    // Stock COPY words the refusal to freeze, before it reads anything.
-    if ((is_small && stock_can_load) || (copy->opts.freeze && !may_freeze(copy->rel)))
-        return copy_with_stock(input, copy, statement);
-    if (is_small)
-        request.workers = 0;
-
-    MemoryContext memory = make_context("parallel_copy load");
-    MemoryContext outer = MemoryContextSwitchTo(memory);
-    auto* planner = make<Planner>(statement, copy);
-    uint64 rows = make_plan(*planner, copy->rel, request) || !stock_can_load
-                      ? run_plan(planner, input, copy, statement, request, rejects)
-                      : copy_with_stock(input, copy, statement);
-    MemoryContextSwitchTo(outer);
-    MemoryContextDelete(memory);
-    return rows;
+    return Load(input, copy, statement, request, rejects).run();
 }
 
 } // namespace parallel_copy

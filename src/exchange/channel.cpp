@@ -11,7 +11,7 @@ void ChannelSender::send(Message kind, std::span<const char> head, std::span<con
 }
 
 void ChannelSender::push(std::span<const char> bytes) {
-    channel_.emptied.wait_until([&] {
+    channel_.emptied.wait_until(Stage::leader_wait, [&] {
         if (!bytes.empty())
             bytes = bytes.subspan(channel_.bytes.push(bytes.data(), bytes.size()));
         if (!bytes.empty())

@@ -25,7 +25,7 @@ const Chunk* ChunkQueue::claim(int worker) {
     uint64 number = counters_->claimed.fetch_add(1);
     ChunkSlot& place = slot(number);
     place.changed.wait_until(
-        [&] { return number < published() || counters_->closed || is_abandoned(number); });
+        Stage::claim, [&] { return number < published() || counters_->closed || is_abandoned(number); });
     if (number >= published() || is_abandoned(number))
         return nullptr;
     place.owner = worker;
@@ -40,7 +40,8 @@ void ChunkQueue::abandon_after(uint64 number) {
 }
 
 bool ChunkQueue::await_turn(uint64 number) {
-    slot(number).changed.wait_until([&] { return counters_->turn == number || is_abandoned(number); });
+    slot(number).changed.wait_until(Stage::turn_wait,
+                                    [&] { return counters_->turn == number || is_abandoned(number); });
     return !is_abandoned(number);
 }
 

@@ -1,6 +1,22 @@
 #include "exchange/exchange.hpp"
 
 namespace parallel_copy {
+namespace {
+
+dsm_segment* create_segment(std::size_t size) {
+    auto add_hint = [](void* /*unused*/) {
+        if (ERRCODE_TO_CATEGORY(geterrcode()) == ERRCODE_INSUFFICIENT_RESOURCES)
+            errhint(
+                "Make room in /dev/shm, set min_dynamic_shared_memory, or lower parallel_copy.chunk_size.");
+    };
+    ErrorContextCallback callback{error_context_stack, add_hint, nullptr};
+    error_context_stack = &callback;
+    dsm_segment* segment = dsm_create(size, 0);
+    error_context_stack = callback.previous;
+    return segment;
+}
+
+} // namespace
 
 std::size_t Exchange::lay_out(uintptr_t base, const ExchangeSizes& sizes, bool construct) {
     uintptr_t next = base;
@@ -19,6 +35,7 @@ std::size_t Exchange::lay_out(uintptr_t base, const ExchangeSizes& sizes, bool c
     plan_bytes_ = take(std::type_identity<char>(), sizes.plan_bytes).data();
     leaves = take(std::type_identity<SharedLeaf>(), sizes.leaves);
     channels = take(std::type_identity<Channel>(), sizes.workers);
+    worker_times = take(std::type_identity<ProcessTimes>(), sizes.workers);
     chunks = ChunkQueue(&shared->chunks, take(std::type_identity<ChunkSlot>(), sizes.slots));
     sequence_values_ = take(std::type_identity<int64>(), sizes.slots * sizes.sequence_values_per_slot);
     ring = take(std::type_identity<char>(), sizes.ring_bytes + input_padding).data();
@@ -32,7 +49,7 @@ Exchange* Exchange::create(const LoadPlan& plan, ExchangeSizes sizes) {
 
     // Any aligned address will do for measuring.
     auto* exchange = make<Exchange>();
-    exchange->segment = dsm_create(exchange->lay_out(BLCKSZ, sizes, false), 0);
+    exchange->segment = create_segment(exchange->lay_out(BLCKSZ, sizes, false));
     exchange->lay_out(reinterpret_cast<uintptr_t>(dsm_segment_address(exchange->segment)), sizes, true);
 
     exchange->shared->sizes = sizes;

@@ -1,5 +1,7 @@
 #include "finish/foreign_keys.hpp"
 
+#include "status/progress.hpp"
+
 extern "C" {
 #include "access/table.h"
 #include "utils/datum.h"
@@ -80,7 +82,8 @@ void ForeignKeyCheck::add_key(std::span<const char> message) {
 }
 
 void ForeignKeyCheck::look_up_parents() {
-    for (Set* set : sets_) {
+    for (Set*& set : sets_) {
+        progress::set_work(&set - sets_.data(), sets_.size());
         if (set->distinct != nullptr)
             with_queries(
                 [&] { keep_missing(*set, set->query.find_missing(std::exchange(set->distinct, nullptr))); });

@@ -1,6 +1,7 @@
 #include "finish/leader_pass.hpp"
 
 #include "server/versions.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "catalog/pg_operator.h"
@@ -11,6 +12,8 @@ extern "C" {
 
 namespace parallel_copy {
 namespace {
+
+constexpr uint64 rows_between_reports = 256;
 
 // Suspects are sorted as byte strings, so their numbers go in big-endian. Doing this twice undoes it.
 Suspect with_bytes_swapped(const Suspect& suspect) {
@@ -26,7 +29,18 @@ LeaderPass::LeaderPass(const Exchange& exchange, const Executor& executor, Store
       inserter_(executor, position, exchange.shared->command, false, &triggers),
       indexes_(make_span<OpenIndex*>(plan_.indexes.size())) {}
 
+void LeaderPass::add_rows(const StoredRows& rows) {
+    rows_.append(rows);
+    row_count_ += rows.count;
+}
+
+void LeaderPass::add_leader_row(std::span<const char> message) {
+    leader_rows_.append(message);
+    row_count_++;
+}
+
 void LeaderPass::add_suspect(const Suspect& suspect) {
+    row_count_++;
     if (suspects_ == nullptr) {
         MemoryContext outer = MemoryContextSwitchTo(context_);
         suspects_ = tuplesort_begin_datum(BYTEAOID, lookup_type_cache(BYTEAOID, TYPECACHE_LT_OPR)->lt_opr,
@@ -68,6 +82,9 @@ void LeaderPass::withdraw_suspects() {
 }
 
 int64 LeaderPass::run(uint64 end_line) {
+    uint64 row_count = std::exchange(row_count_, 0);
+    if (row_count > 0)
+        progress::set_phase(progress::Phase::handling_rows);
     if (suspects_ != nullptr)
         tuplesort_performsort(suspects_);
     next_suspect();
@@ -77,7 +94,9 @@ int64 LeaderPass::run(uint64 end_line) {
         withdraw_suspects();
 
     MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
-    for (;;) {
+    for (uint64 done = 0;; done++) {
+        if (done % rows_between_reports == 0)
+            progress::set_work(done, row_count);
         uint64 settled = settlement_ != nullptr ? settlement_->next_line() : RowAddress::none;
         uint64 line = std::min({stored.line, suspect_.line, leader_row_.line, settled});
         if (line >= end_line)

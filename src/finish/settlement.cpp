@@ -24,7 +24,6 @@ void Settlement::begin(RowFinder* texts) {
     // A command cannot delete its own rows.
     (void)GetCurrentCommandId(true);
     CommandCounterIncrement();
-    keys_.look_up_parents();
 }
 
 void Settlement::take_back(const RowAddress& address) {

@@ -50,11 +50,11 @@ void IndexWriter::limit_memory() {
     if (gin_bytes_ > sorter_.bytes_in_use())
         flush_gin();
     else
-        exchange_.shared->times.measure(Stage::index_sort, [&] { sorter_.spill(); });
+        in_stage(Stage::index_sort, [&] { sorter_.spill(); });
 }
 
 void IndexWriter::flush_gin() {
-    exchange_.shared->times.measure(Stage::index_merge, [&] {
+    in_stage(Stage::index_merge, [&] {
         for (const Target* open : targets_) {
             if (open != nullptr && open->gin != nullptr)
                 open->gin->flush();
@@ -67,7 +67,7 @@ void IndexWriter::drain(bool failed) {
     if (!failed)
         flush_gin();
     if (exchange_.plan.has_index(IndexStrategy::sorted))
-        exchange_.shared->times.measure(Stage::index_sort, [&] { sorter_.close(); });
+        in_stage(Stage::index_sort, [&] { sorter_.close(); });
 }
 
 void IndexWriter::close() {

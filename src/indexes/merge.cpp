@@ -2,6 +2,7 @@
 
 #include "indexes/btree_filler.hpp"
 #include "indexes/runs.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "access/genam.h"
@@ -53,9 +54,11 @@ private:
     Array<RunReader*> readers_;
 };
 
-// With "withdraws", every suspect is taken back, so a key that repeats the one before it needs no entry.
 void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
-               std::optional<uint64> failed_line, bool withdraws) {
+               std::optional<uint64> failed_line, const Exchange& exchange) {
+    // If every suspect is taken back, a key that repeats the one before it needs no entry.
+    bool withdraws = exchange.plan.settles_rows();
+    Round& round = exchange.shared->round;
     Arena copies;
     Array<SortKey> batch;
     MemoryContext batch_memory = make_context("parallel_copy index batch");
@@ -77,6 +80,7 @@ void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
             batch.push({key.prefix, reinterpret_cast<IndexTuple>(copy + line_number_size(order))});
         }
         filler.insert(batch.span());
+        progress::set_work(round.keys_merged += batch.size(), round.keys_sorted);
         batch.clear();
         copies.reset(2 * batch_bytes);
         MemoryContextReset(batch_memory);
@@ -103,7 +107,7 @@ void merge_index(const Exchange& exchange, std::span<const Run> runs, MessageSin
         }
 
         BtreeFiller filler(index, runs[0].index, table, order, leader);
-        fill_from(merger, order, filler, failed_line, exchange.plan.settles_rows());
+        fill_from(merger, order, filler, failed_line, exchange);
         for (SharedFile& file : files)
             file.close();
     }
@@ -146,7 +150,7 @@ void merge_runs(const Exchange& exchange, MessageSink& leader, std::optional<uin
     MemoryContext index_memory = make_context("parallel_copy index");
     MemoryContextSwitchTo(index_memory);
 
-    exchange.shared->times.measure(Stage::index_merge, [&] {
+    in_stage(Stage::index_merge, [&] {
         for (uint32 next = 0; (next = exchange.shared->round.next_index++) < tasks.size();) {
             merge_index(exchange, tasks[next].runs, leader, failed_line);
             MemoryContextReset(index_memory);

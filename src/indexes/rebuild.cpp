@@ -1,6 +1,7 @@
 #include "indexes/rebuild.hpp"
 
 #include "server/versions.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "access/xact.h"
@@ -13,6 +14,8 @@ void rebuild_indexes(const LoadPlan& plan, const Executor& executor, List* writt
     if (!plan.has_index(IndexStrategy::rebuild))
         return;
 
+    progress::set_phase(progress::Phase::building_indexes);
+
     // Routing opens the indexes of a partition, and the server rebuilds none that is open.
     ListCell* cell = nullptr;
     foreach (cell, executor.estate->es_tuple_routing_result_relations) {
@@ -22,6 +25,7 @@ void rebuild_indexes(const LoadPlan& plan, const Executor& executor, List* writt
     }
 
     for (const IndexPlan& index : plan.indexes) {
+        progress::set_work(&index - plan.indexes.data(), plan.indexes.size());
         Oid table = plan.leaves[index.leaf].relation;
         if (index.strategy == IndexStrategy::rebuild && list_member_oid(written_tables, table)) {
             versions::rebuild_index(index.index, get_rel_persistence(table));

@@ -18,6 +18,7 @@ void RunWriter::write(uint32 index, std::span<const SortKey> keys, const KeyOrde
     }
     runs_.push({index, process_, start, file_.size() + buffer_.size() - start});
     exchange_.shared->round.runs++;
+    exchange_.shared->round.keys_sorted += keys.size();
 }
 
 void RunWriter::flush() {

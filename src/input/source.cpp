@@ -1,5 +1,7 @@
 #include "input/source.hpp"
 
+#include "status/stages.hpp"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -9,7 +11,6 @@ extern "C" {
 #include "libpq/libpq-be.h"
 #include "storage/fd.h"
 #include "storage/latch.h"
-#include "utils/wait_event.h"
 }
 
 namespace parallel_copy {
@@ -61,8 +62,10 @@ pgsocket Source::descriptor() const {
 }
 
 void Source::wait() const {
-    (void)WaitLatchOrSocket(MyLatch, WL_LATCH_SET | WL_SOCKET_READABLE | WL_EXIT_ON_PM_DEATH, descriptor(),
-                            -1, PG_WAIT_EXTENSION);
+    in_stage(Stage::input_wait, [&] {
+        (void)WaitLatchOrSocket(MyLatch, WL_LATCH_SET | WL_SOCKET_READABLE | WL_EXIT_ON_PM_DEATH,
+                                descriptor(), -1, wait_event_for(Stage::input_wait));
+    });
     ResetLatch(MyLatch);
     CHECK_FOR_INTERRUPTS();
 }

@@ -3,13 +3,13 @@
 
 #include "plan/defaults.hpp"
 #include "plan/safety.hpp"
+#include "rows/fast_values.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
 #include "access/table.h"
 #include "access/twophase.h"
 #include "catalog/partition.h"
-#include "commands/copyfrom_internal.h"
 #include "mb/pg_wchar.h"
 #include "partitioning/partdesc.h"
 #include "storage/lmgr.h"
@@ -28,21 +28,35 @@ std::size_t lock_table_size() {
 } // namespace
 
 Obstacle Planner::run() {
-    Obstacle obstacle = check_target_kind(copy_->rel);
-    if (!obstacle)
-        obstacle = inspect_statement();
-    if (!obstacle)
-        obstacle = inspect_columns();
-    if (!obstacle)
-        obstacle = inspect_table(copy_->rel);
+    if (Obstacle obstacle = check_target_kind(target_)) {
+        refuse(subject_for(target_), obstacle);
+    } else {
+        inspect_statement();
+        inspect_table(target_);
+    }
 
-    if (obstacle) {
+    if (obstacle_) {
         unlock_unused(NIL);
         plan_.row_by_row = true;
     } else {
         publish_lists();
     }
-    return obstacle;
+    return obstacle_;
+}
+
+void Planner::note(const Subject& subject, const Verdict& verdict) {
+    if (findings_ != nullptr)
+        findings_->push({subject.kind, RelationGetRelid(subject.table), pstrdup(subject.name), verdict});
+}
+
+void Planner::refuse(const Subject& subject, const Obstacle& obstacle) {
+    note(subject, {Place::serial, std::nullopt, obstacle.reason, obstacle.remedy});
+    if (!obstacle_)
+        obstacle_ = obstacle;
+}
+
+Planner::Subject Planner::subject_for(Relation table) const {
+    return {table == target_ ? "table" : "partition", table, RelationGetRelationName(table)};
 }
 
 void Planner::publish_lists() {
@@ -59,59 +73,83 @@ void Planner::publish_lists() {
     plan_.key_set_count = key_set_constraints_.size();
 }
 
-Obstacle Planner::inspect_statement() {
-    if (copy_->opts.convert_selectively)
-        return {"option \"convert_selectively\" is given", "Leave the option out."};
-
+void Planner::inspect_statement() {
     // Receive functions convert text from the client's encoding, which in a worker is the database's.
     int client_encoding = pg_get_client_encoding();
-    if (copy_->opts.binary && client_encoding != GetDatabaseEncoding() && client_encoding != PG_SQL_ASCII)
-        return {"binary input needs conversion from the client's encoding",
-                psprintf("Send %s text, and set client_encoding to that.", GetDatabaseEncodingName())};
+    if (plan_.dialect.format == Format::binary && client_encoding != GetDatabaseEncoding() &&
+        client_encoding != PG_SQL_ASCII)
+        refuse({"setting", target_, "client_encoding"},
+               {"binary input needs conversion from the client's encoding",
+                psprintf("Send %s text, and set client_encoding to that.", GetDatabaseEncodingName())});
 
-    SafetyCheck check(plan_.rejects_rows);
-    if (!check.expression(copy_->whereClause))
-        return check.obstacle("the WHERE clause");
-    if (!check.expression(reinterpret_cast<Node*>(RelationGetPartitionQual(copy_->rel))))
-        return check.obstacle("the partition constraint");
-    return {};
-}
+    if (SafetyCheck check(plan_.rejects_rows); !check.expression(where_))
+        refuse({"condition", target_, "WHERE"}, check.obstacle("the WHERE clause"));
+    if (SafetyCheck check(plan_.rejects_rows);
+        !check.expression(reinterpret_cast<Node*>(RelationGetPartitionQual(target_))))
+        refuse({"constraint", target_, "partition constraint"}, check.obstacle("the partition constraint"));
 
-Obstacle Planner::inspect_columns() {
-    TupleDesc columns = RelationGetDescr(copy_->rel);
-    SafetyCheck check(plan_.rejects_rows);
-    for (int i = 0; i < columns->natts; i++) {
-        Form_pg_attribute column = TupleDescAttr(columns, i);
-        AttrNumber attribute = column->attnum;
-        if (plan_.reads(attribute) && !check.input_of(column->atttypid, copy_->opts.binary))
-            return check.obstacle(psprintf("the type of column \"%s\"", NameStr(column->attname)));
-
-        Expr* value = planned_default(copy_->rel, attribute, plan_);
-        if (value == nullptr)
-            continue;
-        // A default that fails ends the load in any case.
-        SafetyCheck default_check(false);
-        if (!default_check.expression(
-                reinterpret_cast<Node*>(extract_sequence_calls(value, attribute, sequence_uses_))))
-            return default_check.obstacle(psprintf("the default of column \"%s\"", NameStr(column->attname)));
+    for (int i = 0; i < RelationGetNumberOfAttributes(target_); i++) {
+        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target_), i);
+        if (plan_.reads(column->attnum))
+            inspect_column(column);
+        inspect_default(column);
     }
-    return {};
 }
 
-Obstacle Planner::inspect_table(Relation table) {
-    return table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ? inspect_partitions(table)
-                                                               : inspect_leaf(table);
+void Planner::inspect_column(Form_pg_attribute column) {
+    Subject subject{"column", target_, NameStr(column->attname)};
+    bool binary = plan_.dialect.format == Format::binary;
+    if (SafetyCheck check(plan_.rejects_rows); !check.input_of(column->atttypid, binary))
+        refuse(subject, check.obstacle(psprintf("the type of column \"%s\"", subject.name)));
+    else if (fast_type_of(column->atttypid, column->atttypmod, binary) != FastType::none)
+        note(subject, {Place::workers, true, "its type has a decoder of ours"});
+    else
+        note(subject, {Place::workers, false, "its values go to the type's own function"});
 }
 
-Obstacle Planner::inspect_partitions(Relation parent) {
+// A default that fails ends the load in any case, so it need not be one to recover from.
+void Planner::inspect_default(Form_pg_attribute column) {
+    Expr* value = planned_default(target_, column->attnum, plan_);
+    if (value == nullptr)
+        return;
+    has_volatile_default_ |= contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(value));
+
+    Subject subject{"default", target_, NameStr(column->attname)};
+    std::size_t uses_before = sequence_uses_.size();
+    value = extract_sequence_calls(value, column->attnum, sequence_uses_);
+    if (SafetyCheck check(false); !check.expression(reinterpret_cast<Node*>(value)))
+        refuse(subject, check.obstacle(psprintf("the default of column \"%s\"", subject.name)));
+    else if (sequence_uses_.size() > uses_before)
+        note(subject, {Place::leader, std::nullopt, "sequence values are drawn in the order of the input"});
+    else
+        note(subject, {Place::workers, std::nullopt, "it is safe in a worker"});
+}
+
+void Planner::inspect_table(Relation table) {
+    if (has_stopped())
+        return;
+    if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+        inspect_partitions(table);
+    else if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE)
+        inspect_foreign_leaf(table);
+    else
+        inspect_leaf(table);
+}
+
+void Planner::inspect_partitions(Relation parent) {
     check_stack_depth();
     PartitionKey key = RelationGetPartitionKey(parent);
     SafetyCheck check(plan_.rejects_rows);
     bool safe = check.expression(reinterpret_cast<Node*>(key->partexprs));
     for (int i = 0; safe && i < key->partnatts; i++)
         safe = check.function(key->partsupfunc[i].fn_oid);
-    if (!safe)
-        return check.obstacle(psprintf("the partition key of \"%s\"", RelationGetRelationName(parent)));
+    if (safe)
+        note(subject_for(parent), {Place::workers, std::nullopt, "workers route its rows to partitions"});
+    else
+        refuse(subject_for(parent),
+               check.obstacle(psprintf("the partition key of \"%s\"", RelationGetRelationName(parent))));
+    if (LeafPlan unused; parent == target_)
+        inspect_triggers(parent, unused);
 
     // Taking a lock may rebuild the descriptor, so work from a copy.
     PartitionDesc descriptor = RelationGetPartitionDesc(parent, false);
@@ -120,17 +158,15 @@ Obstacle Planner::inspect_partitions(Relation parent) {
 
     for (Oid id : partitions) {
         CHECK_FOR_INTERRUPTS();
-        if (Obstacle obstacle = lock(id, id))
-            return obstacle;
-        Relation partition = try_table_open(id, NoLock);
-        if (partition == nullptr)
-            continue;
-        Obstacle obstacle = inspect_table(partition);
-        table_close(partition, NoLock);
-        if (obstacle)
-            return obstacle;
+        if (has_stopped())
+            return;
+        if (Obstacle obstacle = lock(id, id)) {
+            refuse(subject_for(parent), obstacle);
+        } else if (Relation partition = try_table_open(id, NoLock)) {
+            inspect_table(partition);
+            table_close(partition, NoLock);
+        }
     }
-    return {};
 }
 
 // Never waits: stock COPY would not wait for a table that gets no rows.

@@ -81,11 +81,11 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
     return nullptr;
 }
 
-void Planner::plan_settling(Relation table, LeafPlan& leaf) {
-    std::span<IndexPlan> indexes = indexes_.span().subspan(leaf.indexes.first);
+const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
     Array<Relation> constraints;
-    for (const IndexPlan& planned : indexes) {
-        Relation index = index_open(planned.index, RowExclusiveLock);
+    ListCell* cell = nullptr;
+    foreach (cell, RelationGetIndexList(table)) {
+        Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
         leaf.guards_rows = leaf.guards_rows || (plan_.rejects_rows && !SafetyCheck(true).index(index));
         if (index->rd_index->indisunique || index->rd_index->indisexclusion)
             constraints.push(index);
@@ -93,21 +93,20 @@ void Planner::plan_settling(Relation table, LeafPlan& leaf) {
             index_close(index, RowExclusiveLock);
     }
 
-    leaf.stored_by_leader = reason_against_trials(table, leaf, constraints.span()) != nullptr;
+    const char* reason = reason_against_trials(table, leaf, constraints.span());
+    leaf.stored_by_leader = reason != nullptr;
     bool rejects_late =
         leaf.stored_by_leader || !constraints.empty() || leaf.foreign_keys.first < leaf.foreign_keys.end;
-    leaf.keeps_row_texts = leaf.keeps_row_texts || (plan_.rejects_rows && rejects_late);
-    if (leaf.stored_by_leader) {
-        for (IndexPlan& index : indexes)
-            index.strategy = IndexStrategy::leader;
-    } else if (constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
-               !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0) {
+    leaf.keeps_row_texts = plan_.rejects_rows && rejects_late;
+    if (!leaf.stored_by_leader && constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
+        !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0) {
         // With a second index, a row that workers did not store could take a key that a later row holds. And
         // a serializable look-up would take predicate locks that INSERT does not.
         leaf.probed_index = RelationGetRelid(constraints[0]);
     }
     for (Relation index : constraints)
         index_close(index, RowExclusiveLock);
+    return reason;
 }
 
 } // namespace parallel_copy

@@ -7,7 +7,9 @@ extern "C" {
 #include "access/table.h"
 #include "catalog/namespace.h"
 #include "commands/extension.h"
+#include "utils/acl.h"
 #include "utils/lsyscache.h"
+#include "utils/rls.h"
 }
 
 namespace parallel_copy {
@@ -70,6 +72,11 @@ const char* managing_extension(Relation table) {
     return nullptr;
 }
 
+bool may_insert_any_column(Oid table) {
+    return pg_class_aclcheck(table, GetUserId(), ACL_INSERT) == ACLCHECK_OK ||
+           pg_attribute_aclcheck_all(table, GetUserId(), ACL_INSERT, ACLMASK_ANY) == ACLCHECK_OK;
+}
+
 bool accepts_rows(Relation target) {
     char kind = target->rd_rel->relkind;
     return kind == RELKIND_RELATION || kind == RELKIND_PARTITIONED_TABLE || kind == RELKIND_FOREIGN_TABLE ||
@@ -88,6 +95,9 @@ Obstacle check_target_kind(Relation target) {
     default:
         return {"it is not a table", "Load a table."};
     }
+    if (check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
+        return {"row-level security applies, under which COPY FROM is refused",
+                "Load it as a role that bypasses the policies."};
     if (target->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
         return {"it is a temporary table", "Use an unlogged table, which workers can reach."};
     if (const char* extension = managing_extension(target))

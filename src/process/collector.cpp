@@ -2,6 +2,7 @@
 
 #include "rows/row_texts.hpp"
 #include "server/errors.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "access/xact.h"
@@ -171,14 +172,20 @@ void Collector::note_chunk_done(const ChunkDone& counts) {
     read_ += counts.read;
     stored_ += counts.stored;
     excluded_ += counts.excluded;
+    report_progress();
+    if (chunks_done_ % chunks_between_statistics == 0)
+        written_.count_rows();
+}
 
+void Collector::report_progress() const {
+    if (rejects_ != nullptr)
+        progress::set_rejects(rejects_->count() +
+                              (settlement_ != nullptr ? settlement_->waiting_rejects() : 0));
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED, static_cast<int64>(stored_));
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED, static_cast<int64>(excluded_));
 #if PG_VERSION_NUM >= 170000
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, static_cast<int64>(skipped_));
 #endif
-    if (chunks_done_ % chunks_between_statistics == 0)
-        written_.count_rows();
 }
 
 void Collector::raise_failure(ErrorData* sequence_error) {
@@ -204,11 +211,12 @@ void Collector::finish_round(uint64 end_line) {
     RowTextReader texts(exchange_, 0,
                         exchange_.plan.keeps_row_texts() ? exchange_.shared->round.processes : 0);
     position_.row_finder = &texts;
-    exchange_.shared->times.measure(Stage::finish, [&] {
-        if (settlement_ != nullptr) {
-            texts.open();
-            settlement_->begin(&texts);
-        }
+    if (settlement_ != nullptr) {
+        look_up_parents();
+        texts.open();
+        settlement_->begin(&texts);
+    }
+    in_stage(Stage::finish, [&] {
         position_.move_to(0);
         position_.show();
         stored_ += pass_.run(end_line);
@@ -216,6 +224,14 @@ void Collector::finish_round(uint64 end_line) {
     });
     position_.row_finder = nullptr;
     texts.close();
+    report_progress();
+}
+
+void Collector::look_up_parents() {
+    if (exchange_.plan.key_set_count == 0)
+        return;
+    progress::set_phase(progress::Phase::foreign_keys);
+    in_stage(Stage::foreign_keys, [&] { keys_.look_up_parents(); });
 }
 
 uint64 Collector::finish_load() {
@@ -225,8 +241,9 @@ uint64 Collector::finish_load() {
                                       COUNT_FORMAT " rows were skipped due to data type incompatibility",
                                       skipped_, Count{skipped_}));
 
-    exchange_.shared->times.measure(Stage::finish, [&] {
-        keys_.look_up_parents();
+    look_up_parents();
+    progress::set_phase(progress::Phase::triggers);
+    in_stage(Stage::triggers, [&] {
         position_.show();
         triggers_.queue_events(keys_, position_);
         position_.hide();

@@ -1,6 +1,7 @@
 #include "process/crew.hpp"
 
 #include "server/internals.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "access/xact.h"
@@ -40,6 +41,7 @@ int Crew::launch(const Exchange& exchange, int wanted) {
 
     LaunchParallelWorkers(context_);
     int launched = context_->nworkers_launched;
+    progress::set_workers(launched);
     if (launched == 0)
         stop();
     return launched;
@@ -57,9 +59,13 @@ bool Crew::wait(pgsocket input, long timeout) {
         return true;
 
     int events = WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | (timeout >= 0 ? WL_TIMEOUT : 0);
-    int seen = input == PGINVALID_SOCKET ? WaitLatch(MyLatch, events, timeout, PG_WAIT_EXTENSION)
+    Stage stage = input == PGINVALID_SOCKET ? Stage::worker_wait : Stage::input_wait;
+    int seen = 0;
+    in_stage(stage, [&] {
+        seen = input == PGINVALID_SOCKET ? WaitLatch(MyLatch, events, timeout, wait_event_for(stage))
                                          : WaitLatchOrSocket(MyLatch, events | WL_SOCKET_READABLE, input,
-                                                             timeout, PG_WAIT_EXTENSION);
+                                                             timeout, wait_event_for(stage));
+    });
     ResetLatch(MyLatch);
     if (is_active())
         doorbell_->answer();
@@ -79,6 +85,7 @@ void Crew::await_exit(const Exchange& exchange) {
 void Crew::stop() {
     DestroyParallelContext(std::exchange(context_, nullptr));
     ExitParallelMode();
+    progress::set_workers(0);
 }
 
 } // namespace parallel_copy

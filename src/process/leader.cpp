@@ -5,6 +5,7 @@
 #include "indexes/rebuild.hpp"
 #include "plan/obstacle.hpp"
 #include "rows/hints.hpp"
+#include "status/progress.hpp"
 
 extern "C" {
 #include "commands/progress.h"
@@ -17,6 +18,7 @@ namespace {
 
 // How long rows wait for more to fill their chunk, in milliseconds.
 constexpr long idle_input_patience = 20;
+constexpr long progress_interval = 200;
 
 Chunker::Limits chunk_limits(const LoadPlan& plan) {
     // A chunk's sequence values lie in shared memory, and a worker keeps a record for each of its rows.
@@ -52,8 +54,7 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
 
 Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
                RejectLog* rejects, CommandId command, Staffing staffing)
-    : executor_(executor), input_(input), rejects_(rejects), staffing_(staffing),
-      cpu_at_start_(nanoseconds(CLOCK_PROCESS_CPUTIME_ID)), limits_(chunk_limits(plan)),
+    : executor_(executor), input_(input), rejects_(rejects), staffing_(staffing), limits_(chunk_limits(plan)),
       exchange_(create_exchange(plan, limits_, staffing.workers, input, command)),
       chunker_(input, exchange_, limits_), collector_(exchange_, executor, options, rejects),
       sequences_(exchange_, crew_) {}
@@ -71,16 +72,17 @@ uint64 Leader::run() {
         loader_->close();
     if (row_loader_ != nullptr)
         row_loader_->close();
-    exchange_.shared->times.measure(Stage::finish,
-                                    [&] { rebuild_indexes(exchange_.plan, executor_, written_tables()); });
+    in_stage(Stage::finish, [&] { rebuild_indexes(exchange_.plan, executor_, written_tables()); });
     if (uint64 count = chunker_.replacements())
         ereport(NOTICE, errmsg_plural(UINT64_FORMAT " invalid byte sequence was replaced",
                                       UINT64_FORMAT " invalid byte sequences were replaced", count, count));
     return collector_.finish_load();
 }
 
-void Leader::close() {
-    exchange_.shared->times.report(nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_);
+void Leader::close(LoadRecord& record) {
+    record.keys_were_spilled = keys_were_spilled_;
+    record.workers = make_span<ProcessTimes>(most_workers_);
+    std::copy_n(exchange_.worker_times.begin(), most_workers_, record.workers.begin());
     exchange_.detach();
 }
 
@@ -89,6 +91,8 @@ void Leader::begin_round() {
     Round& round = *new (&exchange_.shared->round) Round;
     exchange_.chunks.reopen();
     round.processes = staffing_.workers > 0 ? crew_.launch(exchange_, staffing_.workers) : 0;
+    most_workers_ = std::max(most_workers_, round.processes);
+    progress::set_phase(progress::Phase::loading);
     if (round.processes > 0)
         return;
 
@@ -117,7 +121,10 @@ bool Leader::feed_chunks() {
         }
 
         Chunk chunk;
-        Chunker::Step step = chunker_.next(chunk, std::exchange(hand_over, false));
+        Chunker::Step step{};
+        in_stage(Stage::read, [&] { step = chunker_.next(chunk, std::exchange(hand_over, false)); });
+        if (std::size_t files = input_.listed_files().size())
+            progress::set_file(input_.file_number() + 1, files);
         pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(input_.bytes_read()));
         switch (step) {
         case Chunker::Step::chunk_ready:
@@ -145,7 +152,7 @@ void Leader::dispatch(const Chunk& chunk) {
         return;
 
     if (exchange_.plan.row_by_row) {
-        row_loader_->load(chunk);
+        in_stage(Stage::parse, [&] { row_loader_->load(chunk); });
         return;
     }
     if (sequences_.demand_varies()) {
@@ -175,13 +182,18 @@ void Leader::finish_chunks() {
 }
 
 void Leader::await_workers(Message last) {
-    for (int worker = 0; worker < exchange_.shared->round.processes; worker++) {
-        while (!collector_.collect_until(worker, last))
-            crew_.wait();
+    const Round& round = exchange_.shared->round;
+    for (int worker = 0; worker < round.processes; worker++) {
+        while (!collector_.collect_until(worker, last)) {
+            progress::set_work(round.keys_merged, round.merging ? round.keys_sorted.load() : 0);
+            crew_.wait(PGINVALID_SOCKET, progress_interval);
+        }
     }
 }
 
 void Leader::complete_round() {
+    if (!exchange_.plan.indexes.empty())
+        progress::set_phase(progress::Phase::filling_indexes);
     if (crew_.is_active()) {
         await_workers(Message::drained);
         exchange_.shared->round.merging = true;
@@ -194,6 +206,8 @@ void Leader::complete_round() {
     }
     if (exchange_.plan.has_index(IndexStrategy::sorted))
         remove_runs(exchange_);
+    keys_were_spilled_ |=
+        exchange_.shared->round.spills > static_cast<uint64>(exchange_.shared->round.processes);
     collector_.finish_round(RowAddress::none);
 }
 

@@ -35,6 +35,7 @@ std::optional<std::string_view> Loader::find_row(uint64 line) {
 void Loader::post_sequence_demand(const Chunk& chunk) {
     // Loading the chunk will meet the same error, after the rows before it.
     reader_.position().show();
+    Stage outer = enter_stage(Stage::parse);
     demand_error_ = catch_data_error([&] {
         reader_.begin_rehearsal(chunk);
         auto rehearse = [&] { recovery_->contain([&] { return reader_.rehearse_rows(), true; }); };
@@ -43,6 +44,7 @@ void Loader::post_sequence_demand(const Chunk& chunk) {
         while (reader_.has_rows())
             recovery_->catch_reject(rehearse);
     });
+    enter_stage(outer);
     reader_.position().hide();
     if (demand_error_ != nullptr)
         reader_.forget_function_state();
@@ -72,7 +74,7 @@ void Loader::load_rows(const Chunk& chunk) {
     bool wanted = true;
     do {
         step_ = Step::reading;
-        exchange_.shared->times.measure(Stage::parse, [&] { wanted = fill_batch(chunk.number); });
+        in_stage(Stage::parse, [&] { wanted = fill_batch(chunk.number); });
         wanted = wanted && store_batch(chunk.number, !reader_.has_rows());
     } while (wanted && reader_.has_rows());
 }
@@ -236,7 +238,7 @@ void Loader::index_stored_rows() {
         std::span<const HeapRow> some = rows.first(std::min(rows.size(), rows_between_memory_checks));
         rows = rows.subspan(some.size());
 
-        exchange_.shared->times.measure(Stage::index_keys, [&] {
+        in_stage(Stage::index_keys, [&] {
             for (const HeapRow& row : some)
                 index_row(row);
         });

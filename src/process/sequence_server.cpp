@@ -52,7 +52,9 @@ void SequenceServer::draw(uint64 chunk) {
         for (const SequenceUse& use : exchange_.plan.sequence_uses)
             LockRelationOid(use.sequence, RowExclusiveLock);
         MemoryContext outer = MemoryContextSwitchTo(context_);
-        error_ = catch_data_error([&] { outside_parallel_mode(crew_.context(), draw_all); });
+        in_stage(Stage::sequences, [&] {
+            error_ = catch_data_error([&] { outside_parallel_mode(crew_.context(), draw_all); });
+        });
         MemoryContextSwitchTo(outer);
     }
     slot.sequence_state = SequenceState::values_ready;

@@ -58,7 +58,7 @@ bool await_sequence_values(Exchange& exchange, Loader& loader, const Chunk& chun
     loader.post_sequence_demand(chunk);
     exchange.shared->leader.ring();
     ChunkSlot& slot = exchange.chunks.slot(chunk.number);
-    slot.changed.wait_until([&] {
+    slot.changed.wait_until(Stage::leader_wait, [&] {
         return slot.sequence_state == SequenceState::values_ready ||
                exchange.chunks.is_abandoned(chunk.number);
     });
@@ -68,9 +68,7 @@ bool await_sequence_values(Exchange& exchange, Loader& loader, const Chunk& chun
 void load_chunks(Exchange& exchange, Loader& loader) {
     bool demand_varies = exchange.plan.sequence_demand_varies();
     for (;;) {
-        const Chunk* claimed = nullptr;
-        exchange.shared->times.measure(Stage::claim,
-                                       [&] { claimed = exchange.chunks.claim(ParallelWorkerNumber); });
+        const Chunk* claimed = exchange.chunks.claim(ParallelWorkerNumber);
         if (claimed == nullptr)
             return;
         Chunk chunk = *claimed;
@@ -93,7 +91,7 @@ void work(Exchange& exchange, MessageSink& leader) {
 
     // After a failure the leader stops us here, which also undoes what a caught error left behind.
     Round& round = exchange.shared->round;
-    round.merge_begun.wait_until([&] { return round.merging.load(); });
+    round.merge_begun.wait_until(Stage::leader_wait, [&] { return round.merging.load(); });
     loader->close();
     executor.close();
     merge_runs(exchange, leader, std::nullopt);
@@ -107,6 +105,7 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     debug_query_string = static_cast<char*>(shm_toc_lookup(contents, key_statement_text, false));
     pgstat_report_activity(STATE_RUNNING, debug_query_string);
     InstrStartParallelQuery();
+    ProcessTimes start = ProcessTimes::now();
 
     Exchange* exchange =
         Exchange::attach(*static_cast<dsm_handle*>(shm_toc_lookup(contents, key_exchange_handle, false)));
@@ -117,6 +116,7 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     WorkerUsage& usage =
         static_cast<WorkerUsage*>(shm_toc_lookup(contents, key_usage, false))[ParallelWorkerNumber];
     InstrEndParallelQuery(&usage.buffers, &usage.wal);
+    exchange->worker_times[ParallelWorkerNumber] += ProcessTimes::now().since(start);
     exchange->shared->transaction_flags |= MyXactFlags;
     leader.send(Message::finished);
     exchange->detach();

@@ -64,7 +64,7 @@ void HeapAppender::begin(std::span<const HeapRow> rows, bool uses_toast) {
     uses_toast_ = uses_toast;
 
     shared_.lock.lock();
-    context_.times.measure(Stage::exclusive, [&] {
+    in_stage(Stage::exclusive, [&] {
         if (!shared_.started)
             start_shared_state();
         if (shared_.has_free_space && !uses_toast)

@@ -52,7 +52,7 @@ RowBatch::RowBatch(Exchange& exchange)
     : exchange_(exchange), keeps_order_(exchange.plan.find_leaf(exchange.plan.relation) != nullptr),
       appending_{{GetCurrentTransactionId(), exchange.shared->command, exchange.plan.freeze},
                  BufferRing(exchange.shared->sizes.workers, exchange.plan.reads_rows_back()),
-                 exchange.shared->times,
+
                  heaps_are_contended(exchange)},
       leaves_(make_span<LeafWriter*>(exchange.leaves.size())),
       leaf_starts_(make_span<uint32>(exchange.leaves.size())) {}
@@ -77,13 +77,13 @@ std::size_t RowBatch::form_wide_row(LeafWriter& leaf, const Datum* values, bool*
 
 bool RowBatch::write(uint64 chunk, bool ends_chunk) {
     bool wanted = true;
-    exchange_.shared->times.measure(Stage::heap, [&] {
+    in_stage(Stage::heap, [&] {
         if (keeps_order_)
             wanted = write_in_order(chunk, ends_chunk);
         else
             write_by_leaf();
-        appending_.buffers.clean_ahead();
     });
+    in_stage(Stage::write_back, [&] { appending_.buffers.clean_ahead(); });
     // The WAL writer flushes while we parse, which shortens the waits for WAL buffers and for the commit.
     if (XactLastRecEnd != InvalidXLogRecPtr)
         XLogSetAsyncXactLSN(XactLastRecEnd);
@@ -96,9 +96,7 @@ bool RowBatch::write_in_order(uint64 chunk, bool ends_chunk) {
     if (!chunks_.empty() && !chunks_are_decoded)
         only->toast.write(chunks_.span());
 
-    bool wanted = false;
-    exchange_.shared->times.measure(Stage::turn_wait, [&] { wanted = exchange_.chunks.await_turn(chunk); });
-    if (!wanted)
+    if (!exchange_.chunks.await_turn(chunk))
         return false;
 
     // The gate comes after the turn, or its holder might wait for a chunk that waits for the gate.

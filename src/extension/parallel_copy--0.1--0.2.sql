@@ -1,0 +1,43 @@
+\echo Use "ALTER EXTENSION parallel_copy UPDATE" to load this file. \quit
+
+CREATE FUNCTION explain(target regclass, columns text[] DEFAULT NULL, options text DEFAULT NULL)
+    RETURNS TABLE (kind text, relation regclass, name text, runs_in text, fast_path boolean, reason text, remedy text)
+    LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_explain';
+COMMENT ON FUNCTION explain(regclass, text[], text) IS 'what would run where in a load of the table';
+
+CREATE FUNCTION last_load()
+    RETURNS TABLE (process text, stage text, is_wait boolean, milliseconds float8, percent float8, limited_by text)
+    LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_last_load';
+COMMENT ON FUNCTION last_load() IS 'where the time of this connection''s last load went';
+
+-- The counters are those of src/status/progress.cpp. For a user who may not see a load they are null.
+CREATE VIEW progress AS
+SELECT s.pid, d.datname,
+       CASE WHEN d.datname = current_database() THEN s.relid::regclass END AS target,
+       (ARRAY['loading', 'filling indexes', 'handling single rows', 'building indexes', 'checking foreign keys',
+              'running triggers'])[c.phase] AS phase,
+       (s.param8 >> 8)::int AS workers,
+       nullif(s.param9 & 4294967295, 0)::int AS file,
+       nullif(s.param9 >> 32, 0)::int AS files,
+       s.param1 AS bytes,
+       nullif(s.param2, 0) AS bytes_total,
+       s.param3 AS rows,
+       s.param14 AS rejects,
+       (s.param3 / c.load_seconds)::bigint AS rows_per_second,
+       make_interval(secs => round(c.load_seconds)) AS elapsed,
+       round(100 * f.fraction, 1) AS percent,
+       make_interval(secs => round(CASE c.phase WHEN 1 THEN c.load_seconds ELSE c.phase_seconds END
+                                   * (1 - f.fraction) / nullif(f.fraction, 0))) AS time_left,
+       '[' || rpad(repeat('#', floor(20 * f.fraction)::int), 20, '.') || ']' AS bar
+FROM pg_stat_get_progress_info('COPY') s
+JOIN pg_database d ON d.oid = s.datid
+CROSS JOIN LATERAL (SELECT extract(epoch FROM clock_timestamp() - '2000-01-01 00:00+00')) n (now)
+CROSS JOIN LATERAL (SELECT (s.param8 & 255)::int, greatest(n.now - s.param15 / 1e6, 0.001),
+                           greatest(n.now - s.param18 / 1e6, 0.001)) c (phase, load_seconds, phase_seconds)
+CROSS JOIN LATERAL (SELECT CASE c.phase WHEN 1 THEN least(s.param1, s.param2)::numeric / nullif(s.param2, 0)
+                                ELSE least(s.param19, s.param20)::numeric / nullif(s.param20, 0) END) f (fraction)
+WHERE c.phase > 0;
+COMMENT ON VIEW progress IS 'the loads that are running';
+
+GRANT USAGE ON SCHEMA @extschema@ TO PUBLIC;
+GRANT SELECT ON progress TO PUBLIC;

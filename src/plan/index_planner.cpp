@@ -1,0 +1,109 @@
+// How each index of a table gets its entries.
+#include "plan/planner.hpp"
+
+#include "plan/safety.hpp"
+
+extern "C" {
+#include "access/genam.h"
+#include "catalog/pg_am.h"
+#include "storage/bufmgr.h"
+#include "storage/lmgr.h"
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+constexpr const char* create_later = "Create the index after the load.";
+
+struct Choice {
+    IndexStrategy strategy;
+    const char* reason;
+    const char* remedy = nullptr;
+};
+
+// A rebuild cannot name the row at fault, and runs code as the table's owner. So it is only for indexes that
+// no row can fail: on plain columns of a small, fixed size. B-trees gain nothing over sorted insertion.
+bool gains_from_rebuild(Relation index) {
+    constexpr int largest_column = 64;
+    Oid method = index->rd_rel->relam;
+    const FormData_pg_index& definition = *index->rd_index;
+    if ((method != HASH_AM_OID && method != GIST_AM_OID && method != SPGIST_AM_OID) ||
+        !definition.indisvalid || RelationGetIndexExpressions(index) != NIL ||
+        RelationGetIndexPredicate(index) != NIL)
+        return false;
+    for (int i = 0; i < definition.indnatts; i++) {
+        int size = TupleDescAttr(RelationGetDescr(index), i)->attlen;
+        if (size < 0 || size > largest_column)
+            return false;
+    }
+    // An open cursor would make the server refuse, and we take no lock that stock COPY does not hold.
+    return index->rd_refcnt == 1 && CheckRelationLockedByMe(index, AccessExclusiveLock, false);
+}
+
+// Page locks do not conflict between workers, so only methods known to do without them are allowed there.
+Choice choose_strategy(Relation index, bool table_is_new_and_empty) {
+    if (index->rd_index->indisexclusion)
+        return {IndexStrategy::leader,
+                "which row violates an exclusion constraint depends on the order of insertion",
+                "Add the constraint after the load."};
+    if (SafetyCheck check(false); !check.index(index)) {
+        Obstacle obstacle = check.obstacle("it");
+        return {IndexStrategy::leader, obstacle.reason, obstacle.remedy};
+    }
+    if (table_is_new_and_empty && gains_from_rebuild(index))
+        return {IndexStrategy::rebuild, "the table is new and empty, so the index is built after the load"};
+
+    constexpr Choice row_by_row{IndexStrategy::direct, "its entries are inserted one by one", create_later};
+    switch (index->rd_rel->relam) {
+    case BTREE_AM_OID:
+        return {IndexStrategy::sorted, "its keys are sorted, and inserted by the page"};
+    case GIN_AM_OID:
+        return {IndexStrategy::gin, "its entries are gathered, and inserted by the key"};
+    case GIST_AM_OID:
+        // The stand-in LSNs by which it then detects a split are distinct only within one process.
+        if (RelationIsPermanent(index) && !RelationNeedsWAL(index))
+            return {IndexStrategy::leader, "GiST without WAL is safe for one process only", create_later};
+        return row_by_row;
+    case HASH_AM_OID:
+    case SPGIST_AM_OID:
+    case BRIN_AM_OID:
+        return row_by_row;
+    default:
+        if (std::string_view(get_func_name(index->rd_amhandler)) == "blhandler")
+            return row_by_row;
+        return {IndexStrategy::leader, "its access method is not known to be safe in workers", create_later};
+    }
+}
+
+Verdict verdict_for(const Choice& choice) {
+    bool in_leader = choice.strategy == IndexStrategy::leader || choice.strategy == IndexStrategy::rebuild;
+    return {in_leader ? Place::leader : Place::workers, choice.remedy == nullptr, choice.reason,
+            choice.remedy};
+}
+
+} // namespace
+
+// An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.
+void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
+    // Settling writes single rows to every index.
+    bool is_new_and_empty =
+        leaf.new_storage && RelationGetNumberOfBlocks(table) == 0 && !plan_.settles_rows();
+    leaf.indexes.first = indexes_.size();
+    ListCell* cell = nullptr;
+    foreach (cell, RelationGetIndexList(table)) {
+        Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
+        if (index->rd_index->indisready) {
+            Choice choice = leaf.stored_by_leader
+                                ? Choice{IndexStrategy::leader, "the leader stores the rows", create_later}
+                                : choose_strategy(index, is_new_and_empty);
+            note({"index", table, RelationGetRelationName(index)}, verdict_for(choice));
+            indexes_.push({RelationGetRelid(index), 0, choice.strategy, index->rd_index->indisunique});
+            leaf.has_leader_indexes = leaf.has_leader_indexes || choice.strategy == IndexStrategy::leader;
+        }
+        index_close(index, RowExclusiveLock);
+    }
+    leaf.indexes.end = indexes_.size();
+}
+
+} // namespace parallel_copy
