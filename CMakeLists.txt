@@ -99,11 +99,9 @@ if(NOT PARALLEL_COPY_PURE_ONLY)
     target_compile_definitions(parallel_copy PRIVATE PARALLEL_COPY_VERSION="${extension_version}")
     target_link_libraries(parallel_copy PRIVATE pure_layer server_headers)
 
-    file(GLOB upgrade_scripts CONFIGURE_DEPENDS src/extension/parallel_copy--*.sql)
+    file(GLOB sql_scripts CONFIGURE_DEPENDS src/extension/parallel_copy--*.sql)
     install(TARGETS parallel_copy LIBRARY DESTINATION "${pg_pkglibdir}")
-    install(FILES "${control_file}" ${upgrade_scripts} DESTINATION "${pg_sharedir}/extension")
-    install(FILES src/extension/install.sql DESTINATION "${pg_sharedir}/extension"
-            RENAME parallel_copy--${extension_version}.sql)
+    install(FILES "${control_file}" ${sql_scripts} DESTINATION "${pg_sharedir}/extension")
 endif()
 
 if(BUILD_TESTING)
