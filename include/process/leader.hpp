@@ -29,6 +29,7 @@ private:
     void begin_round();
     bool feed_chunks();
     void dispatch(const Chunk& chunk);
+    void load_row_by_row(const Chunk& chunk);
     void collect();
     void finish_chunks();
     void await_workers(Message last);

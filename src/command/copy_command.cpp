@@ -197,8 +197,13 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Copy
     // The condition adds the right to select the columns that it reads.
     versions::needed_permissions(entry).requiredPerms = ACL_INSERT;
     Node* condition = analyse_condition(parse, entry, statement.whereClause);
-    if (reads_generated_column(condition, RelationGetDescr(relation)))
+    if (reads_generated_column(condition, RelationGetDescr(relation))) {
+        // Not every minor release refuses it, and the server would load without our options.
+        if (request.own_option != nullptr)
+            ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
+                    errmsg("generated columns are not supported in COPY FROM WHERE conditions"));
         return std::nullopt;
+    }
     Node* where = as_conjunction(condition);
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
     const char* file = statement.is_program ? nullptr : statement.filename;

@@ -2,6 +2,10 @@
 
 #include <fcntl.h>
 
+extern "C" {
+#include "utils/wait_event.h"
+}
+
 namespace parallel_copy {
 namespace {
 

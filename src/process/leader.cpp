@@ -152,7 +152,7 @@ void Leader::dispatch(const Chunk& chunk) {
         return;
 
     if (exchange_.plan.row_by_row) {
-        in_stage(Stage::parse, [&] { row_loader_->load(chunk); });
+        load_row_by_row(chunk);
         return;
     }
     if (sequences_.demand_varies()) {
@@ -160,6 +160,16 @@ void Leader::dispatch(const Chunk& chunk) {
         sequences_.serve_posted();
     }
     loader_->load(chunk);
+}
+
+void Leader::load_row_by_row(const Chunk& chunk) {
+    auto load = [&] { in_stage(Stage::parse, [&] { row_loader_->load(chunk); }); };
+    if (!input_.file().is_compressed()) {
+        load();
+    } else if (ErrorData* error = catch_data_error(load)) {
+        input_.file().check_for_damage();
+        ReThrowError(error);
+    }
 }
 
 void Leader::collect() {

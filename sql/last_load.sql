@@ -1,0 +1,47 @@
+-- parallel_copy.last_load() accounts for the time of every process, and names what limited the load.
+\getenv root PG_ABS_SRCDIR
+\i :root/sql/prelude.psql
+\pset format unaligned
+SET :force_setting = off;
+
+CREATE VIEW summary AS SELECT stage, limited_by FROM parallel_copy.last_load() WHERE process = 'load';
+TABLE summary;
+
+CREATE TABLE t (n int PRIMARY KEY);
+CALL write_rows('SELECT generate_series(1, 5000)');
+COPY t FROM :input (parallel 2);
+SELECT stage FROM summary;
+SELECT process, sum(percent) BETWEEN 98 AND 100.01 AS adds_up FROM parallel_copy.last_load() GROUP BY 1 ORDER BY 1;
+SELECT DISTINCT left(process, 6) AS process, stage, is_wait FROM parallel_copy.last_load()
+WHERE stage IN ('reading input', 'parsing rows', 'writing heap', 'filling indexes')
+ORDER BY 1, 2;
+
+COPY t FROM :input (parallel 2);
+TABLE summary;
+
+TRUNCATE t;
+COPY t FROM PROGRAM 'echo 1; sleep 1; echo 2' (parallel 1);
+SELECT is_wait FROM parallel_copy.last_load() WHERE stage = 'waiting for input';
+TABLE summary;
+
+CREATE FUNCTION doze() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1); RETURN NULL; END';
+CREATE TRIGGER doze AFTER INSERT ON t EXECUTE FUNCTION doze();
+COPY t FROM PROGRAM 'echo 3' (parallel 1);
+TABLE summary;
+DROP TRIGGER doze ON t;
+
+TRUNCATE t;
+SET parallel_copy.on_fallback = silent;
+SET max_parallel_workers = 0;
+COPY t FROM :input (parallel 2);
+TABLE summary;
+RESET max_parallel_workers;
+
+CREATE TEMPORARY TABLE scratch (n int);
+COPY scratch FROM :input (parallel 2);
+TABLE summary;
+
+TRUNCATE t;
+RESET parallel_copy.min_input_size;
+COPY t FROM :input (parallel 2);
+TABLE summary;
