@@ -41,6 +41,8 @@ private:
     bool messages_are_small_ = true;
     bool ended_ = false;
     bool broken_ = false;
+    // A header is read in a context that does not last.
+    MemoryContext memory_ = CurrentMemoryContext;
     const char* complaint_ = nullptr;
 };
 

@@ -124,7 +124,7 @@ bool ClientStream::receive_header(bool wait) {
     body.data[body.len] = '\0';
     ended_ = !is_ignored(type);
     if (type == copy_fail)
-        complaint_ = pstrdup(pq_getmsgstring(&body));
+        complaint_ = MemoryContextStrdup(memory_, pq_getmsgstring(&body));
     pfree(body.data);
     return true;
 }
