@@ -120,7 +120,9 @@ void InputFile::skip_lines(uint64 total) {
 }
 
 void InputFile::skip_blank_lines(char delimiter) {
-    for (std::size_t next = 0; next < content_->peek(next + 1).size();) {
+    // The line is held in memory until it is known to be blank.
+    constexpr std::size_t longest = std::size_t{1024} * 1024;
+    for (std::size_t next = 0; next < longest && next < content_->peek(next + 1).size();) {
         char byte = content_->unread()[next++];
         if (byte == '\n' || byte == '\r') {
             skip_line();
