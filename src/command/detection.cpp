@@ -45,8 +45,21 @@ ReadingOptions given_options(const Request& request, const LoadPlan& assumed) {
     return given;
 }
 
+// Sets the default quote and escape where another would change the text, so that no other file can choose
+// one.
+void insist_on_quoting(std::string_view text, ReadingOptions& options) {
+    auto has = [&](std::string_view piece) { return text.find(piece) != std::string_view::npos; };
+    if (options.format != Format::csv || (!has("\"") && !has("'")))
+        return;
+    char quote = options.quote.emplace(options.quote.value_or('"'));
+    std::array doubled{quote, quote};
+    if (has({&quote, 1}) && (has("\\") || has({doubled.data(), doubled.size()})))
+        options.escape = options.escape.value_or(quote);
+}
+
+// "earlier" is what the files before this one have shown.
 ReadingOptions detect_in(InputFile& file, std::size_t size, std::span<const TargetColumn> columns,
-                         ReadingOptions given, bool& is_empty) {
+                         ReadingOptions given, const ReadingOptions& earlier, bool& is_empty) {
     std::optional<uint64> lines = given.skip_lines;
     if (lines > most_lines_skipped_in_sample) {
         file.skip_lines(*lines);
@@ -55,9 +68,14 @@ ReadingOptions detect_in(InputFile& file, std::size_t size, std::span<const Targ
     // The load meets invalid bytes again.
     FileSample sample(file, size, InvalidBytes::replace);
     is_empty = sample.text().empty();
-    Detection found =
-        detect_dialect({sample.text(), sample.is_whole_file(), GetDatabaseEncoding() == PG_UTF8}, columns,
-                       current_date_order(), given);
+    Sample start{sample.text(), sample.is_whole_file(), GetDatabaseEncoding() == PG_UTF8};
+    Detection found = detect_dialect(start, columns, current_date_order(), given);
+    if (found.problem && (earlier.decimal_separator || earlier.thousands_separator)) {
+        given.decimal_separator = earlier.decimal_separator;
+        given.thousands_separator = earlier.thousands_separator.value_or("");
+        found = detect_dialect(start, columns, current_date_order(), given);
+        found.options.thousands_separator = earlier.thousands_separator;
+    }
     if (found.problem) {
         file.check_for_damage();
         ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg_internal("%s", found.problem.c_str()),
@@ -66,6 +84,7 @@ ReadingOptions detect_in(InputFile& file, std::size_t size, std::span<const Targ
     }
     if (lines)
         found.options.skip_lines = lines;
+    insist_on_quoting(start.text, found.options);
     return found.options;
 }
 
@@ -75,7 +94,7 @@ void reconcile(ReadingOptions& chosen, const ReadingOptions& next) {
         if (!same)
             ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
                     errmsg("the files of the pattern differ in their %s", what),
-                    errhint("Load the files of each kind with a statement of their own."));
+                    errhint("Give the option that suits them all, or load each kind by itself."));
     };
     auto take_up = [&](auto& mine, const auto& theirs, const char* what) {
         require(!mine || !theirs || mine == theirs, what);
@@ -134,8 +153,10 @@ void adopt(const ReadingOptions& chosen, Request& request) {
     const char* format = chosen.format == Format::text ? "text" : "csv";
     choices.server_word("format", format, format);
     choices.server_character("delimiter", chosen.delimiter);
-    choices.server_character("quote", chosen.quote);
-    choices.server_character("escape", chosen.escape);
+    if (chosen.quote != '"')
+        choices.server_character("quote", chosen.quote);
+    if (chosen.escape != chosen.quote.value_or('"'))
+        choices.server_character("escape", chosen.escape);
     if (!given.skip_lines && chosen.skip_lines > 0U)
         choices.word("skip_lines", psprintf(UINT64_FORMAT, uint64{*chosen.skip_lines}));
     const char* has_header = chosen.header.value_or(HeaderUse::none) == HeaderUse::none ? "false" : "true";
@@ -145,7 +166,7 @@ void adopt(const ReadingOptions& chosen, Request& request) {
     if (!given.skip_blank_lines && chosen.skip_blank_lines == true)
         choices.word("blank_lines", "skip");
     if (!given.any_line_ends && chosen.any_line_ends == true)
-        choices.word("line_ends", "any");
+        choices.characters("line_ends", "any"); // A reserved word.
     if (!given.decimal_separator && chosen.decimal_separator)
         choices.characters("decimal_separator", {&*chosen.decimal_separator, 1});
     if (!given.thousands_separator && chosen.thousands_separator)
@@ -171,8 +192,8 @@ void choose_dialect(ParseState* parse, Relation target, List* columns, Input& in
     input.look_at_each_file([&](InputFile& file, std::size_t /*number*/) {
         MemoryContext outer = MemoryContextSwitchTo(sample_memory);
         bool is_empty = false;
-        ReadingOptions found =
-            detect_in(file, has_evidence ? later_sample_size : first_sample_size, described, given, is_empty);
+        ReadingOptions found = detect_in(file, has_evidence ? later_sample_size : first_sample_size,
+                                         described, given, chosen, is_empty);
         if (!has_evidence)
             chosen = found;
         else if (!is_empty)

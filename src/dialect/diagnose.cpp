@@ -64,6 +64,8 @@ private:
             (failed_.fault != RowFault::bad_value || failed_.column == 0))
             return "The line starts with a byte-order mark, as happens where files were joined. Load the "
                    "files separately or by a pattern, or remove the mark.";
+        if (failed_.text == "\x1A")
+            return "The line is the end-of-file mark of DOS. Remove the last byte.";
         if (failed_.text.starts_with("```"))
             return "The line is a Markdown fence. Remove the fences around the data.";
         return {};

@@ -10,8 +10,6 @@ namespace parallel_copy::sniff {
 namespace {
 
 constexpr std::size_t rows_to_compare = 50;
-// Among fewer rows, a lone word above numbers in a text column may be chance.
-constexpr std::size_t many_rows = 10;
 
 bool is_figure(std::string_view value) {
     return number_shape(value) || looks_like(ColumnKind::date, value);
@@ -87,9 +85,8 @@ HeaderSigns weigh_header_signs(const Inquiry& inquiry, const Row& row, const Row
     const std::size_t signs = fit.words + rows.figure_columns + std::max(known, namelike);
     if (fit.words > 0 && signs >= 2 && (!is_like_data || namelike >= 2))
         return {Likelihood::header, 2 * rows.misfits.count > rows.count ? rows.misfits : Evidence{}};
-    const bool tops_figures = rows.figure_columns > 0 && (signs >= 2 || rows.count >= many_rows);
     const bool is_mostly_namelike = namelike >= 2 && 2 * namelike > columns.size();
-    const bool has_a_sign = fit.words > 0 || known > 0 || tops_figures || is_mostly_namelike;
+    const bool has_a_sign = fit.words > 0 || known > 0 || rows.figure_columns > 0 || is_mostly_namelike;
     return {has_a_sign && !is_like_data ? Likelihood::doubtful : Likelihood::data};
 }
 

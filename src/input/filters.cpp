@@ -3,6 +3,16 @@
 #include "unpack/utf16.hpp"
 
 namespace parallel_copy {
+namespace {
+
+int hint_at_psql(const Source& source) {
+    return source.is_client()
+               ? errhint("psql's \\copy damages compressed text. With it, decompress on the client, "
+                         "as in FROM PROGRAM 'gzip -dc ...'.")
+               : 0;
+}
+
+} // namespace
 
 Unpacker::Unpacker(Source& source, Packing packing)
     : Filter(source), source_(source), method_(packing == Packing::gzip   ? "gzip"
@@ -38,7 +48,7 @@ void Unpacker::finish() {
     // That a program failed says more.
     source_.close();
     ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-            errmsg("%s data in %s is truncated", method_, source_.description()));
+            errmsg("%s data in %s is truncated", method_, source_.description()), hint_at_psql(source_));
 }
 
 void Unpacker::raise(Decompressor::Status status) const {
@@ -50,7 +60,8 @@ void Unpacker::raise(Decompressor::Status status) const {
                 errmsg("%s data in %s needs too much memory to decompress", method_, source_.description()),
                 errhint("Load it FROM PROGRAM 'zstd -dc --long=31 ...'."));
     ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-            errmsg("%s data in %s is corrupt: %s", method_, source_.description(), decompressor_.problem()));
+            errmsg("%s data in %s is corrupt: %s", method_, source_.description(), decompressor_.problem()),
+            hint_at_psql(source_));
     pg_unreachable();
 }
 

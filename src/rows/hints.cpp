@@ -14,14 +14,18 @@ const char* hint_for_encoding(const ErrorData& error) {
     if (bytes == nullptr)
         return nullptr;
     if (std::string_view(bytes).starts_with("0x00"))
-        return "NUL bytes may mean UTF-16 without a byte-order mark, which must be converted first. To "
-               "replace "
-               "them, give invalid_bytes replace.";
-    if (error.sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE &&
-        std::strstr(error.message, "\"UTF8\"") != nullptr)
+        return "NUL bytes may mean UTF-16 without a byte-order mark, which must be converted first. "
+               "To replace them, give invalid_bytes replace.";
+    bool is_bad_utf8 = error.sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE &&
+                       std::strstr(error.message, "\"UTF8\"") != nullptr;
+    // This byte starts the usual mark of UTF-16, and is what a broken character of UTF-16 becomes.
+    if (is_bad_utf8 && std::string_view(bytes).starts_with("0xff"))
+        return "The input may be UTF-16 that is damaged, as by psql's \\copy, or whose mark ENCODING "
+               "overrides. "
+               "For another encoding, give ENCODING. To replace such bytes, give invalid_bytes replace.";
+    if (is_bad_utf8)
         return "The input may be in Latin-1 or Windows-1252: give ENCODING 'LATIN1' or ENCODING 'WIN1252'. "
-               "To "
-               "replace such bytes, give invalid_bytes replace.";
+               "To replace such bytes, give invalid_bytes replace.";
     return "The input may be in another encoding: give ENCODING. To replace such bytes, give invalid_bytes "
            "replace.";
 }
@@ -96,7 +100,7 @@ void add_hint(ErrorData& error, const LoadPlan& plan, Relation target, const Err
         error.sqlerrcode == ERRCODE_UNTRANSLATABLE_CHARACTER)
         hint = position.row ? nullptr : hint_for_encoding(error);
     else if (is_stray_line_end(error))
-        hint = "If the input mixes styles of line end, give line_ends any.";
+        hint = "If the input mixes styles of line end, give line_ends 'any'.";
     else
         hint = hint_for_row(error, plan, target, position);
 
