@@ -51,7 +51,7 @@ if(differential_sources)
     add_executable(differential ${differential_sources})
     target_include_directories(differential PRIVATE .)
     target_include_directories(differential SYSTEM PRIVATE "${pg_includedir}")
-    target_link_libraries(differential PRIVATE "${PQ_LIBRARY}")
+    target_link_libraries(differential PRIVATE "${PQ_LIBRARY}" ${library_names})
 endif()
 
 if(micro_sources)

@@ -14,6 +14,7 @@ struct Load {
     Strings options;
     std::string where;
     std::string input;
+    Strings earlier_files; // up to nine, which a pattern loads before the input
     Delivery delivery;
 };
 
@@ -44,6 +45,7 @@ struct Case {
     bool partitioned = false;
     bool has_existing_rows = false;
     bool skips_bad_values = false;
+    bool moves_rows = false; // to other lines or files in our input
 };
 
 class Server;

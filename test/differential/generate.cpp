@@ -1,4 +1,5 @@
 // Runs the stages that make a case.
+#include "disguise.hpp"
 #include "draft.hpp"
 
 #include <algorithm>
@@ -62,9 +63,9 @@ Case generate_case(Server& server, std::uint64_t seed, std::uint64_t number) {
     // Binary input comes from the server, and must not depend on the last case's settings.
     server.reset();
     Draft draft(server, Random(seed, number));
-    for (const auto stage :
-         {choose_size, choose_columns, define_table, define_indexes, define_constraints, define_triggers,
-          choose_options, choose_rows, write_input, choose_session, choose_probes, choose_parallelism})
+    for (const auto stage : {choose_size, choose_columns, define_table, define_indexes, define_constraints,
+                             define_triggers, choose_options, choose_rows, write_input, choose_session,
+                             choose_probes, choose_parallelism, disguise_input})
         stage(draft);
     return std::move(draft.result);
 }

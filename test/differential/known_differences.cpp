@@ -1,5 +1,7 @@
 #include "known_differences.hpp"
 
+#include "disguise.hpp"
+
 namespace differential {
 namespace {
 
@@ -28,8 +30,9 @@ long line_of_notice(const Case& test_case, const Message& notice) {
 // Keys are checked late, when the notices of rows beyond a bad one may have been sent.
 void drop_later_notices(const Case& test_case, std::size_t expected, Outcome& ours) {
     const long line = line_of(test_case, ours.error);
+    // Lines of different files cannot be compared.
     while (line > 0 && ours.notices.size() > expected &&
-           line_of_notice(test_case, ours.notices.back()) > line)
+           (!test_case.ours.earlier_files.empty() || line_of_notice(test_case, ours.notices.back()) > line))
         ours.notices.pop_back();
 }
 
@@ -56,6 +59,8 @@ bool agree(const Case& test_case, const Outcome& stock, Outcome ours) {
         if (is_index_error(*ours.error))
             drop_later_notices(test_case, stock.notices.size(), ours);
     }
+    if (test_case.moves_rows)
+        return without_places(test_case, std::move(ours)) == without_places(test_case, stock);
     return ours == stock;
 }
 

@@ -13,7 +13,9 @@ namespace {
 std::string copy_text(const Case& test_case, const Load& load, const std::string& input_path) {
     std::string source = "STDIN";
     if (test_case.source == Source::file)
-        source = sql_literal(input_path);
+        source = sql_literal(load.earlier_files.empty()
+                                 ? input_path
+                                 : fill("{}.[{}-9]", {input_path, 9 - load.earlier_files.size()}));
     else if (test_case.source == Source::program)
         source = "PROGRAM " + sql_literal(fill("cat '{}'", {replace_all(input_path, "'", "'\\''")}));
     return fill("COPY {}{} FROM {}{}{}",
@@ -56,14 +58,27 @@ void write_file(const std::string& path, const std::string& content) {
         throw std::runtime_error("could not write " + path);
 }
 
+void write_files(const std::string& path, const Load& load) {
+    write_file(path, load.input);
+    if (load.earlier_files.empty())
+        return;
+    // Numbered so that the last is 9.
+    std::size_t number = 9 - load.earlier_files.size();
+    for (const std::string& content : load.earlier_files)
+        write_file(fill("{}.{}", {path, number++}), content);
+    write_file(path + ".9", load.input);
+}
+
 Loader::~Loader() {
+    for (int number = 0; number <= 9; ++number)
+        static_cast<void>(std::remove(fill("{}.{}", {input_path_, number}).c_str()));
     static_cast<void>(std::remove(input_path_.c_str()));
 }
 
 Outcome Loader::run(const Case& test_case, const Load& load, RowOrder order) {
     Connection& connection = server_.connection;
     if (test_case.source != Source::client)
-        write_file(input_path_, load.input);
+        write_files(input_path_, load);
     set_up(test_case, order);
     const std::string old_rows = test_case.has_existing_rows ? existing_rows() : "{}";
     // Which rows fill the free space that VACUUM or earlier insertions recorded is up to the loader.

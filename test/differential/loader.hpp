@@ -38,4 +38,7 @@ std::string statement_text(const Case& test_case, const Load& load, const std::s
 
 void write_file(const std::string& path, const std::string& content);
 
+// Those that the statement reads.
+void write_files(const std::string& path, const Load& load);
+
 } // namespace differential

@@ -6,7 +6,7 @@ namespace differential {
 namespace {
 
 std::string save_load(const Case& test_case, const Load& load, const std::string& path) {
-    write_file(path, load.input);
+    write_files(path, load);
     std::string text;
     for (const std::string& setting : load.settings)
         text += setting + ";\n";
