@@ -13,6 +13,7 @@ from pathlib import Path
 from cluster import Cluster
 from session import SqlError
 
+from .features import study_features
 from .loaders import copy_statement
 from .measure import WrongRows, new_rows
 from .memory import study_memory
@@ -23,7 +24,8 @@ from .scaling import WORKERS_PER_CONCURRENT_LOAD, study_scaling
 from .server import SETTINGS, Server
 
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
-_STUDIES = {"ratios": study_ratios, "sizes": study_sizes, "memory": study_memory, "scaling": study_scaling}
+_STUDIES = {"ratios": study_ratios, "sizes": study_sizes, "memory": study_memory, "scaling": study_scaling,
+            "features": study_features}
 
 
 def _install(options: Options) -> Path:

@@ -15,6 +15,7 @@ _STUDIES = """studies:
   sizes    the same ratio from one row up
   memory   peak private memory of each process, and the shared segment, at each scale
   scaling  worker counts and concurrent loads, with stages, waits, and a model for more cores
+  features the cost of compression, reading options and rejects, and the gain of on_conflict
   serve    only write the input files, and leave the server running
 
 workloads, by group ("all" is every group):
@@ -24,6 +25,7 @@ _DEFAULT_WORKLOADS = {
     "sizes": "readings,mixed_index,events,orders",
     "memory": "readings,mixed_index",
     "scaling": "lineitem,mixed_index",
+    "features": "lineitem",
     "serve": "reference",
 }
 

@@ -1,0 +1,177 @@
+"""What compression, the reading options and rejects cost, and what on_conflict gains. All load lineitem's rows."""
+
+from __future__ import annotations
+
+import gzip
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Callable, Iterable, Iterator
+
+from .loaders import timing_of
+from .measure import WrongRows
+from .options import Options
+from .report import print_table, progress
+from .server import LOAD_TIMEOUT, Server
+from .workloads import select
+
+Rewrite = Callable[[Iterable[bytes]], Iterator[bytes]]
+
+_LINEITEM = select("lineitem")[0]
+_HEADER = (b"orderkey,partkey,suppkey,linenumber,quantity,extendedprice,discount,tax,returnflag,linestatus,"
+           b"shipdate,commitdate,receiptdate,shipinstruct,shipmode,comment\n")
+_COLUMNS = _HEADER.decode().strip().split(",")
+
+
+def _with_header(lines: Iterable[bytes]) -> Iterator[bytes]:
+    yield _HEADER
+    yield from lines
+
+
+def _mixed_line_ends(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (line[:-1] + b"\r\n" if len(line) % 2 else line for line in lines)
+
+
+def _decimal_commas(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (line.replace(b",", b";", len(_COLUMNS) - 1).replace(b".", b",", 4) for line in lines)
+
+
+def _some_bad_values(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (b"x" + line if number % 100 == 0 else line for number, line in enumerate(lines))
+
+
+def _repeated_keys(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Every tenth row has the key of some earlier row."""
+    for number, line in enumerate(lines, 1):
+        key = number if number % 10 else number * 2654435761 % 2**32 % number // 10 * 10 + 1
+        yield b"%d,%s" % (key, line)
+
+
+def _derived(path: Path, name: str, write: Callable[[Path], object]) -> Path:
+    derived = path.with_name(f"{path.name}.{name}")
+    if not derived.exists():
+        progress(f"writing {derived}")
+        unfinished = derived.with_name(derived.name + ".unfinished")
+        write(unfinished)
+        subprocess.run(["sync", unfinished], check=True)
+        unfinished.rename(derived)
+    return derived
+
+
+def _rewritten(path: Path, rewrite: Rewrite) -> Path:
+    def write(target: Path) -> None:
+        with open(path, "rb") as source, open(target, "wb") as out:
+            out.writelines(rewrite(source))
+    return _derived(path, rewrite.__name__.strip("_"), write)
+
+
+def _gzipped(path: Path) -> Path:
+    def write(target: Path) -> None:
+        with open(path, "rb") as source, gzip.open(target, "wb", compresslevel=3) as out:
+            shutil.copyfileobj(source, out)
+    return _derived(path, "gz", write)
+
+
+def _compressed(path: Path, program: str) -> Path:
+    def write(target: Path) -> None:
+        with open(target, "wb") as out:
+            subprocess.run([program, "-c", path], stdout=out, check=True)
+    return _derived(path, program, write)
+
+
+@dataclass(frozen=True)
+class _Variant:
+    name: str
+    path: Path
+    options: str = ""
+
+
+def _variants(clean: Path) -> list[_Variant]:
+    with_header = _rewritten(clean, _with_header)
+    return [
+        *(_Variant(program, _compressed(clean, program)) for program in ("zstd", "lz4") if shutil.which(program)),
+        _Variant("gzip", _gzipped(clean)),
+        _Variant("header by_name", with_header, "header by_name"),
+        _Variant("extra_fields, missing_fields, blank_lines", clean,
+                 "extra_fields ignore, missing_fields pad, blank_lines skip"),
+        _Variant("line_ends, mixed", _rewritten(clean, _mixed_line_ends), "line_ends 'any'"),
+        _Variant("decimal_separator", _rewritten(clean, _decimal_commas), "delimiter ';', decimal_separator ','"),
+        _Variant("thousands_separator", clean, "thousands_separator ' '"),
+        _Variant("invalid_bytes", clean, "invalid_bytes replace"),
+        _Variant("dialect auto", with_header, "dialect auto"),
+        _Variant("on_error reject, 1% bad", _rewritten(clean, _some_bad_values),
+                 "on_error reject, reject_table 'rejects'"),
+    ]
+
+
+def _time(server: Server, table: str, path: Path, statements: list[str]) -> float:
+    server.sql(f"TRUNCATE {table}; DROP TABLE IF EXISTS rejects; CHECKPOINT")
+    server.warm(path)
+    seconds = 0.0
+    with server.connect(_LINEITEM) as session:
+        for statement in statements:
+            session.send(statement + ";")
+            seconds += timing_of(session.wait(timeout=LOAD_TIMEOUT)).seconds
+    return seconds
+
+
+def _inflation_seconds(path: Path) -> float:
+    started = time.perf_counter()
+    with gzip.open(path) as file:
+        while file.read(1 << 20):
+            pass
+    return time.perf_counter() - started
+
+
+def _study_reading(server: Server, clean: Path, options: Options) -> None:
+    def load(variant: _Variant) -> float:
+        given = ", ".join(filter(None, ["FORMAT csv", f"parallel {options.workers[0]}", variant.options]))
+        return _time(server, "lineitem", variant.path, [f"COPY lineitem FROM '{variant.path}' ({given})"])
+
+    table = []
+    for variant in _variants(clean):
+        pairs = [(load(_Variant("clean", clean)), load(variant)) for _ in range(options.pairs)]
+        table.append({"input": variant.name, "time": f"{median(ours for _, ours in pairs):.3f} s",
+                      "of the clean rate": f"{median(plain / ours for plain, ours in pairs):.0%}"})
+    print_table(f"lineitem, in turn with the clean file. Inflating the gzip file alone takes "
+                f"{_inflation_seconds(_gzipped(clean)):.3f} s.", table)
+
+
+def _staged(path: Path, mode: str) -> list[str]:
+    """What users write without on_conflict. One INSERT cannot update a row twice."""
+    insert = "INSERT INTO keyed SELECT * FROM staging ON CONFLICT DO NOTHING"
+    if mode == "update":
+        insert = ("INSERT INTO keyed SELECT DISTINCT ON (id) * FROM staging ORDER BY id, ctid DESC ON CONFLICT (id) "
+                  "DO UPDATE SET " + ", ".join(f"{column} = excluded.{column}" for column in _COLUMNS))
+    return ["CREATE TEMPORARY TABLE staging (LIKE keyed)", f"COPY staging FROM '{path}' (FORMAT csv)", insert]
+
+
+def _study_conflicts(server: Server, path: Path, options: Options) -> None:
+    def run(statements: list[str]) -> tuple[float, str]:
+        seconds = _time(server, "keyed", path, statements)
+        digest = "SELECT count(*), sum(hashtextextended(k::text, 0)) FROM keyed k"
+        return seconds, server.sql(digest) if options.check else ""
+
+    server.sql("CREATE TABLE IF NOT EXISTS keyed (id bigint PRIMARY KEY, LIKE lineitem)")
+    table = []
+    for mode in ("ignore", "update"):
+        copy = f"COPY keyed FROM '{path}' (FORMAT csv, parallel {options.workers[0]}, on_conflict {mode})"
+        pairs = [(run(_staged(path, mode)), run([copy])) for _ in range(options.pairs)]
+        if any(staged[1] != ours[1] for staged, ours in pairs):
+            raise WrongRows(f"on_conflict {mode} stored other rows than INSERT")
+        table.append({"on_conflict": mode, "staged": f"{median(staged[0] for staged, _ in pairs):.3f} s",
+                      "ours": f"{median(ours[0] for _, ours in pairs):.3f} s",
+                      "ratio": f"{median(staged[0] / ours[0] for staged, ours in pairs):.2f}x"})
+    print_table("A quarter of lineitem with a primary key and 10% duplicates, against COPY into a temporary table "
+                "and INSERT ... ON CONFLICT:", table)
+
+
+def study_features(server: Server, options: Options) -> None:
+    for scale in options.scales:
+        count = _LINEITEM.rows_at(scale)
+        _study_reading(server, server.input_file(_LINEITEM, range(1, count + 1)), options)
+        quarter = server.input_file(_LINEITEM, range(1, count // 4 + 2))
+        _study_conflicts(server, _rewritten(quarter, _repeated_keys), options)

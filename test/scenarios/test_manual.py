@@ -1,0 +1,62 @@
+"""Every SQL example in the README and the manual runs, in the order of its page."""
+
+import gzip
+import re
+from pathlib import Path
+
+from harness import Scenario
+
+ROOT = Path(__file__).resolve().parents[2]
+TABLES = """
+    CREATE TABLE lineitem (orderkey bigint, comment text);
+    CREATE TABLE orders (id int PRIMARY KEY, amount numeric);
+    CREATE TABLE sales (day date, amount numeric);"""
+FILES = {
+    "lineitem.csv": b"1,first\n2,second\n",
+    "orders.csv": b"1,10.5\n2,20\n",
+    "sales-1.csv.gz": gzip.compress(b"day;amount\n2024-01-31;1,5\n"),
+    "sales-2.csv.gz": gzip.compress(b"amount;day\n2,25;2024-02-29\n"),
+}
+# What the examples of a page must have done, and the files that it needs changed.
+RESULTS = {
+    "README.md": ("SELECT count(*) FROM lineitem", "2"),
+    "reference.md": ("SELECT count(*) FROM lineitem", "2"),
+    "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
+    "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
+    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders", "{1,3}|0"),
+}
+CHANGED_FILES = {"rejects.md": {"orders.csv": b"1,10.5\nO3,30\n"}}
+
+
+def examples(page):
+    return "\n".join(re.findall(r"(?ms)^```sql\n(.*?)^```", page.read_text()))
+
+
+class Manual(Scenario):
+    def test_examples_run(self):
+        cluster = self.start_cluster()
+        pages = [page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))) if examples(page)]
+        self.assertLessEqual(set(RESULTS), {page.name for page in pages})
+        for page in pages:
+            with self.subTest(page.name):
+                database = page.stem.lower()
+                script = examples(page).replace("/data/", f"{cluster.directory}/")
+                for name, content in {**FILES, **CHANGED_FILES.get(page.name, {})}.items():
+                    cluster.write_file(name, content)
+                cluster.sql(f"CREATE DATABASE {database}")
+                creation = "" if "CREATE EXTENSION" in script else "CREATE EXTENSION parallel_copy;"
+                cluster.sql(f"\\cd {cluster.directory}\n{TABLES} {creation}\n{script}", database=database)
+                if page.name in RESULTS:
+                    query, result = RESULTS[page.name]
+                    self.assertEqual(cluster.sql(query, database=database), result)
+
+    def test_links_lead_somewhere(self):
+        for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+            for target, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
+                with self.subTest(f"{page.name}: {target}#{anchor}"):
+                    path = page.parent / target if target else page
+                    self.assertTrue(path.exists())
+                    if anchor:
+                        headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-")
+                                               for text in headings])
