@@ -70,7 +70,9 @@ class FaultScenario(Scenario):
         """load(options) runs a COPY with these options added, and returns its reply."""
         stock = load("")
         ours = load(", parallel 2")
-        self.assertEqual(ours.error, stock.error)
+        # We may add to stock's hint.
+        self.assertTrue(ours.error.get("hint", "").startswith(stock.error.get("hint", "")), ours)
+        self.assertEqual({**ours.error, "hint": ""}, {**stock.error, "hint": ""})
         self.assert_failed(ours, sqlstate)
 
     def assert_source_fails_like_stock(self, source, sqlstate, options="format text"):
