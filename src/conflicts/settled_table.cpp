@@ -54,6 +54,8 @@ SettledTable::SettledTable(const LoadPlan& plan, const Executor& executor, Relat
     InitResultRelInfo(info, table, is_partition ? 0 : 1, is_partition ? executor.target : nullptr, 0);
     if (is_partition) {
         versions::prepare_root_to_leaf_map(info);
+        // Or the first transition row would have it made in that row's memory.
+        ExecGetChildToRootMap(info);
         keep_locks(RelationGetRelid(table), plan.relation);
     }
     if (plan.on_conflict == OnConflict::update)
