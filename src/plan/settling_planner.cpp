@@ -9,6 +9,7 @@ extern "C" {
 #include "access/sysattr.h"
 #include "access/xact.h"
 #include "catalog/catalog.h"
+#include "catalog/partition.h"
 #include "catalog/pg_am.h"
 #include "optimizer/optimizer.h"
 #include "storage/bufmgr.h"
@@ -36,6 +37,23 @@ bool has_before_update_trigger(Relation table) {
     });
 }
 
+bool has_generated_key(Relation table, Relation index) {
+    const int16* columns = index->rd_index->indkey.values;
+    return std::any_of(columns, columns + index->rd_index->indnkeyatts, [&](AttrNumber attribute) {
+        return attribute > 0 && TupleDescAttr(RelationGetDescr(table), attribute - 1)->attgenerated;
+    });
+}
+
+bool is_referenced_from_within(Relation table, Oid target) {
+    std::span<Trigger> triggers = triggers_in(CopyTriggerDesc(table->trigdesc));
+    return std::any_of(triggers.begin(), triggers.end(), [&](const Trigger& trigger) {
+        return RI_FKey_trigger_type(trigger.tgfoid) == RI_TRIGGER_PK &&
+               (trigger.tgconstrrelid == target ||
+                (get_rel_relispartition(trigger.tgconstrrelid) &&
+                 list_member_oid(get_partition_ancestors(trigger.tgconstrrelid), target)));
+    });
+}
+
 } // namespace
 
 // That is a key of neither the old row nor the loaded one. A later row might hold it without being a suspect.
@@ -57,10 +75,12 @@ bool Planner::update_may_give_new_key(Relation table, Relation index) const {
 
 const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
                                            std::span<Relation> constraints) const {
-    if (leaf.guards_rows)
+    if (leaf.guards_rows && (plan_.rejects_rows || !constraints.empty()))
         return "an index calls a function from whose errors a worker cannot recover";
     if (leaf.has_unplanned_keys)
         return "a foreign key must be checked for each row in turn";
+    if (is_referenced_from_within(table, plan_.relation))
+        return "a foreign key of another partition could find its parent in a later row";
     if (constraints.empty() && leaf.foreign_keys.first == leaf.foreign_keys.end)
         return nullptr;
     if (RelationIsLogicallyLogged(table))
@@ -74,7 +94,8 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
             !SafetyCheck(false).index(index) || index->rd_rel->relam != BTREE_AM_OID)
             return psprintf("index \"%s\" must be checked for each row in turn",
                             RelationGetRelationName(index));
-        if (updates && constraints.size() > 1 && update_may_give_new_key(table, index))
+        if (updates && (constraints.size() > 1 || has_generated_key(table, index)) &&
+            update_may_give_new_key(table, index))
             return psprintf("an update may change only part of the key of index \"%s\"",
                             RelationGetRelationName(index));
     }
@@ -86,7 +107,7 @@ const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
     ListCell* cell = nullptr;
     foreach (cell, RelationGetIndexList(table)) {
         Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
-        leaf.guards_rows = leaf.guards_rows || (plan_.rejects_rows && !SafetyCheck(true).index(index));
+        leaf.guards_rows = leaf.guards_rows || !SafetyCheck(true).index(index);
         if (index->rd_index->indisunique || index->rd_index->indisexclusion)
             constraints.push(index);
         else
