@@ -21,11 +21,14 @@ private:
         SettledTable* table = nullptr;
         Fate fate;
         std::optional<RoutedRow> foreign_row;
+        bool may_reject = true; // Whether an error now can be blamed on the row, and undone.
     };
 
     void postpone(const RoutedRow& row, uint64 /*line*/) override { outcome_.foreign_row = row; }
     void load_rows(const Chunk& chunk);
     void load_row();
+    void meet_table(Relation table);
+    void insert_unsettled(const RoutedRow& row);
     void load_row_or_reject();
     void queue_triggers();
 
@@ -36,6 +39,7 @@ private:
     ChunkReader reader_;
     RowInserter inserter_;
     RowSettler settler_;
+    Array<Oid> met_tables_; // Sorted.
     Outcome outcome_;
     uint64 settled_ = 0;
 };

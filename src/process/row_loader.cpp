@@ -4,7 +4,27 @@
 #include "server/subtransaction.hpp"
 #include "server/triggers.hpp"
 
+extern "C" {
+#include "optimizer/optimizer.h"
+}
+
 namespace parallel_copy {
+namespace {
+
+// The executor does this for the first row, and would take its half-built state for whole after an error.
+void fold_constants(Relation table) {
+    TupleDesc columns = CreateTupleDescCopyConstr(RelationGetDescr(table));
+    if (columns->constr == nullptr)
+        return;
+    for (const ConstrCheck& check : std::span(columns->constr->check, columns->constr->num_check))
+        expression_planner(static_cast<Expr*>(stringToNode(check.ccbin)));
+    for (const AttrDefault& value : std::span(columns->constr->defval, columns->constr->num_defval)) {
+        if (TupleDescAttr(columns, value.adnum - 1)->attgenerated)
+            expression_planner(static_cast<Expr*>(stringToNode(value.adbin)));
+    }
+}
+
+} // namespace
 
 RowLoader::RowLoader(const Exchange& exchange, const Executor& executor, MessageSink& leader)
     : plan_(exchange.plan), executor_(executor), leader_(leader), reader_(exchange, executor, leader),
@@ -39,19 +59,45 @@ void RowLoader::load_rows(const Chunk& chunk) {
 
 void RowLoader::load_row() {
     RoutedRow row{};
-    if (!reader_.next(row) || !reader_.prepare(row))
+    if (!reader_.next(row))
         return;
     Relation table = row.table->ri_RelationDesc;
+    if (plan_.rejects_rows)
+        meet_table(table);
+    if (!reader_.prepare(row))
+        return;
     if (!plan_.settles_rows() || !RELKIND_HAS_STORAGE(table->rd_rel->relkind)) {
-        inserter_.insert(row);
+        insert_unsettled(row);
         return;
     }
 
+    outcome_.may_reject = false;
     ResourceOwner row_owner = std::exchange(CurrentResourceOwner, lasting_owner_);
     outcome_.table = &settler_.table_for(table);
     CurrentResourceOwner = row_owner;
+    outcome_.may_reject = true;
     MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
     outcome_.fate = settler_.settle(*outcome_.table, row.slot, reader_.position().line);
+    MemoryContextSwitchTo(outer);
+}
+
+void RowLoader::meet_table(Relation table) {
+    Oid id = RelationGetRelid(table);
+    if (std::binary_search(met_tables_.begin(), met_tables_.end(), id))
+        return;
+    outcome_.may_reject = false;
+    fold_constants(table);
+    outcome_.may_reject = true;
+    met_tables_.push(id);
+    std::sort(met_tables_.begin(), met_tables_.end());
+}
+
+// A foreign data wrapper keeps state in the current memory context. It sets no remote savepoint for the row's
+// subtransaction, so the remote transaction does not survive an error.
+void RowLoader::insert_unsettled(const RoutedRow& row) {
+    outcome_.may_reject = row.table->ri_FdwRoutine == nullptr;
+    MemoryContext outer = MemoryContextSwitchTo(executor_.estate->es_query_cxt);
+    inserter_.insert(row);
     MemoryContextSwitchTo(outer);
 }
 
@@ -71,7 +117,7 @@ void RowLoader::load_row_or_reject() {
     if (error != nullptr) {
         if (outcome_.table != nullptr)
             outcome_.table->forget_pins();
-        reject = reader_.reject_row(*error);
+        reject = outcome_.may_reject ? reader_.reject_row(*error) : std::nullopt;
         if (!reject)
             ReThrowError(error);
         reader_.forget_function_state();
