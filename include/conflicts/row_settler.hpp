@@ -35,6 +35,7 @@ private:
         const LeafPlan* leaf;
         TupleTableSlot* row;
         uint64 line;
+        bool is_doubtful; // An index may refuse it for something other than a conflict.
     };
 
     // These return nothing if another transaction got in between.

@@ -1,6 +1,7 @@
 // A table as the leader writes single rows to it, with its triggers told apart.
 #pragma once
 
+#include "conflicts/key_vetter.hpp"
 #include "rows/executor.hpp"
 
 namespace parallel_copy {
@@ -36,6 +37,7 @@ public:
     void forget_pins();
 
     ResultRelInfo* info;
+    KeyVetter vetter;              // It knows no index unless rows are rejected.
     List* arbiters = NIL;          // None stands for all.
     List* immediate_indexes = NIL; // The unique and exclusion ones.
     TupleTableSlot* proposed;      // For a row that comes from elsewhere.
@@ -45,6 +47,7 @@ public:
 
 private:
     void list_indexes(const LoadPlan& plan);
+    bool has_kept_column(const LoadPlan& plan, const IndexInfo& index) const;
     void divide_triggers();
     void queue(TupleTableSlot* row, const RowChange& change, List* rechecks, bool captures);
     std::array<TupleTableSlot*, 3> buffer_slots() const;

@@ -39,6 +39,7 @@ private:
     void report_stored_rows();
     void index_stored_rows();
     void index_row(const HeapRow& row);
+    void index_doubtful_row(const HeapRow& row, Relation table, TupleTableSlot* slot);
     void report_failure(const Chunk& chunk, ErrorData* error);
 
     Exchange& exchange_;
@@ -62,6 +63,7 @@ private:
     // If rows are settled one by one.
     RowScreen* screen_ = nullptr;
     RowRecovery* recovery_ = nullptr;
+    Array<uint64> doubtful_lines_; // Of the batch.
 };
 
 } // namespace parallel_copy

@@ -4,6 +4,7 @@
 // tracks. The planner makes sure that no other code runs.
 #pragma once
 
+#include "rejects/row_owner.hpp"
 #include "rows/chunk_reader.hpp"
 #include "server/internals.hpp"
 
@@ -11,28 +12,23 @@ namespace parallel_copy {
 
 class RowRecovery {
 public:
-    explicit RowRecovery(ChunkReader& reader);
+    explicit RowRecovery(ChunkReader& reader) : reader_(reader) {}
 
     // For a step of one row. What it holds when it fails is released.
     template <class Step>
     auto contain(Step step) {
-        CurrentResourceOwner = row_owner_;
-        auto result = step();
-        CurrentResourceOwner = lasting_owner_;
-        return result;
+        return row_owner_.contain(step);
     }
 
     // Runs the action in the rows' memory. Returns the row at which it failed, or nothing if it came to its
     // end. An error that is not the row's fault is raised.
     std::optional<Reject> catch_reject(Action action);
-    void close() { release_row_owner(true); }
+    void close() { row_owner_.close(); }
 
 private:
-    void release_row_owner(bool succeeded);
-
     ChunkReader& reader_;
     ResourceOwner lasting_owner_ = CurrentResourceOwner;
-    ResourceOwner row_owner_;
+    RowOwner row_owner_;
     uint64 failures_ = 0;
 };
 

@@ -3,21 +3,11 @@
 #include "server/update_versions.hpp"
 
 extern "C" {
-#include "catalog/pg_am.h"
 #include "utils/snapmgr.h"
 }
 
 namespace parallel_copy {
 namespace {
-
-bool may_be_too_large(Relation index) {
-    TupleDesc columns = RelationGetDescr(index);
-    for (int i = 0; i < columns->natts; i++) {
-        if (TupleDescAttr(columns, i)->attlen < 0)
-            return index->rd_rel->relam == BTREE_AM_OID;
-    }
-    return false;
-}
 
 // Read without a lock: whatever changes the row later comes after our skipping of the duplicate.
 bool is_untouched(TupleTableSlot* row) {
@@ -28,63 +18,45 @@ bool is_untouched(TupleTableSlot* row) {
 } // namespace
 
 RowScreen::RowScreen(const LoadPlan& plan, EState* estate)
-    : plan_(plan), estate_(estate), max_btree_item_(versions::max_btree_item_size()),
-      indexes_(make_span<Index*>(plan.indexes.size())) {}
+    : plan_(plan), estate_(estate), leaves_(make_span<Leaf*>(plan.leaves.size())) {}
 
 void RowScreen::open_leaf(const LeafPlan& leaf) {
-    MemoryContext outer = MemoryContextSwitchTo(context_);
-    for (uint32 number = leaf.indexes.first; number < leaf.indexes.end && !leaf.guards_rows; number++) {
-        OpenIndex open(plan_.indexes[number].index);
-        bool is_probed = RelationGetRelid(open.relation) == leaf.probed_index;
-        Index index{
-            open, plan_.rejects_rows && (open.info->ii_Expressions != NIL || open.info->ii_Predicate != NIL),
-            plan_.rejects_rows && may_be_too_large(open.relation)};
-        if (is_probed)
-            BuildSpeculativeIndexInfo(open.relation, open.info);
-        if (is_probed || index.is_computed || index.may_be_too_large)
-            indexes_[number] = make<Index>(index);
-        else
-            open.close();
-    }
-    MemoryContextSwitchTo(outer);
-}
-
-void RowScreen::vet_keys(const LeafPlan& leaf, TupleTableSlot* row) const {
-    for (uint32 number = leaf.indexes.first; number < leaf.indexes.end; number++) {
-        const Index* index = indexes_[number];
-        IndexValues key;
-        if (index != nullptr && (index->is_computed || index->may_be_too_large) &&
-            index->open.compute_key(row, estate_, key) && index->may_be_too_large)
-            vet_size(*index, key);
-    }
-}
-
-void RowScreen::vet_size(const Index& index, IndexValues& key) const {
-    Relation relation = index.open.relation;
-    TupleDesc columns = RelationGetDescr(relation);
-    if (heap_compute_data_size(columns, key.values.data(), key.nulls.data()) < max_btree_item_ / 2)
+    if (leaf.stored_by_leader)
         return;
-    std::size_t size = IndexTupleSize(index_form_tuple(columns, key.values.data(), key.nulls.data()));
-    if (size > max_btree_item_)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("index row size %zu exceeds btree version %u maximum %zu for index \"%s\"", size,
-                       static_cast<unsigned>(BTREE_VERSION), max_btree_item_,
-                       RelationGetRelationName(relation)));
+    MemoryContext outer = MemoryContextSwitchTo(context_);
+    auto indexes = plan_.indexes.subspan(leaf.indexes.first, leaf.indexes.end - leaf.indexes.first);
+    bool has_unique_index =
+        std::any_of(indexes.begin(), indexes.end(), [](const IndexPlan& index) { return index.unique; });
+    auto* opened = make<Leaf>(Leaf{KeyVetter(estate_), std::nullopt, has_unique_index});
+    // Otherwise an index's error ends the load whenever it comes.
+    if (plan_.rejects_rows || has_unique_index) {
+        for (const IndexPlan& index : indexes)
+            opened->vetter.add_index(index.index);
+    }
+    if (OidIsValid(leaf.probed_index)) {
+        const OpenIndex& probed = opened->probed.emplace(leaf.probed_index);
+        BuildSpeculativeIndexInfo(probed.relation, probed.info);
+    }
+    leaves_[&leaf - plan_.leaves.data()] = opened;
+    MemoryContextSwitchTo(outer);
 }
 
 // The statement's snapshot gives one answer for a key, so rows with the same key all take the same route.
 RowScreen::Route RowScreen::route(const LeafPlan& leaf, const RoutedRow& row) {
     if (leaf.stored_by_leader)
         return Route::leader;
-    if (!OidIsValid(leaf.probed_index))
-        return Route::store;
+    Leaf& open = *leaves_[&leaf - plan_.leaves.data()];
+    bool is_doubtful = open.vetter.may_refuse(row.slot);
+    if (is_doubtful && (!open.has_unique_index || open.vetter.may_refuse(row.slot, leaf.probed_index)))
+        return Route::leader;
 
-    uint32 number = leaf.indexes.first;
-    while (plan_.indexes[number].index != leaf.probed_index)
-        number++;
-    if (!find_existing(indexes_[number]->open, row))
-        return Route::store;
+    if (!open.probed || !find_existing(*open.probed, row))
+        return is_doubtful ? Route::store_doubtful : Route::store;
     return plan_.on_conflict == OnConflict::ignore && is_untouched(found_) ? Route::skip : Route::leader;
+}
+
+bool RowScreen::takes_doubtful_row(const IndexPlan& index, TupleTableSlot* row) const {
+    return index.unique && !leaves_[index.leaf]->vetter.may_refuse(row, index.index);
 }
 
 bool RowScreen::find_existing(const OpenIndex& index, const RoutedRow& row) {
@@ -127,9 +99,12 @@ void RowScreen::pause() {
 
 void RowScreen::close() {
     pause();
-    for (const Index* index : indexes_) {
-        if (index != nullptr)
-            index->open.close();
+    for (Leaf* leaf : leaves_) {
+        if (leaf == nullptr)
+            continue;
+        leaf->vetter.close();
+        if (leaf->probed)
+            leaf->probed->close();
     }
 }
 

@@ -63,8 +63,8 @@ void RowSettler::close() {
 }
 
 Fate RowSettler::settle(SettledTable& table, TupleTableSlot* row, uint64 line) {
-    Attempt at{table, plan_.find_leaf(RelationGetRelid(table.relation())), row, line};
     row->tts_tableOid = RelationGetRelid(table.relation());
+    Attempt at{table, plan_.find_leaf(row->tts_tableOid), row, line, table.vetter.may_refuse(row)};
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         if (std::optional<Fate> fate = attempt(at)) {
@@ -94,8 +94,7 @@ std::optional<Fate> RowSettler::guard(const Attempt& at, bool needed, Write writ
 }
 
 std::optional<Fate> RowSettler::attempt(const Attempt& at) {
-    bool code_may_fail = at.leaf != nullptr && at.leaf->guards_rows;
-    return guard(at, code_may_fail, [&] {
+    return guard(at, at.is_doubtful, [&] {
         ItemPointerData existing;
         if (plan_.on_conflict != OnConflict::none &&
             versions::find_conflict(at.table.info, at.row, executor_.estate, at.table.arbiters, &existing))
@@ -133,7 +132,8 @@ std::optional<Reject> RowSettler::find_violated_index(const Attempt& at) const {
 }
 
 std::optional<Fate> RowSettler::insert_unless_refused(const Attempt& at) {
-    if (std::optional<Reject> reject = plan_.rejects_rows ? find_violated_index(at) : std::nullopt)
+    bool foresees = plan_.rejects_rows && !at.is_doubtful;
+    if (std::optional<Reject> reject = foresees ? find_violated_index(at) : std::nullopt)
         return Fate{.reject = reject};
 
     // Only its trigger knows whether a deferrable key is deferred now. Triggers run in the order of the keys.
@@ -143,14 +143,15 @@ std::optional<Fate> RowSettler::insert_unless_refused(const Attempt& at) {
          at.leaf != nullptr ? plan_.foreign_keys_of(*at.leaf) : std::span<ForeignKeyPlan>()) {
         if (!keys_->lacks_parent(key, at.row))
             needless_triggers = lappend_oid(needless_triggers, key.trigger);
-        else if (plan_.rejects_rows && !key.deferrable && !has_open_key)
+        else if (foresees && !key.deferrable && !has_open_key)
             return Fate{.reject = violation_of_foreign_key(key, at.table.relation())};
         else
             has_open_key = true;
     }
 
     bool guarded = plan_.rejects_rows && (has_open_key || is_wide(at.row));
-    return guard(at, guarded, [&] { return insert(at, needless_triggers, guarded); });
+    return guard(at, guarded && !at.is_doubtful,
+                 [&] { return insert(at, needless_triggers, guarded || at.is_doubtful); });
 }
 
 // A speculative insertion yields to a row that another transaction has inserted since we looked. Without a

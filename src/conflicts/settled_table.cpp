@@ -48,7 +48,7 @@ bool is_arbiter(const LoadPlan& plan, Oid index) {
 
 // Its own result relation, as the executor's has other indexes open, and columns generated for insertion.
 SettledTable::SettledTable(const LoadPlan& plan, const Executor& executor, Relation table)
-    : info(makeNode(ResultRelInfo)), executor_(executor) {
+    : info(makeNode(ResultRelInfo)), vetter(executor.estate), executor_(executor) {
     EState* estate = executor.estate;
     bool is_partition = table != executor.relation();
     InitResultRelInfo(info, table, is_partition ? 0 : 1, is_partition ? executor.target : nullptr, 0);
@@ -80,12 +80,26 @@ SettledTable::SettledTable(const LoadPlan& plan, const Executor& executor, Relat
     divide_triggers();
 }
 
+bool SettledTable::has_kept_column(const LoadPlan& plan, const IndexInfo& index) const {
+    std::span<const AttrNumber> columns(index.ii_IndexAttrNumbers, index.ii_NumIndexAttrs);
+    return std::any_of(columns.begin(), columns.end(), [&](AttrNumber column) {
+        auto in_target = std::find(attribute_of_target.begin(), attribute_of_target.end(), column);
+        return column == InvalidAttrNumber ||
+               !plan.always_reads(static_cast<AttrNumber>(in_target - attribute_of_target.begin() + 1));
+    });
+}
+
 void SettledTable::list_indexes(const LoadPlan& plan) {
     ExecOpenIndices(info, true);
     for (int i = 0; i < info->ri_NumIndices; i++) {
         Relation index = info->ri_IndexRelationDescs[i];
         const IndexInfo& description = *info->ri_IndexRelationInfo[i];
         may_refuse_update_ |= description.ii_Expressions != NIL || description.ii_Predicate != NIL;
+        // Old and new values may be too large together.
+        may_refuse_update_ |= description.ii_NumIndexAttrs > 1 && has_variable_size(index) &&
+                              has_kept_column(plan, description);
+        if (plan.rejects_rows && description.ii_ReadyForInserts)
+            vetter.add_index(RelationGetRelid(index));
         if (!description.ii_ReadyForInserts ||
             (!description.ii_Unique && description.ii_ExclusionOps == nullptr))
             continue;
@@ -124,6 +138,7 @@ void SettledTable::divide_triggers() {
 
 void SettledTable::close() {
     release_pins();
+    vetter.close();
     ExecCloseIndices(info);
 }
 

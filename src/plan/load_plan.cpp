@@ -59,6 +59,9 @@ bool LoadPlan::has_index(IndexStrategy strategy) const {
 }
 
 bool LoadPlan::keeps_row_texts() const {
+    // Any index may leave a row for the leader to reject.
+    if (rejects_rows && !indexes.empty())
+        return true;
     return std::any_of(leaves.begin(), leaves.end(),
                        [](const LeafPlan& leaf) { return leaf.keeps_row_texts; });
 }

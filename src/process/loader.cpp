@@ -147,13 +147,16 @@ bool Loader::add_rows(uint64 chunk) {
 
 // Returns whether this process is to store the row.
 bool Loader::screen(const LeafPlan& leaf, const RoutedRow& row) {
-    recovery_->contain([&] { return screen_->vet_keys(leaf, row.slot), true; });
     RowScreen::Route route = screen_->route(leaf, row);
     if (route == RowScreen::Route::leader) {
+        if (keeps_row_texts_ && !leaf.keeps_row_texts)
+            row_texts_.add(reader_.position().line, reader_.row_text());
         keys_.add(leaf, row.slot);
         send_row(leaf, row.slot);
+    } else if (route == RowScreen::Route::store_doubtful) {
+        doubtful_lines_.push(reader_.position().line);
     }
-    return route == RowScreen::Route::store;
+    return route == RowScreen::Route::store || route == RowScreen::Route::store_doubtful;
 }
 
 // The field that stock COPY uses for its buffer holds ours. Returns null for a foreign table.
@@ -209,6 +212,7 @@ bool Loader::store_batch(uint64 chunk, bool ends_chunk) {
     if (!exchange_.plan.indexes.empty() || !exchange_.plan.foreign_keys.empty())
         index_stored_rows();
     batch_.clear();
+    doubtful_lines_.clear();
     position.move_to(last_line);
     return true;
 }
@@ -259,9 +263,23 @@ void Loader::index_row(const HeapRow& row) {
     MemoryContextReset(reader_.row_memory());
     MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
     const LeafPlan& leaf = exchange_.plan.leaves[row.leaf];
-    indexes_.add(leaf, table, slot, row.line);
+    if (unlikely(std::binary_search(doubtful_lines_.begin(), doubtful_lines_.end(), row.line)))
+        index_doubtful_row(row, table, slot);
+    else
+        indexes_.add(leaf, table, slot, row.line);
     keys_.add(leaf, slot);
     MemoryContextSwitchTo(outer);
+}
+
+void Loader::index_doubtful_row(const HeapRow& row, Relation table, TupleTableSlot* slot) {
+    LeafPlan part = exchange_.plan.leaves[row.leaf];
+    PlanRange all = part.indexes;
+    for (uint32 number = all.first; number < all.end; number++) {
+        part.indexes = {number, number + 1};
+        if (screen_->takes_doubtful_row(exchange_.plan.indexes[number], slot))
+            indexes_.add(part, table, slot, row.line);
+    }
+    leader_.send(Message::suspect, bytes_of(Suspect{row.line, all.first, row.tuple->t_ctid}));
 }
 
 void Loader::drain() {

@@ -3,22 +3,9 @@
 namespace parallel_copy {
 namespace {
 
-constexpr const char* owner_name = "parallel_copy row";
 constexpr uint64 failures_between_resets = 256;
 
 } // namespace
-
-RowRecovery::RowRecovery(ChunkReader& reader)
-    : reader_(reader), row_owner_(ResourceOwnerCreate(lasting_owner_, owner_name)) {}
-
-void RowRecovery::release_row_owner(bool succeeded) {
-    for (ResourceReleasePhase phase :
-         {RESOURCE_RELEASE_BEFORE_LOCKS, RESOURCE_RELEASE_LOCKS, RESOURCE_RELEASE_AFTER_LOCKS}) {
-        // Locks are handed to the parent in either case.
-        ResourceOwnerRelease(row_owner_, phase, succeeded || phase == RESOURCE_RELEASE_LOCKS, false);
-    }
-    ResourceOwnerDelete(row_owner_);
-}
 
 std::optional<Reject> RowRecovery::catch_reject(Action action) {
     MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
@@ -26,8 +13,7 @@ std::optional<Reject> RowRecovery::catch_reject(Action action) {
     CurrentResourceOwner = lasting_owner_;
     std::optional<Reject> reject;
     if (error != nullptr) {
-        release_row_owner(false);
-        row_owner_ = ResourceOwnerCreate(lasting_owner_, owner_name);
+        row_owner_.recover();
         reject = reader_.reject_row(*error);
         if (!reject)
             ReThrowError(error);
