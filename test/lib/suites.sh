@@ -128,10 +128,13 @@ suite_regress() {
 suite_differential() {
     local cases=300 status=0
     [[ -z ${PARALLEL_COPY_LONG:-} ]] || cases=3000
-    install_with_cmake && build differential && start_server "${test_settings[@]}" &&
+    install_packages python3 && install_with_cmake && build differential && start_server "${test_settings[@]}" &&
         sql -c 'CREATE EXTENSION parallel_copy' || return
     limited "$(suite_seconds)" "$workspace/build/differential" \
         --seed "${PARALLEL_COPY_SEED:-$major}" --cases "${PARALLEL_COPY_CASES:-$cases}" || status=1
+    # These cases take longer.
+    limited "$(suite_seconds)" python3 -B "$repository/test/differential/row_by_row/main.py" --psql "$bindir/psql" \
+        --seed "${PARALLEL_COPY_SEED:-$major}" --cases "$((${PARALLEL_COPY_CASES:-$cases} / 4))" || status=1
     check_server_log && return "$status"
 }
 
