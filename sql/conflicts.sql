@@ -1,0 +1,112 @@
+-- on_conflict gives the result of INSERT ... ON CONFLICT for each row in turn.
+\getenv root PG_ABS_SRCDIR
+\i :root/sql/prelude.psql
+\i :root/sql/settling.psql
+
+SET parallel_copy.chunk_size = '8B';
+\set keyed 'CREATE % TABLE t (k int PRIMARY KEY, v text, kept int DEFAULT 0, n serial);'
+\set old 'INSERT INTO t VALUES (1, ''old'', 7);'
+
+-- The first row wins, or the last. Only loaded columns are set, and every row takes a sequence value.
+CALL write_bytes(E'2,a\n1,b\n2,c\n3,d\n2,e\n1,f\n');
+CALL on_every_path(:'keyed', 'on_conflict ignore', columns => '(k, v)');
+CALL on_every_path(:'keyed', 'on_conflict update', columns => '(k, v)');
+CALL on_every_path(:'keyed' || :'old', 'on_conflict ignore', columns => '(k, v)');
+CALL on_every_path(:'keyed' || :'old', 'on_conflict update', columns => '(k, v)');
+
+-- Statement triggers fire once, and row triggers in the order of the input.
+\set triggers 'CREATE TRIGGER a AFTER INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION note();'
+\set triggers :triggers 'CREATE TRIGGER b BEFORE INSERT OR UPDATE ON t EXECUTE FUNCTION note();'
+\set triggers :triggers 'CREATE TRIGGER added AFTER INSERT ON t REFERENCING NEW TABLE changed EXECUTE FUNCTION note_changed();'
+\set triggers :triggers 'CREATE TRIGGER was AFTER UPDATE ON t REFERENCING OLD TABLE changed EXECUTE FUNCTION note_changed();'
+CALL on_every_path(:'keyed' || :'old' || :'triggers', 'on_conflict update', columns => '(k, v)');
+CALL on_every_path(:'keyed' || :'old' || :'triggers', 'on_conflict ignore', columns => '(k, v)');
+-- The same in a partition with another order of columns.
+CREATE TABLE parted (k int PRIMARY KEY, v text) PARTITION BY RANGE (k);
+CREATE UNLOGGED TABLE part (v text, k int NOT NULL);
+ALTER TABLE parted ATTACH PARTITION part DEFAULT;
+CREATE TRIGGER became AFTER UPDATE ON parted REFERENCING NEW TABLE changed EXECUTE FUNCTION note_changed();
+COPY parted FROM :input (FORMAT csv, on_conflict update, parallel 2);
+SELECT entry FROM audit;
+
+-- A BEFORE UPDATE trigger may drop or change an update.
+CREATE FUNCTION count_updates() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.kept := OLD.kept + 1;
+    RETURN CASE WHEN NEW.v <> 'f' THEN NEW END;
+END $$;
+CALL on_every_path(:'keyed' || 'CREATE TRIGGER a BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION count_updates()',
+                   'on_conflict update', columns => '(k, v)');
+
+-- Two unique indexes. An ignored row holds no key, and an update frees one.
+\set two 'CREATE % TABLE t (a int PRIMARY KEY, b int UNIQUE)'
+CALL on_every_path(:'two', 'on_conflict ignore', E'1,1\n1,2\n2,2\n3,1\n');
+CALL on_every_path(:'two', 'on_conflict update');
+CALL on_every_path(:'two', 'on_conflict ignore, conflict_key (a)');
+CALL on_every_path(:'two', 'on_conflict update, ' || :'keep');
+CALL on_every_path(:'two', 'on_conflict update, conflict_key (b), ' || :'keep');
+
+-- NULLs are no duplicates. The key is set too, which shows where equal values differ.
+CALL on_every_path('CREATE % TABLE t (k numeric UNIQUE, v text)', 'on_conflict update, conflict_key k',
+                   E',a\n,b\n1.0,c\n1.00,d\n');
+CALL on_every_path('CREATE % TABLE t (r int4range, EXCLUDE USING gist (r WITH &&))', 'on_conflict ignore',
+                   E'"[1,4)"\n"[3,6)"\n"[5,8)"\n');
+-- An update can move a generated key to where a later row looks for it.
+CALL on_every_path('CREATE % TABLE t (a int, b int DEFAULT 0, g int GENERATED ALWAYS AS (a + b) STORED UNIQUE);
+                    INSERT INTO t VALUES (1, 4)', 'on_conflict update, conflict_key (g)', E'5\n9\n', columns => '(a)');
+
+-- A duplicate never reaches the other indexes, or only merged with the old row.
+\set ratio 'CREATE % TABLE t (k int PRIMARY KEY, a int, b int DEFAULT 0); CREATE INDEX ON t ((a / b));'
+CALL on_every_path(:'ratio', 'on_conflict ignore', E'1,1,1\n1,1,0\n');
+CALL on_every_path(:'ratio', 'on_conflict ignore', E'1,1,0\n1,1,1\n');
+CALL on_every_path(:'ratio' || 'INSERT INTO t VALUES (1, 1, 1)', 'on_conflict update, ' || :'keep', E'1,5\n2,5\n',
+                   columns => '(k, a)');
+CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, a text, b text); CREATE INDEX ON t (a, b);
+                    INSERT INTO t VALUES (1, noise(1, 1500), ''old'')', 'on_conflict update, ' || :'keep',
+                   '1,' || noise(2, 1500), 'SELECT b FROM t', '(k, b)');
+
+-- TOAST values survive being taken back, and being kept.
+CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, v text, kept text);
+                    INSERT INTO t VALUES (1, NULL, noise(0, 9000))',
+                   'on_conflict update', format(E'2,%s\n1,%s\n2,%s\n', noise(1, 9000), noise(2, 9000), noise(3, 9000)),
+                   'SELECT v = noise(k + 1, 9000), kept = noise(0, 9000) FROM t ORDER BY k', '(k, v)');
+
+-- Keys that will not do.
+CALL on_every_path('CREATE % TABLE t (a int UNIQUE, b int)', 'on_conflict update', E'1,1\n');
+CALL on_every_path(:'two', 'on_conflict update, conflict_key (a, b)');
+CALL on_every_path(:'two', 'on_conflict update, conflict_key (c)');
+CALL on_every_path('CREATE % TABLE t (a int PRIMARY KEY DEFERRABLE, b int)', 'on_conflict update');
+CALL on_every_path('CREATE % TABLE t (a int PRIMARY KEY, b int GENERATED ALWAYS AS IDENTITY)', 'on_conflict update');
+
+-- The privileges are those of the INSERT.
+CREATE ROLE regress_upserter IN ROLE pg_read_server_files;
+CREATE TABLE guarded (k int PRIMARY KEY, v int, secret int);
+CREATE FUNCTION allowed(rights text, options text, clause text, OUT copy boolean, OUT as_insert boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+    statement text;
+BEGIN
+    REVOKE ALL ON guarded FROM regress_upserter;
+    EXECUTE format('GRANT %s ON guarded TO regress_upserter', rights);
+    SET LOCAL ROLE regress_upserter;
+    FOREACH statement IN ARRAY ARRAY['INSERT INTO guarded (k, v) VALUES (1, 1) ON CONFLICT ' || clause,
+        format('COPY guarded (k, v) FROM :input (FORMAT csv, parallel 2, on_conflict %s)', options)] LOOP
+        as_insert := copy;
+        BEGIN
+            copy := run_copy(statement, false) >= 0;
+        EXCEPTION WHEN insufficient_privilege THEN
+            copy := false;
+        END;
+    END LOOP;
+    as_insert := as_insert = copy;
+    RESET ROLE;
+END $$;
+SELECT options, rights, a.*
+FROM (VALUES ('ignore', 'DO NOTHING'), ('ignore, conflict_key k', '(k) DO NOTHING'),
+             ('update', '(k) DO UPDATE SET k = excluded.k, v = excluded.v')) o (options, clause),
+     unnest(ARRAY['INSERT', 'INSERT, SELECT (k)', 'INSERT, SELECT, UPDATE (v)', 'INSERT, SELECT (k), UPDATE',
+                  'INSERT (k, v), SELECT (k, v), UPDATE (k, v)']) rights,
+     allowed(rights, options, clause) a
+ORDER BY 1, 2;
+DROP OWNED BY regress_upserter;
+DROP ROLE regress_upserter;
