@@ -6,6 +6,7 @@ import os
 import random
 import signal
 import time
+import unittest
 
 import indexed_table
 from harness import LONG, Scenario, processes, wait_until
@@ -26,7 +27,10 @@ FORMS = {
 READY = "database system is ready to accept connections"
 
 
-class Crashes(Scenario):
+class CrashRounds(Scenario):
+    forms = FORMS
+    rounds = ROUNDS
+
     def prepare(self, wal_level):
         self.cluster = self.start_cluster(
             {**IN_WORKERS, "wal_level": wal_level, "max_wal_senders": 0, "wal_skip_threshold": 0,
@@ -37,21 +41,24 @@ class Crashes(Scenario):
         self.input = indexed_table.export(self.cluster, "input", new_rows)
         self.cluster.sql(f"CREATE TABLE new_rows AS {new_rows}")
 
+    def input_for(self, _):
+        return self.input
+
     def reset_table(self, form):
         """Leaves old rows with room among them. Returns the digests without and with the load."""
-        kept = "TABLE t UNION ALL" if form == "append" else ""
+        kept = "TABLE t UNION ALL" if not self.forms[form][0] else ""
         return self.cluster.sql(f"""
             TRUNCATE t; INSERT INTO t {indexed_table.rows(1, OLD_ROWS)};
             DELETE FROM t WHERE id % 200 < 60; VACUUM t;
             {digest("t")}; {digest(f"({kept} TABLE new_rows)")}""").splitlines()
 
     def begin_load(self, form, isolation="READ COMMITTED"):
-        before, options = FORMS[form]
+        before, options = self.forms[form]
         session = self.cluster.session()
         # The update logs changes to pages that the load may not have logged.
         session.send(f"""\\set ON_ERROR_STOP on
             BEGIN ISOLATION LEVEL {isolation}; {before}
-            COPY t FROM '{self.input}' WITH (parallel 3 {options});
+            COPY t FROM '{self.input_for(form)}' WITH (parallel 3 {options});
             UPDATE t SET body = body || '' WHERE id % 280 = 0;
             COMMIT;
             \\echo acknowledged""")
@@ -115,12 +122,12 @@ class Crashes(Scenario):
 
     def run_rounds(self, wal_level, committed_forms):
         self.prepare(wal_level)
-        duration = min(self.crash_after_commit(form) for form in (FORMS if LONG else committed_forms))
+        duration = min(self.crash_after_commit(form) for form in (self.forms if LONG else committed_forms))
 
         chance = random.Random(f"{SEED} {wal_level}")
         crashes = [self.kill_worker, self.kill_leader, self.kill_server, self.terminate_worker]
-        forms = list(FORMS)
-        for number, crash in zip(range(ROUNDS), itertools.cycle(crashes)):
+        forms = list(self.forms)
+        for number, crash in zip(range(self.rounds), itertools.cycle(crashes)):
             if number % len(forms) == 0:
                 chance.shuffle(forms)
             form = forms[number % len(forms)]
@@ -133,6 +140,8 @@ class Crashes(Scenario):
             except Exception as error:
                 raise AssertionError(f"seed {SEED}, round {number}: {form}, {crash.__name__}") from error
 
+
+class Crashes(CrashRounds):
     def test_minimal_wal(self):
         self.run_rounds("minimal", ["truncate", "create"])
 
@@ -141,3 +150,48 @@ class Crashes(Scenario):
 
     def test_logical_wal(self):
         self.run_rounds("logical", ["append"])
+
+
+class SettlingCrashes(CrashRounds):
+    """The input has bad rows and duplicates, and leaves the same rows as the clean one."""
+
+    rejecting = ", on_error reject, reject_table bad"
+    forms = {"reject": ("", rejecting), "update": ("", f"{rejecting}, on_conflict update"),
+             "ignore": ("TRUNCATE t;", f"{rejecting}, on_conflict ignore, freeze")}
+    rounds = 40 if LONG else 3
+
+    def prepare(self, wal_level):
+        super().prepare(wal_level)
+        # With an exclusion constraint, workers would store no rows.
+        self.cluster.sql("ALTER TABLE t DROP CONSTRAINT t_code; CREATE INDEX t_code ON t USING hash (code)")
+        good = self.input.read_text()
+        losers = "".join(row.replace("\t", "\tloser ", 1) + "\nbad\n" for row in good.splitlines()[9::10])
+        self.first_wins = self.cluster.write_file("first_wins", good + losers)
+        self.last_wins = self.cluster.write_file("last_wins", losers + good)
+
+    def input_for(self, form):
+        return self.last_wins if form == "update" else self.first_wins
+
+    def reset_table(self, form):
+        self.cluster.sql("DROP TABLE IF EXISTS bad")
+        self.reject_count = NEW_ROWS // 10 * (2 if form == "reject" else 1)
+        unchanged, self.loaded = super().reset_table(form)
+        return unchanged, self.loaded
+
+    def assert_table(self, *digests):
+        super().assert_table(*digests)
+        if self.cluster.sql(digest("t")) == self.loaded:
+            self.assertEqual(self.cluster.sql("SELECT count(*) FROM bad"), str(self.reject_count))
+        else:
+            self.assertEqual(self.cluster.sql("SELECT to_regclass('bad')"), "")
+
+    def test_rows_on_trial(self):
+        self.run_rounds("replica", ["update"])
+
+    @unittest.skipUnless(LONG, "long form only")
+    def test_minimal_wal(self):
+        self.run_rounds("minimal", [])
+
+    @unittest.skipUnless(LONG, "long form only")
+    def test_logical_wal(self):
+        self.run_rounds("logical", [])

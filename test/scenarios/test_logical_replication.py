@@ -1,5 +1,7 @@
 """Logical decoding sees the rows of a load as it sees those of stock COPY."""
 
+import uuid
+
 import indexed_table
 from harness import LONG, Scenario
 from loads import IN_WORKERS, PARALLEL, STOCK, digest
@@ -12,6 +14,8 @@ TABLES = f"""
     CREATE TABLE parted ({indexed_table.COLUMNS}, PRIMARY KEY (id)) PARTITION BY HASH (id);
     CREATE TABLE part_0 PARTITION OF parted FOR VALUES WITH (MODULUS 2, REMAINDER 0);
     CREATE TABLE part_1 PARTITION OF parted FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+    CREATE TABLE bad (loaded_at timestamptz, target text, file text, line bigint, column_name text,
+        sqlstate text, message text, raw bytea);
     CREATE TABLE marks (name text);"""
 
 
@@ -31,7 +35,7 @@ class Publisher(Scenario):
             for part in range(2)]
 
     def setUp(self):
-        self.cluster.sql("TRUNCATE plain, parted")
+        self.cluster.sql("TRUNCATE plain, parted, bad")
 
     def copy(self, table, part=0, options=PARALLEL):
         return f"COPY {table} FROM '{self.inputs[part]}' {options};"
@@ -96,12 +100,13 @@ class Subscribers(Publisher):
                 WITH (create_slot = off, copy_data = off, disable_on_error = on, {options})""", database=name)
 
     def assert_replicated(self, script, count, table="parted"):
-        self.cluster.sql(f"{script}; INSERT INTO marks VALUES ('{self.id()}')")
+        mark = uuid.uuid4()
+        self.cluster.sql(f"{script}; INSERT INTO marks VALUES ('{mark}')")
         expected = self.cluster.sql(digest(table))
         self.assertEqual(expected.split("|")[0], str(count))
         for name in self.subscriptions:
             self.cluster.wait_until(f"""
-                SELECT NOT subenabled OR EXISTS (SELECT FROM marks WHERE name = '{self.id()}')
+                SELECT NOT subenabled OR EXISTS (SELECT FROM marks WHERE name = '{mark}')
                 FROM pg_subscription WHERE subname = '{name}'""", database=name)
             self.assertEqual(self.cluster.sql(digest(table), database=name), expected, name)
 
@@ -112,6 +117,20 @@ class Subscribers(Publisher):
 
     def test_partitions(self):
         self.assert_replicated(self.copy("parted"), ROWS)
+
+    def test_rejects_and_conflicts(self):
+        rows = self.inputs[0].read_text().splitlines(keepends=True)[:ROWS // 2]
+
+        def copy(table, count, action):
+            again = (row.replace("\t", f"\t{action} ", 1) + "bad\n" for row in rows[4:count:5])
+            path = self.cluster.write_file(f"dirty_{count}", "".join([*rows[:count], *again]))
+            return f"COPY {table} FROM '{path}' (parallel 3, on_error reject, reject_table bad {action});"
+
+        self.assert_replicated(copy("plain", ROWS // 4, ""), ROWS // 4, "plain")
+        self.assert_replicated(copy("plain", ROWS // 2, ", on_conflict update"), ROWS // 2, "plain")
+        self.assert_replicated(f"""BEGIN; {copy("parted", ROWS // 4, ", on_conflict ignore")}
+            SAVEPOINT s; {copy("parted", ROWS // 2, ", on_conflict update")} COMMIT""", ROWS // 2)
+        self.assert_replicated("", 7 * ROWS // 20, "bad")
 
     # Without the first INSERT, the server itself would log whose subtransaction the load is in.
     def test_savepoints(self):

@@ -66,6 +66,24 @@ class Standby(Scenario):
         refusal = self.standby.execute(self.copy(5), check=False)
         self.assertEqual(refusal.sqlstate, "25006")
 
+    def test_rejects_and_conflicts(self):
+        self.start_pair({"wal_consistency_checking": "all", "wal_keep_size": "2GB", "max_wal_size": "4GB"})
+        # With an exclusion constraint, workers would store no rows.
+        self.primary.sql(f"""{indexed_table.CREATE}
+            ALTER TABLE t DROP CONSTRAINT t_code; CREATE INDEX t_code ON t USING hash (code)""")
+        rows = indexed_table.export(self.primary, "clean", indexed_table.rows(1, 2 * ROWS)).read_text()
+
+        def copy(count, options):
+            first = rows.splitlines(keepends=True)[:count]
+            again = (row.replace("\t", f"\t{options} ", 1) + "bad\n" for row in first[4::5])
+            path = self.primary.write_file("dirty", "".join([*first, *again]))
+            return f"COPY t FROM '{path}' (parallel 3, on_error reject, reject_table bad {options});"
+
+        self.replicate(f"BEGIN; TRUNCATE t; {copy(ROWS // 2, ', freeze')} COMMIT", ROWS // 2)
+        self.replicate(copy(ROWS, ", on_conflict ignore"), ROWS)
+        self.replicate(copy(2 * ROWS, ", on_conflict update"), 2 * ROWS)
+        self.replicate("", 4 * ROWS // 5, "bad")
+
     def test_commit_waits_for_a_synchronous_standby(self):
         self.start_pair({"synchronous_standby_names": "*", "synchronous_commit": "local"})
         self.primary.sql("CREATE TABLE t (id int, note text)")

@@ -1,0 +1,76 @@
+"""With every row bad, no process's memory grows with the input."""
+
+import re
+import threading
+import time
+
+from harness import LONG, processes
+from loads import SharedServer
+
+FEW, MANY = (400_000, 2_000_000) if LONG else (15_000, 75_000)
+ALLOWED_GROWTH_KB = 2048
+
+
+def private_kilobytes(pid):
+    found = re.search(r"RssAnon:\s*(\d+)", processes.read(pid, "status"))
+    return int(found[1]) if found else 0
+
+
+class RejectMemory(SharedServer):
+    # Small budgets, which the smaller load fills already.
+    settings = {"work_mem": "64kB", "maintenance_work_mem": "1MB", "jit": "off"}
+
+    def peak(self, table, row, count):
+        """The most private memory that the leader or a worker had, in kilobytes."""
+        self.sql(f"DROP TABLE IF EXISTS t, bad; {table}")
+        copy = self.copy_from_file("t", "(parallel 2, on_error reject, reject_table bad)",
+                                   "".join(f"{row(n)}\n" for n in range(count)))
+        session = self.session()
+        samples = []
+        done = threading.Event()
+
+        def watch():
+            while not done.is_set():
+                family = [session.pid, *(pid for pid in processes.children(self.cluster.pid)
+                                         if f"for PID {session.pid}" in processes.read(pid, "cmdline"))]
+                for _ in range(5):
+                    samples.extend(map(private_kilobytes, family))
+                    time.sleep(0.005)
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        try:
+            session.sql(copy, timeout=600)
+        finally:
+            done.set()
+            watcher.join()
+        self.assertEqual(self.sql("SELECT count(*) FROM bad"), str(count))
+        return max(samples)
+
+    def assert_bounded(self, table, row):
+        self.assertLess(self.peak(table, row, MANY), self.peak(table, row, FEW) + ALLOWED_GROWTH_KB)
+
+    def test_values(self):
+        self.assert_bounded("CREATE TABLE t (id serial, a int[], j jsonb)",
+                            lambda n: ("1\t{1,x}\t1", '1\t{1}\t{"a": [', "1")[n % 3])
+
+    def test_domains_and_checks(self):
+        self.sql("CREATE DOMAIN positive AS int CHECK (VALUE > 0)")
+        self.assert_bounded("CREATE TABLE t (a positive, b int NOT NULL CHECK (b < 0))",
+                            lambda n: (f"-{n}\t-1", f"1\t{n}", "1\t\\N")[n % 3])
+
+    def test_duplicates_on_trial(self):
+        self.assert_bounded("CREATE TABLE t (a int UNIQUE, b text UNIQUE); INSERT INTO t VALUES (0, 'b')",
+                            lambda n: f"{n + 1}\tb")
+
+    def test_duplicates_of_old_rows(self):
+        self.assert_bounded("CREATE TABLE t (a int UNIQUE); INSERT INTO t SELECT generate_series(0, 999)",
+                            lambda n: n % 1000)
+
+    def test_missing_parents(self):
+        self.sql("CREATE TABLE parent (id int PRIMARY KEY)")
+        self.assert_bounded("CREATE TABLE t (a int REFERENCES parent)", lambda n: n % 5000)
+
+    def test_keys_that_cannot_be_computed(self):
+        self.assert_bounded("CREATE TABLE t (a int UNIQUE, b int); CREATE INDEX ON t ((a / b))",
+                            lambda n: f"{n}\t0")
