@@ -47,12 +47,12 @@ class Builder:
         self.add_other_indexes()
         self.add_checks()
         self.add_foreign_keys()
-        self.add_triggers()
         if self.on_conflict is None and self.is_plain and self.percent(10):
             self.add("CREATE VIEW v AS TABLE t; CREATE TRIGGER instead INSTEAD OF INSERT ON v "
                      "FOR EACH ROW EXECUTE FUNCTION insert_into_t()")
             self.table.target = "v"
             self.table.allows_workers = False
+        self.add_triggers()
         return self.table
 
     def create(self) -> None:
@@ -196,7 +196,8 @@ class Builder:
                 self.add_trigger(f"AFTER {event}",
                                  f"REFERENCING {rows} TABLE AS changed EXECUTE FUNCTION audit_transition()")
         for when in ("BEFORE", "AFTER"):
-            if self.percent(10):
+            # Behind a view, each row has a statement of its own.
+            if self.percent(10) and self.table.target == "t":
                 self.add_trigger(f"{when} INSERT OR UPDATE", "EXECUTE FUNCTION audit_statement()")
 
         code = self.chance.choice(["23514", "22000", "P0001"])
