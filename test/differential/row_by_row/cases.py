@@ -45,8 +45,9 @@ def _old_rows(values: Values, table: Table, count: int) -> str:
                     SET CONSTRAINTS ALL IMMEDIATE;
                 EXCEPTION WHEN OTHERS THEN END;
             END LOOP;
+            BEGIN {cleanup} EXCEPTION WHEN foreign_key_violation THEN END;
         END $$;
-        DROP TABLE old_rows; {cleanup}"""])
+        DROP TABLE old_rows"""])
 
 
 def _settings(chance: Random, table: Table, count: int) -> str:
