@@ -102,6 +102,7 @@ if(NOT PARALLEL_COPY_PURE_ONLY)
     file(GLOB sql_scripts CONFIGURE_DEPENDS src/extension/parallel_copy--*.sql)
     install(TARGETS parallel_copy LIBRARY DESTINATION "${pg_pkglibdir}")
     install(FILES "${control_file}" ${sql_scripts} DESTINATION "${pg_sharedir}/extension")
+    include(src/extension/packages.cmake)
 endif()
 
 if(BUILD_TESTING)

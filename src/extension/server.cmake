@@ -1,5 +1,5 @@
-# Finds the server that PG_CONFIG names. Defines pg_<name> for pg_config's directories, and the target
-# server_headers.
+# Finds the server that PG_CONFIG names. Defines pg_<name> for pg_config's directories, pg_major, and the
+# target server_headers.
 
 if(NOT PG_CONFIG AND DEFINED ENV{PG_CONFIG})
     set(PG_CONFIG "$ENV{PG_CONFIG}" CACHE FILEPATH "pg_config of the server to build for")
@@ -14,8 +14,9 @@ endforeach()
 if(NOT pg_version MATCHES "^PostgreSQL (15|16|17|18)[^0-9]")
     message(FATAL_ERROR "parallel_copy needs PostgreSQL 15 to 18, but ${PG_CONFIG} belongs to ${pg_version}")
 endif()
+set(pg_major ${CMAKE_MATCH_1})
 if(NOT EXISTS "${pg_includedir-server}/postgres.h")
-    message(FATAL_ERROR "The server's headers are missing: install postgresql-server-dev-${CMAKE_MATCH_1}")
+    message(FATAL_ERROR "The server's headers are missing: install postgresql-server-dev-${pg_major}")
 endif()
 message(STATUS "Building for ${pg_version}")
 
