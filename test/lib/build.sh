@@ -5,7 +5,7 @@
 build_packages=(g++ make cmake ccache libboost-dev libkrb5-dev libicu-dev libssl-dev zlib1g-dev libzstd-dev liblz4-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libpq-dev python3)
 server_programs=(postgres pg_config initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata
-    pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload)
+    pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload pg_upgrade pg_resetwal vacuumdb)
 werror=OFF
 
 # shellcheck source=test/lib/source_build.sh
@@ -104,10 +104,15 @@ build() {
 
 remove_extension() { find "$server_root" -name 'parallel_copy[.-]*' ! -type d -delete; }
 
-# The two ways a user installs. Hiding the test libraries proves that they are not needed.
-install_with_cmake() {
+# Hiding the test libraries proves that they are not needed.
+configure_library() {
     configure "$workspace/cmake" -DPG_CONFIG="$pg_config" -DBUILD_TESTING=OFF \
-        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON &&
+        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON
+}
+
+# The two ways a user installs from source.
+install_with_cmake() {
+    configure_library &&
         quietly cmake --build "$workspace/cmake" &&
         remove_extension &&
         DESTDIR=$server_root quietly cmake --install "$workspace/cmake"

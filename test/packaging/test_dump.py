@@ -1,0 +1,45 @@
+"""A database with the extension goes through pg_dump to another server."""
+
+from installed import DATABASE, PRELOAD_SETTINGS, WithLoadedTable, files_removed
+
+
+class Dump(WithLoadedTable):
+    def setUp(self):
+        self.source = self.start_cluster()
+        self.fill(self.source)
+        self.target = self.start_cluster()
+        self.archive = self.target.directory / "dump"
+        self.source.run("pg_dump", "--format=custom", "--file", self.archive, DATABASE)
+
+    def test_restore_that_creates_the_database_loads_in_workers(self):
+        self.target.sql("""
+            ALTER ROLE postgres SET parallel_copy.default_workers = 2;
+            ALTER ROLE postgres SET parallel_copy.min_input_size = 0;
+            ALTER ROLE postgres SET log_min_messages = debug1""")
+        self.target.run("pg_restore", "--create", "--jobs=2", "--dbname=postgres", self.archive)
+        self.assertIn("parallel_copy timing:", self.target.log(), "only workers report their time")
+        self.assert_same_rows(self.target)
+        self.assert_loads_in_workers(self.target)
+        self.assertEqual(self.target.sql(PRELOAD_SETTINGS), "session_preload_libraries=parallel_copy")
+
+    def test_restore_over_the_same_database(self):
+        self.source.run("pg_restore", "--clean", "--single-transaction", "--dbname", DATABASE, self.archive)
+        self.assert_same_rows(self.source)
+        self.assert_loads_in_workers(self.source)
+
+    def test_whole_cluster(self):
+        self.target.sql(self.source.run("pg_dumpall").replace("CREATE ROLE postgres;", ""))
+        self.assert_same_rows(self.target)
+        self.assert_loads_in_workers(self.target)
+
+    def test_server_without_the_library(self):
+        with files_removed():
+            with self.assertRaisesRegex(RuntimeError, 'could not access file "parallel_copy"'):
+                self.target.run("pg_restore", "--create", "--dbname=postgres", self.archive)
+            self.assert_refuses_logins(self.target)
+
+            # The manual's way: without --create the setting stays behind, and only the extension fails.
+            self.target.sql(f"DROP DATABASE {DATABASE}; CREATE DATABASE {DATABASE}")
+            with self.assertRaisesRegex(RuntimeError, 'extension "parallel_copy" is not available'):
+                self.target.run("pg_restore", "--dbname", DATABASE, self.archive)
+            self.assert_same_rows(self.target)

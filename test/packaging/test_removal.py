@@ -1,0 +1,34 @@
+"""The extension's files are deleted, after DROP EXTENSION or by mistake before it."""
+
+from installed import DATABASE, PRELOAD_SETTINGS, WITHOUT_PRELOAD, WithLoadedTable, files_removed
+
+
+class Removal(WithLoadedTable):
+    def setUp(self):
+        self.cluster = self.start_cluster()
+        self.fill(self.cluster)
+
+    def test_after_drop_extension(self):
+        self.cluster.sql(f"""
+            CREATE ROLE plain LOGIN;
+            ALTER DATABASE {DATABASE} SET parallel_copy.default_workers = 2;
+            DROP EXTENSION parallel_copy;
+            DROP SCHEMA parallel_copy""", database=DATABASE)
+        with files_removed():
+            self.assertEqual(self.cluster.sql("SELECT user", database=DATABASE, user="plain"), "plain")
+            self.assert_same_rows(self.cluster)
+
+            # Recovery replays the load's WAL, which must not need the library either.
+            self.cluster.restart("immediate")
+            self.assertIn("redo done", self.cluster.log())
+            self.assert_same_rows(self.cluster)
+            self.cluster.run("pg_amcheck", "--install-missing", "--heapallindexed", "-t", "orders", DATABASE)
+
+    def test_before_drop_extension(self):
+        with files_removed():
+            self.assert_refuses_logins(self.cluster)
+            self.cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", WITHOUT_PRELOAD,
+                             "-c", f"ALTER DATABASE {DATABASE} RESET session_preload_libraries",
+                             "-c", "DROP EXTENSION parallel_copy")
+            self.assertEqual(self.cluster.sql(PRELOAD_SETTINGS), "")
+            self.assert_same_rows(self.cluster)
