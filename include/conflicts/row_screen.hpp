@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conflicts/key_vetter.hpp"
+#include "indexes/key_lookup.hpp"
 #include "rows/row_router.hpp"
 
 namespace parallel_copy {
@@ -30,15 +31,13 @@ private:
         bool has_unique_index;
     };
 
-    bool find_existing(const OpenIndex& index, const RoutedRow& row);
+    TupleTableSlot* find_existing(const OpenIndex& index, const RoutedRow& row);
 
     const LoadPlan& plan_;
     EState* estate_;
     MemoryContext context_ = CurrentMemoryContext;
     std::span<Leaf*> leaves_;
-    IndexScanDesc scan_ = nullptr;
-    TupleTableSlot* found_ = nullptr;
-    std::array<ScanKeyData, INDEX_MAX_KEYS> scan_keys_{};
+    std::optional<KeyLookup> lookup_;
 };
 
 } // namespace parallel_copy

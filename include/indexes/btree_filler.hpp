@@ -6,6 +6,7 @@
 #pragma once
 
 #include "exchange/messages.hpp"
+#include "indexes/key_lookup.hpp"
 #include "indexes/key_order.hpp"
 
 extern "C" {
@@ -19,11 +20,16 @@ public:
     // Rows that may violate a unique index are inserted all the same, and reported to "leader".
     BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order, MessageSink& leader);
 
-    // For a row that has no entry, and that the leader will take back.
+    // For a load whose suspects the leader takes back. A key that is taken then gets no entry, and as in
+    // INSERT
+    // ... ON CONFLICT, a wait for its holder comes before we hold it too.
+    void leave_out_duplicates();
+    bool leaves_out_duplicates() const { return lookup_index_.has_value(); }
     void report_duplicate(const SortKey& key);
 
     // Uses the current memory context for what it needs only meanwhile.
     void insert(std::span<const SortKey> keys);
+    void close() const;
 
 private:
     void insert_in_order(std::span<const SortKey> keys, bool may_hold_back);
@@ -41,6 +47,7 @@ private:
     Relation table_;
     const KeyOrder& order_;
     MessageSink& leader_;
+    std::optional<OpenIndex> lookup_index_;
     bool ordered_by_row_address_; // False for the format of PostgreSQL 11 and before.
     std::array<OffsetNumber, MaxIndexTuplesPerPage> offsets_{};
 };

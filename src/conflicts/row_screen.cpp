@@ -1,8 +1,7 @@
 #include "conflicts/row_screen.hpp"
 
-#include "server/update_versions.hpp"
-
 extern "C" {
+#include "catalog/index.h"
 #include "utils/snapmgr.h"
 }
 
@@ -50,51 +49,35 @@ RowScreen::Route RowScreen::route(const LeafPlan& leaf, const RoutedRow& row) {
     if (is_doubtful && (!open.has_unique_index || open.vetter.may_refuse(row.slot, leaf.probed_index)))
         return Route::leader;
 
-    if (!open.probed || !find_existing(*open.probed, row))
+    TupleTableSlot* existing = open.probed ? find_existing(*open.probed, row) : nullptr;
+    if (existing == nullptr)
         return is_doubtful ? Route::store_doubtful : Route::store;
-    return plan_.on_conflict == OnConflict::ignore && is_untouched(found_) ? Route::skip : Route::leader;
+    return plan_.on_conflict == OnConflict::ignore && is_untouched(existing) ? Route::skip : Route::leader;
 }
 
 bool RowScreen::takes_doubtful_row(const IndexPlan& index, TupleTableSlot* row) const {
     return index.unique && !leaves_[index.leaf]->vetter.may_refuse(row, index.index);
 }
 
-bool RowScreen::find_existing(const OpenIndex& index, const RoutedRow& row) {
-    int count = index.info->ii_NumIndexKeyAttrs;
+TupleTableSlot* RowScreen::find_existing(const OpenIndex& index, const RoutedRow& row) {
     IndexValues key;
-    if (!index.compute_key(row.slot, estate_, key) ||
-        std::any_of(key.nulls.begin(), key.nulls.begin() + count, std::identity()))
-        return false;
+    if (!index.compute_key(row.slot, estate_, key))
+        return nullptr;
 
-    // One scan at a time, since each holds pins.
-    if (scan_ == nullptr || scan_->indexRelation != index.relation) {
+    // One look-up at a time, since each holds pins.
+    if (!lookup_ || lookup_->index() != index.relation) {
         pause();
         MemoryContext outer = MemoryContextSwitchTo(context_);
-        scan_ = versions::begin_index_scan(row.table->ri_RelationDesc, index.relation, GetActiveSnapshot(),
-                                           count);
-        found_ = table_slot_create(row.table->ri_RelationDesc, nullptr);
-        for (int i = 0; i < count; i++)
-            ScanKeyEntryInitialize(&scan_keys_[i], 0, static_cast<AttrNumber>(i + 1),
-                                   index.info->ii_UniqueStrats[i], InvalidOid,
-                                   index.relation->rd_indcollation[i], index.info->ii_UniqueProcs[i], 0);
+        lookup_.emplace(row.table->ri_RelationDesc, index, GetActiveSnapshot());
         MemoryContextSwitchTo(outer);
     }
-    for (int i = 0; i < count; i++)
-        scan_keys_[i].sk_argument = key.values[i];
-
-    // The scan keeps what it allocates.
-    MemoryContext outer = MemoryContextSwitchTo(context_);
-    index_rescan(scan_, scan_keys_.data(), count, nullptr, 0);
-    bool found = index_getnext_slot(scan_, ForwardScanDirection, found_);
-    MemoryContextSwitchTo(outer);
-    return found;
+    return lookup_->find(key);
 }
 
 void RowScreen::pause() {
-    if (scan_ == nullptr)
-        return;
-    ExecDropSingleTupleTableSlot(found_);
-    index_endscan(std::exchange(scan_, nullptr));
+    if (lookup_)
+        lookup_->close();
+    lookup_.reset();
 }
 
 void RowScreen::close() {

@@ -54,6 +54,15 @@ BtreeFiller::BtreeFiller(Relation index, uint32 number, Relation table, const Ke
     _bt_metaversion(index, &ordered_by_row_address_, &can_deduplicate);
 }
 
+void BtreeFiller::leave_out_duplicates() {
+    BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
+}
+
+void BtreeFiller::close() const {
+    if (lookup_index_)
+        lookup_index_->close();
+}
+
 void BtreeFiller::insert(std::span<const SortKey> keys) {
     if (ordered_by_row_address_) {
         insert_in_order(keys, true);
@@ -109,6 +118,10 @@ void BtreeFiller::insert_in_two_passes(std::span<const SortKey> keys) {
 
 // A partial check neither waits nor raises. The leader does both later, in the order of the input.
 void BtreeFiller::insert_one(const SortKey& key) {
+    if (lookup_index_ && key_is_taken(table_, *lookup_index_, key.tuple)) {
+        report_duplicate(key);
+        return;
+    }
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
     if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
         report_duplicate(key);

@@ -56,24 +56,25 @@ private:
 
 void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
                std::optional<uint64> failed_line, const Exchange& exchange) {
-    // If every suspect is taken back, a key that repeats the one before it needs no entry.
-    bool withdraws = exchange.plan.settles_rows();
     Round& round = exchange.shared->round;
     Arena copies;
     Array<SortKey> batch;
     MemoryContext batch_memory = make_context("parallel_copy index batch");
     MemoryContext outer = MemoryContextSwitchTo(batch_memory);
     while (!merger.done()) {
-        for (; !merger.done() && copies.bytes_in_use() <= batch_bytes; merger.advance()) {
+        for (; !merger.done(); merger.advance()) {
             CHECK_FOR_INTERRUPTS();
             const SortKey& key = merger.key();
             if (failed_line && key.line() >= *failed_line)
                 continue;
-            if (withdraws && !batch.empty() && order.must_be_unique(key.tuple) &&
+            // The first with its key may get no entry either, so the others must be found in its batch.
+            if (filler.leaves_out_duplicates() && !batch.empty() && order.must_be_unique(key.tuple) &&
                 order.same_key(batch.back(), key)) {
                 filler.report_duplicate(key);
                 continue;
             }
+            if (copies.bytes_in_use() > batch_bytes)
+                break;
             std::span<const char> record = record_of(key, order);
             char* copy = copies.allocate(record.size());
             std::memcpy(copy, record.data(), record.size());
@@ -107,7 +108,10 @@ void merge_index(const Exchange& exchange, std::span<const Run> runs, MessageSin
         }
 
         BtreeFiller filler(index, runs[0].index, table, order, leader);
+        if (exchange.plan.settles_rows() && order.is_unique())
+            filler.leave_out_duplicates();
         fill_from(merger, order, filler, failed_line, exchange);
+        filler.close();
         for (SharedFile& file : files)
             file.close();
     }

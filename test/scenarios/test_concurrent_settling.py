@@ -58,6 +58,18 @@ class Settling(SharedServer):
     def test_insert(self):
         self.assert_as_insert("", INSERT, {"COMMIT": None, "ROLLBACK": None})
 
+    def test_waiting_holds_no_key(self):
+        again = f"DELETE FROM t WHERE id = {CONTESTED}; {INSERT} COMMIT"
+        self.assert_as_insert("", INSERT, {again: None})
+
+    def test_two_loads_of_the_same_rows(self):
+        many = self.cluster.write_file("many", lines(range(50000)))
+        self.sql(PLAIN)
+        for session in (self.rival, self.loader):
+            session.send(f"COPY t FROM '{many}' (parallel 2, on_conflict ignore);\n\\echo :ROW_COUNT")
+        self.assertEqual(sorted(session.wait().output for session in (self.rival, self.loader)), ["0", "50000"])
+        self.assertEqual(indexed_table.damage(self.monitor), "")
+
     def test_update(self):
         self.assert_as_insert(INSERT, "UPDATE t SET note = 'changed' WHERE id > 0", {"COMMIT": None})
 
