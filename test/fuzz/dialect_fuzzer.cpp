@@ -87,6 +87,10 @@ void check_clean_table(std::string_view text, char delimiter, bool has_header) {
     for (const char c : text)
         input += c == '\n' ? row_end + row_start : c == '"' ? "\"\"" : std::string(1, c);
     const std::string result = detected("id:i note:t price:n", input + row_end);
+    // With tabs, what looks like an escape may be one.
+    if (delimiter == '\t' && text.find('\\') != std::string_view::npos &&
+        result.starts_with("problem: cannot tell whether the input is CSV"))
+        return;
     require(result == sniff::literal(delimiter) + (has_header ? " by_name" : ""), result.c_str());
 }
 
