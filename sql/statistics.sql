@@ -13,7 +13,8 @@ CALL write_rows('SELECT i, noise(i, CASE i WHEN 7 THEN 9000 ELSE 9 END) FROM gen
 
 BEGIN;
 COPY t FROM :input (parallel 3) WHERE n <> 500;
-SELECT relname, n_tup_ins FROM pg_stat_xact_user_tables WHERE relname IN ('t', 'low', 'high') ORDER BY 1;
+SELECT relname, n_tup_ins FROM pg_stat_xact_user_tables
+WHERE schemaname = 'test' AND relname IN ('t', 'low', 'high') ORDER BY 1;
 COMMIT;
 SELECT pg_stat_force_next_flush();
 TABLE counted;

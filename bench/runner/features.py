@@ -1,4 +1,4 @@
-"""What compression, the reading options and rejects cost, and what on_conflict gains. All load lineitem's rows."""
+"""What compression, the reading options and rejects cost, and what on_conflict gains, on lineitem."""
 
 from __future__ import annotations
 
@@ -92,13 +92,14 @@ class _Variant:
 def _variants(clean: Path) -> list[_Variant]:
     with_header = _rewritten(clean, _with_header)
     return [
-        *(_Variant(program, _compressed(clean, program)) for program in ("zstd", "lz4") if shutil.which(program)),
+        *(_Variant(name, _compressed(clean, name)) for name in ("zstd", "lz4") if shutil.which(name)),
         _Variant("gzip", _gzipped(clean)),
         _Variant("header by_name", with_header, "header by_name"),
         _Variant("extra_fields, missing_fields, blank_lines", clean,
                  "extra_fields ignore, missing_fields pad, blank_lines skip"),
         _Variant("line_ends, mixed", _rewritten(clean, _mixed_line_ends), "line_ends 'any'"),
-        _Variant("decimal_separator", _rewritten(clean, _decimal_commas), "delimiter ';', decimal_separator ','"),
+        _Variant("decimal_separator", _rewritten(clean, _decimal_commas),
+                 "delimiter ';', decimal_separator ','"),
         _Variant("thousands_separator", clean, "thousands_separator ' '"),
         _Variant("invalid_bytes", clean, "invalid_bytes replace"),
         _Variant("dialect auto", with_header, "dialect auto"),
@@ -144,8 +145,9 @@ def _staged(path: Path, mode: str) -> list[str]:
     """What users write without on_conflict. One INSERT cannot update a row twice."""
     insert = "INSERT INTO keyed SELECT * FROM staging ON CONFLICT DO NOTHING"
     if mode == "update":
-        insert = ("INSERT INTO keyed SELECT DISTINCT ON (id) * FROM staging ORDER BY id, ctid DESC ON CONFLICT (id) "
-                  "DO UPDATE SET " + ", ".join(f"{column} = excluded.{column}" for column in _COLUMNS))
+        insert = ("INSERT INTO keyed SELECT DISTINCT ON (id) * FROM staging ORDER BY id, ctid DESC "
+                  "ON CONFLICT (id) DO UPDATE SET "
+                  + ", ".join(f"{column} = excluded.{column}" for column in _COLUMNS))
     return ["CREATE TEMPORARY TABLE staging (LIKE keyed)", f"COPY staging FROM '{path}' (FORMAT csv)", insert]
 
 
@@ -165,8 +167,8 @@ def _study_conflicts(server: Server, path: Path, options: Options) -> None:
         table.append({"on_conflict": mode, "staged": f"{median(staged[0] for staged, _ in pairs):.3f} s",
                       "ours": f"{median(ours[0] for _, ours in pairs):.3f} s",
                       "ratio": f"{median(staged[0] / ours[0] for staged, ours in pairs):.2f}x"})
-    print_table("A quarter of lineitem with a primary key and 10% duplicates, against COPY into a temporary table "
-                "and INSERT ... ON CONFLICT:", table)
+    print_table("A quarter of lineitem with a primary key and 10% duplicates, against COPY into a "
+                "temporary table and INSERT ... ON CONFLICT:", table)
 
 
 def study_features(server: Server, options: Options) -> None:

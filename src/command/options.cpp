@@ -184,7 +184,8 @@ void read_options(ParseState* parse, List* options, Request& request) {
     }
     if (request.rejects.table != nullptr && !request.rejects.enabled)
         raise_contradiction("COPY option \"reject_table\" requires on_error reject");
-    if (versions::major < 18 && request.server_option("reject_limit") != nullptr)
+    if (versions::major < 18 && request.server_option("reject_limit") != nullptr &&
+        request.server_option("on_error") == nullptr)
         raise_contradiction("COPY option \"reject_limit\" requires on_error reject");
     if (request.conflict_key != NIL && request.on_conflict == OnConflict::none)
         raise_contradiction("COPY option \"conflict_key\" requires on_conflict");

@@ -67,7 +67,8 @@ class Settling(SharedServer):
         self.sql(PLAIN)
         for session in (self.rival, self.loader):
             session.send(f"COPY t FROM '{many}' (parallel 2, on_conflict ignore);\n\\echo :ROW_COUNT")
-        self.assertEqual(sorted(session.wait().output for session in (self.rival, self.loader)), ["0", "50000"])
+        counts = [session.wait().output for session in (self.rival, self.loader)]
+        self.assertEqual(sorted(counts), ["0", "50000"])
         self.assertEqual(indexed_table.damage(self.monitor), "")
 
     def test_update(self):

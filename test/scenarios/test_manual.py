@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import Scenario
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 TABLES = """
     CREATE TABLE lineitem (orderkey bigint, comment text);
     CREATE TABLE orders (id int PRIMARY KEY, amount numeric);
@@ -23,7 +24,8 @@ RESULTS = {
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
-    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders", "{1,3}|0"),
+    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",
+                   "{1,3}|0"),
 }
 CHANGED_FILES = {"rejects.md": {"orders.csv": b"1,10.5\nO3,30\n"}}
 
@@ -35,7 +37,7 @@ def examples(page):
 class Manual(Scenario):
     def test_examples_run(self):
         cluster = self.start_cluster()
-        pages = [page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))) if examples(page)]
+        pages = [page for page in PAGES if examples(page)]
         self.assertLessEqual(set(RESULTS), {page.name for page in pages})
         for page in pages:
             with self.subTest(page.name):
@@ -51,7 +53,7 @@ class Manual(Scenario):
                     self.assertEqual(cluster.sql(query, database=database), result)
 
     def test_links_lead_somewhere(self):
-        for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for page in PAGES:
             for target, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
                 with self.subTest(f"{page.name}: {target}#{anchor}"):
                     path = page.parent / target if target else page
