@@ -37,7 +37,7 @@ public:
     [[noreturn]] void raise_fault() const;
 
 private:
-    enum class Phase : uint8 { header, rows, after_marker, file_ended, ended };
+    enum class Phase : uint8 { before_file, header, rows, after_marker, file_ended, ended };
     enum class Fault : uint8 { none, framing, encoding, client, row_too_long, data_after_marker };
 
     static std::size_t read_size(std::size_t chunk_bytes) {
@@ -74,7 +74,7 @@ private:
     RowSplitter text_;
     BinarySplitter binary_;
 
-    Phase phase_ = Phase::rows;
+    Phase phase_ = Phase::before_file;
     Fault fault_ = Fault::none;
     CutStatus framing_ = CutStatus::more;
     uint64 chunk_number_ = 0;

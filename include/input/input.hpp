@@ -31,6 +31,7 @@ public:
     template <class Look>
     void look_at_each_file(Look look) {
         open();
+        file_->recognise();
         was_surveyed_ = true;
         for (std::size_t number = 0; number < std::max<std::size_t>(listed_.size(), 1); number++) {
             naming_file(number, [&] {
@@ -48,8 +49,8 @@ public:
     // Whether there is less than "limit" to load. May read ahead that far.
     bool is_shorter_than(std::size_t limit);
 
-    bool stock_can_read() const { return listed_.empty() && file_->is_plain(); }
-    // Runs stock COPY on what has not been read. Call is_shorter_than() first.
+    bool stock_can_read();
+    // Runs stock COPY on what has not been read.
     uint64 copy_with_stock(CopyFromState copy);
 
     void close();

@@ -15,9 +15,11 @@ struct Opening {
 class InputFile {
 public:
     // The file has a memory context of its own, which close() deletes.
-    static InputFile* open(const char* name, bool is_program);
-    // Looks at the first bytes.
-    void recognise(const Opening& opening);
+    static InputFile* open(const char* name, bool is_program, Opening opening);
+    // Whether the first byte, or the end, has come. Never waits.
+    bool has_begun() { return source_.bytes_read() > 0 || source_.fetch_ahead(1) || source_.is_exhausted(); }
+    // Waits for the first bytes and looks at them, unless that is done. All below needs it.
+    void recognise();
 
     Source& source() { return source_; }
     // Decompressed, and past any byte-order mark.
@@ -39,7 +41,8 @@ public:
     void finish();
     void close();
 
-    InputFile(const char* name, bool is_program) : source_(name, is_program) {}
+    InputFile(const char* name, bool is_program, Opening opening)
+        : opening_(opening), source_(name, is_program) {}
 
 private:
     void unpack();
@@ -47,6 +50,8 @@ private:
     void skip_line();
 
     MemoryContext memory_ = CurrentMemoryContext;
+    Opening opening_;
+    bool is_recognised_ = false;
     Source source_;
     ByteStream* content_ = &source_;
     int encoding_ = -1;

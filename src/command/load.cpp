@@ -116,17 +116,17 @@ uint64 Load::run() {
 }
 
 uint64 Load::choose_and_run() {
-    bool stock_can_load = request_.own_option == nullptr && input_.stock_can_read();
-    if (!stock_can_load)
+    // This waits for the first bytes, so it is asked only where the answer matters.
+    auto stock_can_load = [&] { return request_.own_option == nullptr && input_.stock_can_read(); };
+    if ((copy_->opts.freeze || copy_->opts.convert_selectively) && !stock_can_load())
         refuse_stock_options(copy_);
-    record_.is_compressed = input_.file().is_compressed();
     record_.is_small = input_.is_shorter_than(request_.min_input_size);
     if (record_.is_small)
         request_.workers = 0;
 
     // Stock COPY words the refusal to freeze, before it reads anything.
-    if ((record_.is_small && stock_can_load) || (copy_->opts.freeze && !may_freeze(copy_->rel)) ||
-        (!make_plan() && stock_can_load))
+    if ((record_.is_small && stock_can_load()) || (copy_->opts.freeze && !may_freeze(copy_->rel)) ||
+        (!make_plan() && stock_can_load()))
         return copy_with_stock(input_, copy_, statement_);
     return run_plan();
 }
@@ -159,7 +159,7 @@ uint64 Load::run_plan() {
         outdated->unlock_unused(NIL);
     }
 
-    std::optional<uint64> size = record_.is_compressed ? std::nullopt : input_.size();
+    std::optional<uint64> size = input_.file().is_compressed() ? std::nullopt : input_.size();
     if (!planner_->plan().row_by_row)
         record_.workers_wanted = std::min(request_.workers_for(size), planner_->max_workers());
     auto* leader = make<Leader>(planner_->plan(), executor, input_, copy_->opts, rejects_, command,
@@ -167,6 +167,7 @@ uint64 Load::run_plan() {
     uint64 rows = leader->run();
     planner_->unlock_unused(leader->written_tables());
     leader->close(record_);
+    record_.is_compressed = input_.file().is_compressed();
 
     in_stage(Stage::triggers, [&] { end_statement_triggers(executor, updates); });
     executor.close();

@@ -38,12 +38,11 @@ constexpr std::size_t min_piece_size = 4;
 Chunker::Chunker(Input& input, Exchange& exchange, Limits limits)
     : input_(input), text_input_(exchange.plan.invalid_bytes, exchange.plan.kernel), exchange_(exchange),
       plan_(exchange.plan), limits_(limits), space_(exchange.shared->sizes.ring_bytes),
-      text_(plan_.dialect, plan_.kernel), binary_(0) {
-    begin_file();
-}
+      text_(plan_.dialect, plan_.kernel), binary_(0) {}
 
 void Chunker::begin_file() {
     InputFile& file = input_.file();
+    file.recognise();
     skip_to_first_row(file, plan_);
     line_before_ = line_before_file(input_.file_number()) + file.lines_skipped();
     if (binary()) {
@@ -66,11 +65,12 @@ Chunker::Step Chunker::next(Chunk& chunk, bool hand_over) {
         if (rows_ > 0 && (chunk_is_due_ || !more_rows)) {
             if (cut_chunk(chunk))
                 return Step::chunk_ready;
+        } else if (phase_ == Phase::before_file) {
+            if (!input_.file().has_begun())
+                return Step::input_idle;
+            begin_file();
         } else if (phase_ == Phase::file_ended) {
-            if (input_.next_file())
-                begin_file();
-            else
-                phase_ = Phase::ended;
+            phase_ = input_.next_file() ? Phase::before_file : Phase::ended;
         } else if (phase_ == Phase::ended) {
             large_row_.close();
             return Step::input_ended;

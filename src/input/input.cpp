@@ -32,16 +32,18 @@ void Input::open() {
         ClientStream::invite(opening_.binary, list_length(CopyGetAttnums(RelationGetDescr(target_), target_,
                                                                          statement_.attlist)));
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    file_ = InputFile::open(statement_.filename, statement_.is_program);
+    file_ = InputFile::open(statement_.filename, statement_.is_program, opening_);
     MemoryContextSwitchTo(outer);
-    file_->recognise(opening_);
+    // Workers may start before a client or program has sent anything.
+    if (file_->source().size())
+        file_->recognise();
 }
 
 InputFile* Input::open_listed(std::size_t number) const {
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    InputFile* file = InputFile::open(listed_[number].name, false);
+    InputFile* file = InputFile::open(listed_[number].name, false, opening_);
     MemoryContextSwitchTo(outer);
-    file->recognise(opening_);
+    file->recognise();
     return file;
 }
 
@@ -87,6 +89,7 @@ int Input::read_for_stock(void* bytes, int least, int most) {
     Input& input = *input_for_stock;
     // Only a binary header is read before BeginCopyFrom() returns, and nothing beyond it must be taken.
     input.open();
+    input.file_->recognise();
     ByteStream& content = input.file_->content();
     std::size_t count = content.read_waiting(static_cast<char*>(bytes), input.reading_header_ ? least : most);
     if (count == 0 && content.was_abandoned())
@@ -118,7 +121,15 @@ std::optional<uint64> Input::size() const {
                            [](uint64 sum, const ListedFile& file) { return sum + file.size; });
 }
 
+bool Input::stock_can_read() {
+    file_->recognise();
+    return listed_.empty() && file_->is_plain();
+}
+
 bool Input::is_shorter_than(std::size_t limit) {
+    if (limit == 0)
+        return false;
+    file_->recognise();
     Source& source = file_->source();
     if (source.is_client() && file_->is_plain()) {
         source.read_messages_ahead(limit);

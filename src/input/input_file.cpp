@@ -38,20 +38,22 @@ std::size_t slack_for(const ByteStream* stream, const Source& source) {
 
 } // namespace
 
-InputFile* InputFile::open(const char* name, bool is_program) {
+InputFile* InputFile::open(const char* name, bool is_program, Opening opening) {
     MemoryContext outer = MemoryContextSwitchTo(make_context("parallel_copy file"));
-    auto* file = make<InputFile>(name, is_program);
+    auto* file = make<InputFile>(name, is_program, opening);
     MemoryContextSwitchTo(outer);
     return file;
 }
 
-void InputFile::recognise(const Opening& opening) {
+void InputFile::recognise() {
+    if (std::exchange(is_recognised_, true))
+        return;
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    encoding_ = opening.given_encoding >= 0 ? opening.given_encoding : pg_get_client_encoding();
-    if (opening.recognises)
+    encoding_ = opening_.given_encoding >= 0 ? opening_.given_encoding : pg_get_client_encoding();
+    if (opening_.recognises)
         unpack();
-    if (opening.recognises && !opening.binary)
-        take_mark(opening.given_encoding);
+    if (opening_.recognises && !opening_.binary)
+        take_mark(opening_.given_encoding);
     MemoryContextSwitchTo(outer);
 }
 
