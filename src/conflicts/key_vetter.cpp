@@ -93,9 +93,9 @@ bool KeyVetter::may_refuse(TupleTableSlot* row) {
                        [&](const Index& index) { return may_refuse(row, index); });
 }
 
-bool KeyVetter::may_refuse(TupleTableSlot* row, Oid id) {
-    return std::any_of(indexes_.begin(), indexes_.end(), [&](const Index& index) {
-        return RelationGetRelid(index.open.relation) == id && may_refuse(row, index);
+bool KeyVetter::may_refuse(TupleTableSlot* row, Oid index) {
+    return std::any_of(indexes_.begin(), indexes_.end(), [&](const Index& known) {
+        return RelationGetRelid(known.open.relation) == index && may_refuse(row, known);
     });
 }
 
