@@ -50,7 +50,8 @@ if(differential_sources)
     find_library(PQ_LIBRARY pq HINTS "${pg_libdir}" REQUIRED)
     add_executable(differential ${differential_sources})
     target_include_directories(differential PRIVATE .)
-    target_include_directories(differential SYSTEM PRIVATE "${pg_includedir}")
+    # After the system's headers, since the server's directory may also have another iconv.h.
+    target_compile_options(differential PRIVATE "-idirafter${pg_includedir}")
     target_link_libraries(differential PRIVATE "${PQ_LIBRARY}" ${library_names})
 endif()
 
