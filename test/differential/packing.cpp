@@ -1,33 +1,16 @@
 #include "packing.hpp"
 
-#define ZLIB_CONST
+#include "compressors.hpp"
+
 #include <iconv.h>
 #include <lz4frame.h>
-#include <zlib.h>
 #include <zstd.h>
 
 namespace differential {
 namespace {
 
-// More than any of the three needs.
-std::string room_for(std::string_view bytes) {
-    return std::string(bytes.size() + (bytes.size() / 8) + 70000, '\0');
-}
-
-std::string gzip_member(std::string_view bytes) {
-    constexpr int window_with_gzip_header = 15 + 16;
-    std::string packed = room_for(bytes);
-    z_stream stream{};
-    deflateInit2(&stream, 1, Z_DEFLATED, window_with_gzip_header, 8, Z_DEFAULT_STRATEGY);
-    stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-    stream.avail_in = bytes.size();
-    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-    stream.avail_out = packed.size();
-    deflate(&stream, Z_FINISH);
-    packed.resize(stream.total_out);
-    deflateEnd(&stream);
-    return packed;
-}
+using compressors::gzip_member;
+using compressors::room_for;
 
 std::string zstd_frame(std::string_view bytes) {
     std::string packed = room_for(bytes);

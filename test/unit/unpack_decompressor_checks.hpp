@@ -1,6 +1,7 @@
 // Makes compressed streams and reads them back, for the unit tests and the fuzzer.
 #pragma once
 
+#include "compressors.hpp"
 #include "unpack_checks.hpp"
 
 #include "unpack/decompressor.hpp"
@@ -9,27 +10,17 @@
 #include <string_view>
 #include <vector>
 
-#define ZLIB_CONST
 #include <lz4frame.h>
-#include <zlib.h>
 #include <zstd.h>
 
 namespace parallel_copy::unpack_checks {
 
 // One member or frame, with a checksum of its content.
 inline std::string pack(Packing packing, std::string_view text) {
-    std::string packed(text.size() + text.size() / 8 + 100, '\0');
-    if (packing == Packing::gzip) {
-        z_stream stream{};
-        deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
-        stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-        stream.avail_in = text.size();
-        stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-        stream.avail_out = packed.size();
-        deflate(&stream, Z_FINISH);
-        packed.resize(stream.total_out);
-        deflateEnd(&stream);
-    } else if (packing == Packing::zstd) {
+    if (packing == Packing::gzip)
+        return compressors::gzip_member(text);
+    std::string packed = compressors::room_for(text);
+    if (packing == Packing::zstd) {
         ZSTD_CCtx* context = ZSTD_createCCtx();
         ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
         packed.resize(ZSTD_compress2(context, packed.data(), packed.size(), text.data(), text.size()));
