@@ -46,7 +46,7 @@ struct Round {
     std::atomic<uint64> runs = 0;
     std::atomic<uint64> keys_sorted = 0;
     std::atomic<uint64> keys_merged = 0;
-    std::atomic<uint32> next_index = 0;
+    std::atomic<uint32> next_task = 0;
     std::atomic<bool> merging = false;
     Signal merge_begun;
 };

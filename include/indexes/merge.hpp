@@ -7,7 +7,8 @@
 
 namespace parallel_copy {
 
-// Takes one index after another until none is left. Several processes may do so at once.
+// Takes one index, or range of its keys, after another until none is left. Several processes may do so at
+// once.
 //
 // With "failed_line", only unique indexes get entries, and only for earlier rows: all that still matters is
 // whether one of those is a duplicate.

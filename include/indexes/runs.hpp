@@ -1,5 +1,6 @@
 // Sorted runs of index entries in temporary files. Each process has one file of runs and one that lists them.
-// An entry is its prefix, its line number if the index is unique, and its tuple.
+// An entry is its prefix, its line number if the index is unique, and its tuple. After a run come its marks:
+// the offsets of entries at even distances, by which it can be searched.
 #pragma once
 
 #include "exchange/shared_file.hpp"
@@ -12,7 +13,11 @@ struct Run {
     uint32 process;
     uint64 offset;
     uint64 size;
+    uint64 keys = 0; // Of a whole run.
 };
+
+// The first entry after each multiple of this many bytes is marked. A run's last mark may be its end.
+inline constexpr uint64 mark_distance = uint64{32} * 1024;
 
 // Room for two of the largest entries.
 inline constexpr std::size_t min_run_buffer = std::size_t{2} * BLCKSZ;
@@ -43,15 +48,20 @@ private:
     SharedFile file_;
     Array<char> buffer_;
     Array<Run> runs_;
+    Array<uint64> marks_;
 };
 
 class RunReader {
 public:
     RunReader(const SharedFile& file, const Run& run, const KeyOrder& order, std::size_t buffer_size);
 
+    void close() const { pfree(buffer_.data()); }
+
     // Moves to the next entry, if any. The one before it is gone.
     bool advance();
     const SortKey& key() const { return key_; }
+    // In the file, of what follows the entry.
+    uint64 next_offset() const { return offset_ - (filled_ - next_); }
 
 private:
     void refill();

@@ -46,7 +46,7 @@ struct SequenceUse {
 };
 
 enum class IndexStrategy : uint8 {
-    sorted,  // B-tree: workers sort its keys, and one process inserts them by the page.
+    sorted,  // B-tree: workers sort its keys, and then insert them by the page.
     direct,  // Workers insert row by row.
     gin,     // Workers gather entries and insert them past the pending list.
     leader,  // The leader inserts row by row, in the order of the input.

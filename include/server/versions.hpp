@@ -6,7 +6,7 @@
 #include "scan/dialect.hpp"
 
 extern "C" {
-#include "access/nbtree.h"
+#include "access/genam.h"
 #include "catalog/index.h"
 #include "catalog/pg_constraint.h"
 #include "commands/copy.h"
@@ -16,7 +16,6 @@ extern "C" {
 #include "pgstat.h"
 #include "storage/fd.h"
 #include "utils/regproc.h"
-#include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
 #if PG_VERSION_NUM >= 160000
 #include "nodes/miscnodes.h"
@@ -236,37 +235,6 @@ inline bool next_sorted_datum(Tuplesortstate* sort, Datum* value) {
     return tuplesort_getdatum(sort, true, true, value, &null, nullptr);
 #else
     return tuplesort_getdatum(sort, true, value, &null, nullptr);
-#endif
-}
-
-inline void prepare_index_sort(Relation index, bool descending, SortSupport sort) {
-#if PG_VERSION_NUM >= 180000
-    PrepareSortSupportFromIndexRel(index, descending, sort);
-#else
-    PrepareSortSupportFromIndexRel(index, descending ? BTGreaterStrategyNumber : BTLessStrategyNumber, sort);
-#endif
-}
-
-// Returns the leaf page for the key, locked for writing.
-inline Buffer lock_btree_leaf(Relation index, [[maybe_unused]] Relation table, BTScanInsert key) {
-    Buffer leaf = InvalidBuffer;
-#if PG_VERSION_NUM >= 170000
-    _bt_freestack(_bt_search(index, table, key, &leaf, BT_WRITE));
-#elif PG_VERSION_NUM >= 160000
-    _bt_freestack(_bt_search(index, table, key, &leaf, BT_WRITE, nullptr));
-#else
-    _bt_freestack(_bt_search(index, key, &leaf, BT_WRITE, nullptr));
-#endif
-    return leaf;
-}
-
-inline Size max_btree_item_size() {
-#if PG_VERSION_NUM >= 180000
-    return BTMaxItemSize;
-#else
-    PGAlignedBlock page;
-    PageInit(page.data, BLCKSZ, 0);
-    return BTMaxItemSize(page.data);
 #endif
 }
 

@@ -2,8 +2,8 @@
 
 #include "indexes/gin_batch.hpp"
 #include "plan/safety.hpp"
+#include "server/btree_versions.hpp"
 #include "server/internals.hpp"
-#include "server/versions.hpp"
 
 extern "C" {
 #include "access/detoast.h"

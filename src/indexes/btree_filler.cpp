@@ -1,10 +1,11 @@
 #include "indexes/btree_filler.hpp"
 
-#include "server/versions.hpp"
+#include "server/btree_versions.hpp"
 
 extern "C" {
 #include "access/nbtxlog.h"
 #include "access/xloginsert.h"
+#include "catalog/index.h"
 #include "storage/predicate.h"
 }
 
@@ -31,10 +32,6 @@ std::size_t gallop(std::size_t low, std::size_t end, Predicate holds) {
     return low;
 }
 
-std::size_t space_for(const SortKey& key) {
-    return IndexTupleSize(key.tuple) + sizeof(ItemIdData);
-}
-
 void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
     xl_btree_insert record{offset};
     XLogBeginInsert();
@@ -50,8 +47,11 @@ void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
 BtreeFiller::BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order,
                          MessageSink& leader)
     : index_(index), number_(number), table_(table), order_(order), leader_(leader) {
+    bool ordered_by_row_address = false;
     bool can_deduplicate = false;
-    _bt_metaversion(index, &ordered_by_row_address_, &can_deduplicate);
+    _bt_metaversion(index, &ordered_by_row_address, &can_deduplicate);
+    if (ordered_by_row_address)
+        splitter_.emplace(index, table, can_deduplicate);
 }
 
 void BtreeFiller::leave_out_duplicates() {
@@ -64,56 +64,45 @@ void BtreeFiller::close() const {
 }
 
 void BtreeFiller::insert(std::span<const SortKey> keys) {
-    if (ordered_by_row_address_) {
-        insert_in_order(keys, true);
-        return;
-    }
-    for (const SortKey& key : keys) {
-        CHECK_FOR_INTERRUPTS();
-        insert_one(key);
-    }
-}
-
-void BtreeFiller::insert_in_order(std::span<const SortKey> keys, bool may_hold_back) {
     while (!keys.empty()) {
         CHECK_FOR_INTERRUPTS();
-        BTScanInsert search = search_key(keys[0]);
-        Buffer leaf = versions::lock_btree_leaf(index_, table_, search);
-        pfree(search);
-        Page page = BufferGetPage(leaf);
-
-        std::span<const SortKey> belonging = keys.first(count_belonging(page, keys));
-        if (may_hold_back && !P_RIGHTMOST(BTPageGetOpaque(page)) &&
-            belonging.size() * space_for(keys[0]) > std::size_t{3} * BLCKSZ) {
-            _bt_relbuf(index_, leaf);
-            insert_in_two_passes(belonging);
-            keys = keys.subspan(belonging.size());
-            continue;
+        if (splitter_) {
+            keys = keys.subspan(fill_leaf(keys));
+        } else {
+            insert_one(keys[0]);
+            keys = keys.subspan(1);
         }
-
-        std::size_t count = find_offsets(page, belonging);
-        if (count > 0)
-            add_to_page(leaf, keys.first(count));
-        _bt_relbuf(index_, leaf);
-
-        if (count == 0 || count < belonging.size())
-            insert_one(keys[count++]);
-        keys = keys.subspan(count);
     }
 }
 
-// Except at its right edge the server splits a page in halves, and ascending keys never return to the left
-// one. Keys that are held back fill those halves afterwards. Equal keys keep their order.
-void BtreeFiller::insert_in_two_passes(std::span<const SortKey> keys) {
-    Array<SortKey> first;
-    Array<SortKey> second;
-    for (std::size_t i = 0; i < keys.size(); i++) {
-        bool held_back = i % 5 % 2 == 1 && i + 1 < keys.size() && !order_.same_key(keys[i - 1], keys[i]) &&
-                         !order_.same_key(keys[i], keys[i + 1]);
-        (held_back ? second : first).push(keys[i]);
+// Returns how many keys it has dealt with. That may be none if it has made room.
+std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
+    LockedLeaf leaf{InvalidBuffer, nullptr, search_key(keys[0])};
+    leaf.path = versions::lock_btree_leaf(index_, table_, leaf.search, &leaf.buffer);
+    Page page = leaf.page();
+    std::span<const SortKey> belonging = keys.first(count_belonging(page, keys));
+
+    bool may_fill_a_page = belonging.size() * space_for(keys[0].tuple) >= BLCKSZ;
+    std::size_t room = PageGetExactFreeSpace(page);
+    std::size_t count = 0;
+    if (find_places(page, belonging, may_fill_a_page ? BLCKSZ : room) >= BLCKSZ) {
+        constexpr std::size_t many_pages = 8;
+        std::size_t far = many_pages * places_.size();
+        bool many_follow = far < belonging.size() && places_.back() <= PageGetMaxOffsetNumber(page) &&
+                           compare_with_item(belonging[far], page, places_.back()) < 0;
+        count = splitter_->split(leaf, keys.first(places_.size()), places_.span(), many_follow);
+    } else {
+        for (; count < places_.size() && space_for(keys[count].tuple) <= room; count++)
+            room -= space_for(keys[count].tuple);
+        if (count > 0)
+            add_to_page(leaf.buffer, keys.first(count));
+        _bt_relbuf(index_, leaf.buffer);
+        if (count == 0 || count < belonging.size())
+            insert_one(keys[count++]);
     }
-    insert_in_order(first.span(), false);
-    insert_in_order(second.span(), false);
+    _bt_freestack(leaf.path);
+    pfree(leaf.search);
+    return count;
 }
 
 // A partial check neither waits nor raises. The leader does both later, in the order of the input.
@@ -153,7 +142,7 @@ std::size_t BtreeFiller::count_belonging(Page page, std::span<const SortKey> key
 
 // Zero means that the server must deal with the key.
 int BtreeFiller::compare_with_item(const SortKey& key, Page page, OffsetNumber offset) const {
-    auto* item = reinterpret_cast<IndexTuple>(PageGetItem(page, PageGetItemId(page, offset)));
+    IndexTuple item = item_at(page, offset);
     int order = order_.compare_columns(key.tuple, item);
     if (order != 0 || order_.must_be_unique(key.tuple))
         return order;
@@ -162,29 +151,30 @@ int BtreeFiller::compare_with_item(const SortKey& key, Page page, OffsetNumber o
     return ItemPointerCompare(&key.tuple->t_tid, BTreeTupleGetHeapTID(item)) < 0 ? -1 : 0;
 }
 
-// Finds the place of each leading key that can simply be added, and returns their number.
-std::size_t BtreeFiller::find_offsets(Page page, std::span<const SortKey> keys) {
-    std::size_t free_bytes = PageGetExactFreeSpace(page);
+// Finds the places of the leading keys that need no decision, until they would fill "room" bytes of a packed
+// page. Returns how many they would.
+std::size_t BtreeFiller::find_places(Page page, std::span<const SortKey> keys, std::size_t room) {
     std::size_t end = PageGetMaxOffsetNumber(page) + 1;
-    std::size_t successor = P_FIRSTDATAKEY(BTPageGetOpaque(page));
-    std::size_t count = 0;
-    for (; count < keys.size() && space_for(keys[count]) <= free_bytes; count++) {
-        const SortKey& key = keys[count];
-        if (count > 0 && order_.must_be_unique(key.tuple) && order_.same_key(keys[count - 1], key))
+    std::size_t place = P_FIRSTDATAKEY(BTPageGetOpaque(page));
+    std::size_t bytes = 0;
+    places_.clear();
+    for (std::size_t i = 0; i < keys.size() && bytes < room; i++) {
+        const SortKey& key = keys[i];
+        if (i > 0 && order_.must_be_unique(key.tuple) && order_.same_key(keys[i - 1], key))
             break;
 
         bool undecided = false;
-        successor = gallop(successor, end, [&](std::size_t offset) {
+        place = gallop(place, end, [&](std::size_t offset) {
             int order = compare_with_item(key, page, offset);
             undecided = undecided || order == 0;
             return order > 0;
         });
         if (undecided)
             break;
-        offsets_[count] = successor + count;
-        free_bytes -= space_for(key);
+        places_.push(place);
+        bytes += i > 0 ? splitter_->packed_size(keys[i - 1], key) : space_for(key.tuple);
     }
-    return count;
+    return bytes;
 }
 
 void BtreeFiller::add_to_page(Buffer leaf, std::span<const SortKey> keys) {
@@ -200,11 +190,11 @@ void BtreeFiller::add_to_page(Buffer leaf, std::span<const SortKey> keys) {
     MarkBufferDirty(leaf);
     for (std::size_t i = 0; i < keys.size(); i++) {
         IndexTuple tuple = keys[i].tuple;
-        if (PageAddItem(page, reinterpret_cast<Item>(tuple), IndexTupleSize(tuple), offsets_[i], false,
+        if (PageAddItem(page, reinterpret_cast<Item>(tuple), IndexTupleSize(tuple), places_[i] + i, false,
                         false) == InvalidOffsetNumber)
             elog(PANIC, "failed to add an item to index \"%s\"", RelationGetRelationName(index_));
         if (logged && !log_image)
-            log_insertion(leaf, tuple, offsets_[i]);
+            log_insertion(leaf, tuple, places_[i] + i);
     }
     if (logged && log_image)
         log_newpage_buffer(leaf, true);

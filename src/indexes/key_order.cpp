@@ -1,6 +1,6 @@
 #include "indexes/key_order.hpp"
 
-#include "server/versions.hpp"
+#include "server/btree_versions.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"

@@ -1,6 +1,6 @@
 #include "indexes/key_sorter.hpp"
 
-#include "server/versions.hpp"
+#include "server/btree_versions.hpp"
 
 extern "C" {
 #include "access/heaptoast.h"

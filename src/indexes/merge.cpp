@@ -1,8 +1,11 @@
 #include "indexes/merge.hpp"
 
 #include "indexes/btree_filler.hpp"
-#include "indexes/runs.hpp"
+#include "indexes/key_ranges.hpp"
 #include "status/progress.hpp"
+#include "storage/wal_writer.hpp"
+
+#include <tuple>
 
 extern "C" {
 #include "access/genam.h"
@@ -81,6 +84,7 @@ void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
             batch.push({key.prefix, reinterpret_cast<IndexTuple>(copy + line_number_size(order))});
         }
         filler.insert(batch.span());
+        wake_wal_writer();
         progress::set_work(round.keys_merged += batch.size(), round.keys_sorted);
         batch.clear();
         copies.reset(2 * batch_bytes);
@@ -89,55 +93,84 @@ void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
     MemoryContextSwitchTo(outer);
 }
 
-void merge_index(const Exchange& exchange, std::span<const Run> runs, MessageSink& leader,
+struct Task {
+    std::span<const Run> runs; // Of one index.
+    KeyRange range;
+    uint64 bytes;
+};
+
+void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader,
                  std::optional<uint64> failed_line) {
-    const IndexPlan& plan = exchange.plan.indexes[runs[0].index];
+    uint32 number = task.runs[0].index;
+    const IndexPlan& plan = exchange.plan.indexes[number];
+    if (failed_line && !plan.unique)
+        return;
     Relation table = table_open(exchange.plan.leaves[plan.leaf].relation, RowExclusiveLock);
     Relation index = index_open(plan.index, RowExclusiveLock);
     KeyOrder order(index);
 
-    if (!failed_line || order.is_unique()) {
-        std::span<SharedFile> files = make_span<SharedFile>(exchange.shared->round.processes);
-        std::size_t buffer_size = std::clamp<std::size_t>(MAXALIGN(exchange.memory_share() / 2 / runs.size()),
-                                                          min_run_buffer, max_run_buffer);
-        RunMerger merger(order);
-        for (const Run& run : runs) {
-            if (!files[run.process].is_open())
-                files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
-            merger.add(make<RunReader>(files[run.process], run, order, buffer_size));
-        }
-
-        BtreeFiller filler(index, runs[0].index, table, order, leader);
-        if (exchange.plan.settles_rows() && order.is_unique())
-            filler.leave_out_duplicates();
-        fill_from(merger, order, filler, failed_line, exchange);
-        filler.close();
-        for (SharedFile& file : files)
-            file.close();
+    std::span<SharedFile> files = make_span<SharedFile>(exchange.shared->round.processes);
+    for (const Run& run : task.runs) {
+        if (!files[run.process].is_open())
+            files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
     }
+    std::size_t buffer_size = std::clamp<std::size_t>(
+        MAXALIGN(exchange.memory_share() / 2 / task.runs.size()), min_run_buffer, max_run_buffer);
+    RunMerger merger(order);
+    for (const Run& part : cut_runs(task.runs, files, order, task.range))
+        merger.add(make<RunReader>(files[part.process], part, order, buffer_size));
+
+    BtreeFiller filler(index, number, table, order, leader);
+    if (exchange.plan.settles_rows() && plan.unique)
+        filler.leave_out_duplicates();
+    fill_from(merger, order, filler, failed_line, exchange);
+    filler.close();
+    for (SharedFile& file : files)
+        file.close();
     index_close(index, RowExclusiveLock);
     table_close(table, RowExclusiveLock);
 }
 
-struct Task {
-    std::span<const Run> runs;
-    uint64 bytes;
-};
+uint64 total(std::span<const Run> runs, uint64 Run::*field) {
+    return std::accumulate(runs.begin(), runs.end(), uint64{0},
+                           [&](uint64 sum, const Run& run) { return sum + run.*field; });
+}
 
-// Every process arrives at the same list. The largest index comes first, as it bounds the time.
-Array<Task> list_tasks(const Exchange& exchange) {
+// About two tasks for each process even out their time.
+uint32 count_ranges(const Exchange& exchange, std::span<const Run> runs, uint64 all_bytes, uint64 processes) {
+    // A process may wait for another transaction's key. Two loads that began at several keys would deadlock.
+    if (exchange.plan.indexes[runs[0].index].unique && exchange.plan.settles_rows())
+        return 1;
+    // Away from the right edge, the server leaves inner pages half empty. Only large keys need many of them.
+    constexpr uint64 large_key = BLCKSZ / 16;
+    uint64 bytes = total(runs, &Run::size);
+    if (bytes > large_key * total(runs, &Run::keys))
+        return 1;
+
+    uint64 worth_a_range = std::min<uint64>(uint64{1024} * 1024, exchange.memory_share() / 4);
+    uint64 most = std::clamp<uint64>(bytes / worth_a_range, 1, processes);
+    return std::min(most, (2 * processes * bytes - 1) / all_bytes + 1);
+}
+
+// Every process arrives at the same list. The largest task comes first, as it bounds the time.
+Array<Task> list_tasks(const Exchange& exchange, int processes) {
     Array<Run> runs = list_runs(exchange);
-    std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.index < b.index; });
+    std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) {
+        return std::tie(a.index, a.process, a.offset) < std::tie(b.index, b.process, b.offset);
+    });
+    uint64 all_bytes = total(runs.span(), &Run::size);
 
     Array<Task> tasks;
-    for (const Run& run : runs) {
-        if (tasks.empty() || tasks.back().runs[0].index != run.index)
-            tasks.push({{&run, 0}, 0});
-        Task& task = tasks.back();
-        task = {{task.runs.data(), task.runs.size() + 1}, task.bytes + run.size};
+    for (Run *first = runs.begin(), *end = first; first != runs.end(); first = end) {
+        end = std::find_if(first, runs.end(), [&](const Run& run) { return run.index != first->index; });
+        uint64 bytes = total({first, end}, &Run::size);
+        uint32 count = count_ranges(exchange, {first, end}, all_bytes, processes);
+        for (uint32 number = 0; number < count; number++)
+            tasks.push({{first, end}, {number, count}, bytes / count});
     }
     std::sort(tasks.begin(), tasks.end(), [](const Task& a, const Task& b) {
-        return std::pair(b.bytes, a.runs[0].index) < std::pair(a.bytes, b.runs[0].index);
+        return std::tie(b.bytes, a.range.number, a.runs[0].index) <
+               std::tie(a.bytes, b.range.number, b.runs[0].index);
     });
     return tasks;
 }
@@ -150,13 +183,13 @@ void merge_runs(const Exchange& exchange, MessageSink& leader, std::optional<uin
 
     MemoryContext memory = make_context("parallel_copy merge");
     MemoryContext outer = MemoryContextSwitchTo(memory);
-    Array<Task> tasks = list_tasks(exchange);
+    Array<Task> tasks = list_tasks(exchange, failed_line ? 1 : exchange.shared->round.processes);
     MemoryContext index_memory = make_context("parallel_copy index");
     MemoryContextSwitchTo(index_memory);
 
     in_stage(Stage::index_merge, [&] {
-        for (uint32 next = 0; (next = exchange.shared->round.next_index++) < tasks.size();) {
-            merge_index(exchange, tasks[next].runs, leader, failed_line);
+        for (uint32 next = 0; (next = exchange.shared->round.next_task++) < tasks.size();) {
+            merge_range(exchange, tasks[next], leader, failed_line);
             MemoryContextReset(index_memory);
         }
     });

@@ -9,14 +9,20 @@ constexpr std::size_t write_size = std::size_t{256} * 1024;
 
 void RunWriter::write(uint32 index, std::span<const SortKey> keys, const KeyOrder& order) {
     uint64 start = file_.size() + buffer_.size();
+    uint64 size = 0;
+    marks_.clear();
     for (std::size_t i = 0; i < keys.size(); i++) {
         prefetch_ahead(keys, i);
         buffer_.append(bytes_of(keys[i].prefix));
         buffer_.append(record_of(keys[i], order));
+        size = file_.size() + buffer_.size() - start;
+        if (size / mark_distance > marks_.size())
+            marks_.push(start + size);
         if (buffer_.size() >= write_size)
             flush();
     }
-    runs_.push({index, process_, start, file_.size() + buffer_.size() - start});
+    buffer_.append(bytes_of(marks_.span()));
+    runs_.push({index, process_, start, size, keys.size()});
     exchange_.shared->round.runs++;
     exchange_.shared->round.keys_sorted += keys.size();
 }

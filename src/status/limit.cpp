@@ -29,8 +29,7 @@ const char* limit_in_leader(const LoadRecord& load) {
     auto dominates = [&](Stage stage) { return exceeds(leader[stage], good_part, leader.total()); };
     if (dominates(Stage::input_wait))
         return "The client or program could not deliver the input faster; no setting helps, but a file on "
-               "the "
-               "server would.";
+               "the server would.";
     if (dominates(Stage::triggers))
         return "Triggers ran in the leader alone; disable those that the load can do without, or set "
                "session_replication_role to replica.";
@@ -51,12 +50,11 @@ const char* limit_in_feeding(const LoadRecord& load, const ProcessTimes& workers
         return nullptr;
     if (leader[Stage::sequences] > leader[Stage::read])
         return "Workers waited for the leader to draw sequence values; raise CACHE with ALTER SEQUENCE.";
-    return load.is_compressed ? "Workers waited for the leader to decompress the input; no setting helps, "
-                                "but zstd and lz4 are "
-                                "faster than gzip."
-                              : "Workers waited for the leader to read the input; no setting helps, but a "
-                                "faster disk or input "
-                                "in the database's encoding would.";
+    if (load.is_compressed)
+        return "Workers waited for the leader to decompress the input; no setting helps, but zstd and lz4 "
+               "are faster than gzip.";
+    return "Workers waited for the leader to read the input; no setting helps, but a faster disk or input "
+           "in the database's encoding would.";
 }
 
 const char* limit_in_workers(const LoadRecord& load, const ProcessTimes& workers) {
@@ -85,8 +83,9 @@ const char* limit_in_workers(const LoadRecord& load, const ProcessTimes& workers
         return "Workers waited for each other to extend the table; raise parallel_copy.chunk_size.";
     if (exceeds(workers[Stage::index_merge], good_part, busy) &&
         !exceeds(busy, 0.75, elapsed * load.workers.size()))
-        return "Each index was filled by one worker; no setting helps, but creating the largest after the "
-               "load would.";
+        return "Some workers filled an index while the others had finished; no setting helps, but creating "
+               "the "
+               "largest after the load would.";
     return "The workers were busy throughout; give the option parallel a higher number.";
 }
 

@@ -1,10 +1,10 @@
 #include "storage/row_batch.hpp"
 
 #include "server/machine.hpp"
+#include "storage/wal_writer.hpp"
 
 extern "C" {
 #include "access/xact.h"
-#include "access/xlog.h"
 }
 
 namespace parallel_copy {
@@ -52,7 +52,6 @@ RowBatch::RowBatch(Exchange& exchange)
     : exchange_(exchange), keeps_order_(exchange.plan.find_leaf(exchange.plan.relation) != nullptr),
       appending_{{GetCurrentTransactionId(), exchange.shared->command, exchange.plan.freeze},
                  BufferRing(exchange.shared->sizes.workers, exchange.plan.reads_rows_back()),
-
                  heaps_are_contended(exchange)},
       leaves_(make_span<LeafWriter*>(exchange.leaves.size())),
       leaf_starts_(make_span<uint32>(exchange.leaves.size())) {}
@@ -84,9 +83,7 @@ bool RowBatch::write(uint64 chunk, bool ends_chunk) {
             write_by_leaf();
     });
     in_stage(Stage::write_back, [&] { appending_.buffers.clean_ahead(); });
-    // The WAL writer flushes while we parse, which shortens the waits for WAL buffers and for the commit.
-    if (XactLastRecEnd != InvalidXLogRecPtr)
-        XLogSetAsyncXactLSN(XactLastRecEnd);
+    wake_wal_writer();
     return wanted;
 }
 
