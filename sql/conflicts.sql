@@ -65,6 +65,20 @@ CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, a text, b text); CREATE
                     INSERT INTO t VALUES (1, noise(1, 1500), ''old'')', 'on_conflict update, ' || :'keep',
                    '1,' || noise(2, 1500), 'SELECT b FROM t', '(k, b)');
 
+-- Nor does it matter whether a duplicate would fit a page.
+\set plain 'CREATE % TABLE t (k int PRIMARY KEY, v text); ALTER TABLE t ALTER v SET STORAGE plain'
+CALL on_every_path(:'plain', 'on_conflict ignore', format(E'1,a\n1,%s\n', noise(1, 9000)));
+CALL on_every_path(:'plain', 'on_conflict ignore, ' || :'keep', format(E'1,%1$s\n1,a\n1,%1$s\n', noise(1, 9000)));
+SELECT format('CREATE %% TABLE t (k int PRIMARY KEY, %s)', string_agg(format('v%s text', i), ', ')) AS wide
+FROM generate_series(1, 500) i \gset
+CALL on_every_path(:'wide', 'on_conflict ignore', format(E'1%s\n1%s\n', repeat(',', 500), repeat(',' || noise(1, 20), 500)),
+                   'SELECT k, v1 FROM t');
+
+-- Old and new values may be too large together.
+CALL on_every_path(:'plain' || '; ALTER TABLE t ADD kept text, ALTER kept SET STORAGE plain;
+                    INSERT INTO t VALUES (1, ''old'', noise(1, 7000))', 'on_conflict update, ' || :'keep',
+                   '1,' || noise(2, 2000), 'SELECT v FROM t', '(k, v)');
+
 -- TOAST values survive being taken back, and being kept.
 CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, v text, kept text);
                     INSERT INTO t VALUES (1, NULL, noise(0, 9000))',

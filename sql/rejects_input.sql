@@ -30,8 +30,15 @@ CALL write_bytes((:'signature' || '0002 00000004 00000001 00000001 61   0002 000
 COPY t FROM :input (FORMAT binary, :keep, parallel 2);
 SELECT line, column_name, sqlstate, message, raw FROM bad ORDER BY line;
 TABLE t;
--- Nothing can be trusted after a wrong count or length.
-CALL write_bytes((:'signature' || '0001 00000004 00000007   ffff')::bytea);
+-- Rows with too few, no and too many fields, and a good one.
+TRUNCATE bad;
+CALL write_bytes((:'signature' || '0001 00000004 00000007   0000   0003 00000004 00000008 ffffffff 00000001 63
+    0002 00000004 00000009 00000001 69   ffff')::bytea);
+COPY t FROM :input (FORMAT binary, :keep, parallel 2);
+SELECT line, column_name, sqlstate, message, raw FROM bad ORDER BY line;
+SELECT * FROM t WHERE id > 6;
+-- No row's end can be found after an impossible count or length.
+CALL write_bytes((:'signature' || 'fffe 00000004 00000007   ffff')::bytea);
 COPY t FROM :input (FORMAT binary, :keep, parallel 2);
 CALL write_bytes((:'signature' || '0002 00000004 00000007 00000009 61')::bytea);
 COPY t FROM :input (FORMAT binary, :keep, parallel 2);

@@ -27,6 +27,7 @@ public:
     // With the parents looked up, a round's pass calls begin(), then withdraw() for each suspect, and then
     // settles all in order.
     void begin(RowFinder* texts);
+    // Uses the current memory context for what it needs only meanwhile.
     void withdraw(const RowAddress& suspect);
     void end_withdrawals();
 
@@ -50,8 +51,9 @@ private:
         uint64 size = 0;
     };
 
-    void take_back(const RowAddress& address);
-    void settle_withdrawn(const RowAddress& address);
+    HeapTuple take_back(const RowAddress& address);
+    void settle_withdrawn(uint32 leaf, uint64 line);
+    void read_suspect();
     void read_reject();
 
     const LoadPlan& plan_;
@@ -65,8 +67,8 @@ private:
     ByteLog early_rejects_;
     uint64 early_reject_count_ = 0;
     RejectHead next_reject_;
-    RowLog suspects_;
-    RowAddress next_suspect_;
+    ByteLog suspects_;
+    LeaderRow next_suspect_{};
     uint64 last_withdrawn_ = 0;
     int64 balance_ = 0;
 };

@@ -3,7 +3,7 @@
 
 #include "input/input_file.hpp"
 #include "input/pattern.hpp"
-#include "server/internals.hpp"
+#include "server/action.hpp"
 
 extern "C" {
 #include "commands/copy.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/source.hpp"
+#include "scan/dialect.hpp"
 
 namespace parallel_copy {
 
@@ -31,7 +32,7 @@ public:
 
     // Skips physical lines until this many are skipped, or none is left.
     void skip_lines(uint64 total);
-    void skip_blank_lines(char delimiter);
+    void skip_blank_lines(const Dialect& dialect);
     uint64 lines_skipped() const { return lines_skipped_; }
     void skip_binary_header();
 

@@ -3,7 +3,7 @@
 
 #include "finish/leader_pass.hpp"
 #include "finish/written_tables.hpp"
-#include "server/versions.hpp"
+#include "rejects/skipped_rows.hpp"
 
 namespace parallel_copy {
 
@@ -41,11 +41,9 @@ private:
     void note_chunk_done(const ChunkDone& counts);
     void report_progress() const;
     void look_up_parents();
-    const char* column_name(AttrNumber attribute) const;
 
     Exchange& exchange_;
     const Executor& executor_;
-    versions::NewerOptions options_;
     MemoryContext context_ = CurrentMemoryContext;
     MemoryContext message_memory_;
     ChannelReceiver receiver_;
@@ -59,19 +57,18 @@ private:
     Settlement* settlement_;
     LeaderPass pass_;
     WrittenTables written_;
+    SkippedRows skipped_;
 
     uint64 chunks_done_ = 0;
     uint64 read_ = 0;
     uint64 stored_ = 0;
     uint64 excluded_ = 0;
-    uint64 skipped_ = 0;
 
     uint64 failed_line_ = RowAddress::none;
     bool failed_chunk_is_done_ = false;
-    ErrorData* error_ = nullptr; // Null if too many rows were skipped, which "rejected_at_" then describes.
+    ErrorData* error_ = nullptr; // Null if too many rows were skipped.
     bool error_is_leaders_ = false;
     bool error_stands_for_sequence_ = false;
-    ErrorPosition rejected_at_;
 };
 
 } // namespace parallel_copy

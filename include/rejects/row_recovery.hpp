@@ -6,7 +6,7 @@
 
 #include "rejects/row_owner.hpp"
 #include "rows/chunk_reader.hpp"
-#include "server/internals.hpp"
+#include "server/action.hpp"
 
 namespace parallel_copy {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rows/error_position.hpp"
-#include "server/internals.hpp"
+#include "server/action.hpp"
 
 namespace parallel_copy {
 

@@ -13,6 +13,9 @@ namespace parallel_copy {
 // of a field count for a clean end: it is scanned, but belongs to no row.
 class BinarySplitter {
 public:
+    // As a field count: each row is as long as its own count says.
+    static constexpr int any_count = -1;
+
     explicit BinarySplitter(int field_count) : field_count_(field_count) {}
 
     Cut cut(const char* data, std::size_t size, bool at_eof, std::uint32_t max_rows);

@@ -25,6 +25,9 @@ struct Dialect {
     char escape = '"';
     MarkerRules marker_rules = MarkerRules::from_18;
     bool any_line_ends = false; // LF, CRLF and a lone CR may be mixed, which stock COPY refuses.
+
+    // A line of nothing but such bytes is blank.
+    constexpr bool is_blank(char byte) const { return byte == ' ' || byte == '\t' || byte == delimiter; }
 };
 
 } // namespace parallel_copy

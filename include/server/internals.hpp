@@ -3,25 +3,13 @@
 
 #include "server/postgres.hpp"
 
+#include "server/action.hpp"
+
 extern "C" {
 #include "access/parallel.h"
 }
 
 namespace parallel_copy {
-
-// A reference to a lambda, for code that must run it within PG_TRY.
-class Action {
-public:
-    template <class Function>
-    requires(!std::is_same_v<Function, Action>) Action(const Function& function)
-        : function_(&function), call_([](const void* f) { (*static_cast<const Function*>(f))(); }) {}
-
-    void operator()() const { call_(function_); }
-
-private:
-    const void* function_;
-    void (*call_)(const void*);
-};
 
 // Lets a worker call heap_insert() and heap_multi_insert(), which refuse only because a worker might need a
 // new transaction or command id. Ours has both from the leader. The tuples must need no toasting: that would
@@ -32,6 +20,11 @@ void with_heap_inserts_allowed(Action insert);
 // see the leader's cached values, and ours never use a sequence. "workers" may be null. Interrupts are held,
 // so the action must not wait for a lock.
 void outside_parallel_mode(ParallelContext* workers, Action action);
+
+// Removes a row of the current transaction as INSERT ... ON CONFLICT removes one that lost a race. Others
+// would wait for our transaction if they met the key of a row that it had merely deleted. The row must not be
+// frozen or logically decoded, and cannot be read afterwards.
+void undo_insertion(Relation table, ItemPointerData row);
 
 // Whether an error is the fault of a row, and not of the server, the client or another transaction.
 bool is_data_error(int sqlstate);

@@ -1,7 +1,9 @@
 // Running SQL over rows that we hold.
 #pragma once
 
-#include "server/internals.hpp"
+#include "server/postgres.hpp"
+
+#include "server/action.hpp"
 
 extern "C" {
 #include "executor/spi.h"

@@ -1,7 +1,9 @@
 // Recovers from any error in the leader, outside parallel mode.
 #pragma once
 
-#include "server/internals.hpp"
+#include "server/postgres.hpp"
+
+#include "server/action.hpp"
 
 namespace parallel_copy {
 

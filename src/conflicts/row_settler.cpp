@@ -1,5 +1,6 @@
 #include "conflicts/row_settler.hpp"
 
+#include "conflicts/row_size.hpp"
 #include "conflicts/row_update.hpp"
 #include "server/subtransaction.hpp"
 #include "server/update_versions.hpp"
@@ -8,33 +9,11 @@ extern "C" {
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "storage/lmgr.h"
-#include "utils/datum.h"
 #include "utils/lsyscache.h"
 }
 
 namespace parallel_copy {
 namespace {
-
-// Such a row may be refused for its size, even with all that can go to the TOAST table there.
-bool is_wide(Relation table, TupleTableSlot* row) {
-    constexpr std::size_t largest_remnant = 32; // Of a toastable value, with padding.
-    slot_getallattrs(row);
-    TupleDesc columns = row->tts_tupleDescriptor;
-    if (heap_compute_data_size(columns, row->tts_values, row->tts_isnull) <= MaxHeapTupleSize / 2)
-        return false;
-
-    std::size_t size = 0;
-    for (int i = 0; i < columns->natts; i++) {
-        Form_pg_attribute column = TupleDescAttr(columns, i);
-        if (row->tts_isnull[i])
-            continue;
-        if (column->attstorage != TYPSTORAGE_PLAIN && OidIsValid(table->rd_rel->reltoastrelid))
-            size += largest_remnant;
-        else
-            size += MAXALIGN(datumGetSize(row->tts_values[i], column->attbyval, column->attlen));
-    }
-    return size > MaxHeapTupleSize / 2;
-}
 
 Reject violation_of_index(Oid index, const ResultRelInfo& table) {
     const Relation* found =
@@ -123,13 +102,11 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
         check_conflict_is_visible(at.table, existing);
         return Fate{};
     }
-    return guard(
-        at, plan_.rejects_rows && (at.table.update_needs_guard() || is_wide(at.table.relation(), at.row)),
-        [&]() -> std::optional<Fate> {
-            if (!lock_conflicting_row(at.table, executor_.estate, existing))
-                return std::nullopt;
-            return Fate{.change = update_locked_row(at.table, executor_, at.row, plan_.fields_at(at.line))};
-        });
+    return guard(at, at.table.update_needs_guard(), [&]() -> std::optional<Fate> {
+        if (!lock_conflicting_row(at.table, executor_.estate, existing))
+            return std::nullopt;
+        return Fate{.change = update_locked_row(at.table, executor_, at.row, plan_.fields_at(at.line))};
+    });
 }
 
 std::optional<Reject> RowSettler::find_violated_index(const Attempt& at) const {
@@ -164,7 +141,7 @@ std::optional<Fate> RowSettler::insert_unless_refused(const Attempt& at) {
             has_open_key = true;
     }
 
-    bool guarded = plan_.rejects_rows && (has_open_key || is_wide(at.table.relation(), at.row));
+    bool guarded = plan_.rejects_rows && (has_open_key || may_be_too_large(at.table.relation(), at.row));
     return guard(at, guarded && !at.is_doubtful,
                  [&] { return insert(at, needless_triggers, guarded || at.is_doubtful); });
 }

@@ -1,5 +1,6 @@
 #include "conflicts/settled_table.hpp"
 
+#include "conflicts/row_size.hpp"
 #include "server/triggers.hpp"
 #include "server/update_versions.hpp"
 
@@ -75,7 +76,8 @@ SettledTable::SettledTable(const LoadPlan& plan, const Executor& executor, Relat
 
     const TupleConstr* constraints = RelationGetDescr(table)->constr;
     may_refuse_update_ =
-        constraints != nullptr && (constraints->num_check > 0 || has_generated_columns(table));
+        may_get_too_large_rows(table) ||
+        (constraints != nullptr && (constraints->num_check > 0 || has_generated_columns(table)));
     list_indexes(plan);
     divide_triggers();
 }

@@ -108,8 +108,8 @@ bool RowReader::read(Row& row) {
         rest_.remove_prefix(1);
     }
     row.text = start.substr(0, start.size() - rest_.size());
-    row.is_blank = std::all_of(row.text.begin(), row.text.end(),
-                               [this](char c) { return c == ' ' || c == '\t' || c == dialect_.delimiter; });
+    row.is_blank =
+        std::all_of(row.text.begin(), row.text.end(), [this](char c) { return dialect_.is_blank(c); });
     row.is_cut = !take_line_end() && !is_whole_;
     return true;
 }

@@ -76,6 +76,7 @@ void LeaderPass::next_leader_row() {
 void LeaderPass::withdraw_suspects() {
     for (; suspect_.line != RowAddress::none; next_suspect()) {
         CHECK_FOR_INTERRUPTS();
+        ResetPerTupleExprContext(executor_.estate);
         settlement_->withdraw({suspect_.line, plan_.indexes[suspect_.index].leaf, suspect_.row});
     }
     settlement_->end_withdrawals();
@@ -90,10 +91,10 @@ int64 LeaderPass::run(uint64 end_line) {
     next_suspect();
     next_leader_row();
     RowAddress stored = rows_.next();
-    if (settlement_ != nullptr)
-        withdraw_suspects();
 
     MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
+    if (settlement_ != nullptr)
+        withdraw_suspects();
     for (uint64 done = 0;; done++) {
         if (done % rows_between_reports == 0)
             progress::set_work(done, row_count);

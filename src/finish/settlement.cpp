@@ -1,7 +1,10 @@
 #include "finish/settlement.hpp"
 
+#include "server/internals.hpp"
+
 extern "C" {
 #include "access/heapam.h"
+#include "access/heaptoast.h"
 #include "access/xact.h"
 }
 
@@ -26,24 +29,41 @@ void Settlement::begin(RowFinder* texts) {
     CommandCounterIncrement();
 }
 
-void Settlement::take_back(const RowAddress& address) {
+// Returns a copy that has its TOAST values within it.
+HeapTuple Settlement::take_back(const RowAddress& address) {
+    RoutedRow stored = reader_.fetch(address);
+    Relation table = stored.table->ri_RelationDesc;
+    HeapTuple copy = ExecCopySlotHeapTuple(stored.slot);
+    if (HeapTupleHasExternal(copy))
+        copy = toast_flatten_tuple(copy, RelationGetDescr(table));
+
     ItemPointerData row = address.row;
-    simple_heap_delete(reader_.table(address.leaf)->ri_RelationDesc, &row);
+    // Nobody else can reach a table that is loaded with FREEZE.
+    if (plan_.freeze)
+        simple_heap_delete(table, &row);
+    else
+        undo_insertion(table, row);
     balance_--;
+    return copy;
 }
 
 // A row may be a suspect in several indexes.
 void Settlement::withdraw(const RowAddress& suspect) {
     if (std::exchange(last_withdrawn_, suspect.line) == suspect.line)
         return;
-    take_back(suspect);
-    suspects_.append({suspect.line, suspect.leaf, ItemPointerGetBlockNumber(&suspect.row),
-                      ItemPointerGetOffsetNumber(&suspect.row), 1});
+    HeapTuple row = take_back(suspect);
+    suspects_.append(bytes_of(LeaderRow{suspect.line, row->t_len, suspect.leaf}));
+    suspects_.append({reinterpret_cast<char*>(row->t_data), row->t_len});
 }
 
 void Settlement::end_withdrawals() {
-    next_suspect_ = suspects_.next();
+    read_suspect();
     read_reject();
+}
+
+void Settlement::read_suspect() {
+    if (!suspects_.read(&next_suspect_, sizeof(next_suspect_)))
+        next_suspect_.line = RowAddress::none;
 }
 
 void Settlement::read_reject() {
@@ -53,8 +73,9 @@ void Settlement::read_reject() {
 
 void Settlement::step() {
     if (next_suspect_.line < next_reject_.line) {
-        settle_withdrawn(next_suspect_);
-        next_suspect_ = suspects_.next();
+        suspects_.read_tuple(next_suspect_.size, CurrentMemoryContext, table(next_suspect_.leaf).proposed);
+        settle_withdrawn(next_suspect_.leaf, next_suspect_.line);
+        read_suspect();
         return;
     }
     std::span<char> message = make_span<char>(next_reject_.size);
@@ -77,8 +98,8 @@ bool Settlement::settle_if_orphan(const RowAddress& address) {
     if (std::none_of(keys.begin(), keys.end(),
                      [&](const ForeignKeyPlan& key) { return keys_.lacks_parent(key, row); }))
         return false;
-    take_back(address);
-    settle_withdrawn(address);
+    ExecStoreHeapTuple(take_back(address), table(address.leaf).proposed, false);
+    settle_withdrawn(address.leaf, address.line);
     return true;
 }
 
@@ -86,12 +107,10 @@ SettledTable& Settlement::table(uint32 leaf) {
     return settler_.table_for(reader_.table(leaf)->ri_RelationDesc);
 }
 
-// Its TOAST values can still be read, and are copied if the row is written again.
-void Settlement::settle_withdrawn(const RowAddress& address) {
-    if (plan_.leaves[address.leaf].has_after_triggers)
-        triggers_.add_withdrawal(address.line);
-    ExecCopySlot(table(address.leaf).proposed, reader_.fetch(address).slot);
-    settle_proposed(address.leaf, address.line);
+void Settlement::settle_withdrawn(uint32 leaf, uint64 line) {
+    if (plan_.leaves[leaf].has_after_triggers)
+        triggers_.add_withdrawal(line);
+    settle_proposed(leaf, line);
 }
 
 void Settlement::settle_proposed(uint32 leaf, uint64 line) {

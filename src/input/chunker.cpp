@@ -46,7 +46,8 @@ void Chunker::begin_file() {
     skip_to_first_row(file, plan_);
     line_before_ = line_before_file(input_.file_number()) + file.lines_skipped();
     if (binary()) {
-        binary_ = BinarySplitter(static_cast<int>(plan_.fields.size()));
+        binary_ = BinarySplitter(plan_.rejects_rows ? BinarySplitter::any_count
+                                                    : static_cast<int>(plan_.fields.size()));
     } else {
         text_input_.begin(content(), file.encoding());
         text_ = RowSplitter(plan_.dialect, plan_.kernel);

@@ -128,7 +128,7 @@ private:
 void skip_to_first_row(InputFile& file, const LoadPlan& plan) {
     file.skip_lines(plan.skip_lines);
     if (plan.tolerance.skip_blank_lines && plan.header != Header::none)
-        file.skip_blank_lines(plan.dialect.delimiter);
+        file.skip_blank_lines(plan.dialect);
 }
 
 void map_headers(Input& input, Relation target, LoadPlan& plan) {

@@ -121,7 +121,7 @@ void InputFile::skip_lines(uint64 total) {
         skip_line();
 }
 
-void InputFile::skip_blank_lines(char delimiter) {
+void InputFile::skip_blank_lines(const Dialect& dialect) {
     // The line is held in memory until it is known to be blank.
     constexpr std::size_t longest = std::size_t{1024} * 1024;
     for (std::size_t next = 0; next < longest && next < content_->peek(next + 1).size();) {
@@ -129,7 +129,7 @@ void InputFile::skip_blank_lines(char delimiter) {
         if (byte == '\n' || byte == '\r') {
             skip_line();
             next = 0;
-        } else if (byte != ' ' && byte != '\t' && byte != delimiter) {
+        } else if (!dialect.is_blank(byte)) {
             return;
         }
     }

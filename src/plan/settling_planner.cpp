@@ -1,6 +1,7 @@
 // Whether workers may store a leaf's rows on trial, for the leader to take back those that must not stay.
 #include "plan/planner.hpp"
 
+#include "conflicts/row_size.hpp"
 #include "plan/safety.hpp"
 #include "server/triggers.hpp"
 
@@ -85,6 +86,8 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
         return nullptr;
     if (RelationIsLogicallyLogged(table))
         return "under wal_level = logical, subscribers would get rows that are taken back";
+    if (plan_.on_conflict != OnConflict::none && !constraints.empty() && may_get_too_large_rows(table))
+        return "a duplicate could be too large to store on trial";
 
     bool updates = plan_.on_conflict == OnConflict::update;
     if (updates && has_before_update_trigger(table))

@@ -1,7 +1,6 @@
 #include "process/collector.hpp"
 
 #include "rows/row_texts.hpp"
-#include "server/errors.hpp"
 #include "status/progress.hpp"
 
 extern "C" {
@@ -14,15 +13,14 @@ namespace parallel_copy {
 
 Collector::Collector(Exchange& exchange, const Executor& executor, const CopyFormatOptions& options,
                      RejectLog* rejects)
-    : exchange_(exchange), executor_(executor), options_(versions::newer_options(options)),
-      message_memory_(make_context("parallel_copy message")), position_(exchange.plan, executor.relation()),
-      reader_(exchange.plan, executor), triggers_(exchange.plan, executor, reader_), keys_(exchange),
-      rejects_(rejects),
+    : exchange_(exchange), executor_(executor), message_memory_(make_context("parallel_copy message")),
+      position_(exchange.plan, executor.relation()), reader_(exchange.plan, executor),
+      triggers_(exchange.plan, executor, reader_), keys_(exchange), rejects_(rejects),
       settlement_(exchange.plan.settles_rows() && !exchange.plan.row_by_row
                       ? make<Settlement>(exchange.plan, executor, reader_, triggers_, keys_, rejects)
                       : nullptr),
       pass_(exchange, executor, reader_, triggers_, settlement_, position_), written_(exchange),
-      rejected_at_(position_) {}
+      skipped_(exchange.plan, executor.relation(), options) {}
 
 void Collector::send(Message kind, std::span<const char> head, std::span<const char> tail) {
     own_message_.clear();
@@ -102,43 +100,10 @@ void Collector::note_stored_rows(std::span<const StoredRows> runs) {
     }
 }
 
-const char* Collector::column_name(AttrNumber attribute) const {
-    return NameStr(TupleDescAttr(RelationGetDescr(executor_.relation()), attribute - 1)->attname);
-}
-
 void Collector::note_skipped_row(std::span<const char> payload) {
-    if (has_failure())
-        return;
     const SkippedRow& row = values_in<SkippedRow>(payload)[0];
-    std::string_view value(payload.data() + sizeof(row), payload.size() - sizeof(row));
-    skipped_++;
-
-    if (options_.report_each_skip) {
-        // A leader that loads is showing the row's own position.
-        ErrorContextCallback* shown = error_context_stack;
-        if (!IsInParallelMode())
-            error_context_stack = shown->previous;
-        position_.move_to(0);
-        position_.show();
-        if (row.is_null)
-            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT_FORMAT
-                                   " for column \"%s\": null input",
-                                   Count{line_in_file(row.line)}, column_name(row.attribute)));
-        else
-            ereport(NOTICE, errmsg("skipping row due to data type incompatibility at line " COUNT_FORMAT
-                                   " for column \"%s\": \"%s\"",
-                                   Count{line_in_file(row.line)}, column_name(row.attribute),
-                                   shorten_for_display(value)));
-        error_context_stack = shown;
-    }
-
-    if (options_.reject_limit > 0 && skipped_ > static_cast<uint64>(options_.reject_limit)) {
+    if (!has_failure() && !skipped_.add(row, {payload.data() + sizeof(row), payload.size() - sizeof(row)})) {
         failed_line_ = row.line;
-        rejected_at_.move_to(row.line);
-        rejected_at_.column = column_name(row.attribute);
-        if (!row.is_null)
-            rejected_at_.value = {MemoryContextStrdup(context_, pnstrdup(value.data(), value.size())),
-                                  value.size()};
         exchange_.chunks.abandon_after(chunks_done_);
     }
 }
@@ -184,17 +149,13 @@ void Collector::report_progress() const {
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED, static_cast<int64>(stored_));
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED, static_cast<int64>(excluded_));
 #if PG_VERSION_NUM >= 170000
-    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, static_cast<int64>(skipped_));
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, static_cast<int64>(skipped_.count()));
 #endif
 }
 
 void Collector::raise_failure(ErrorData* sequence_error) {
-    if (error_ == nullptr) {
-        rejected_at_.show();
-        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-                errmsg("skipped more than REJECT_LIMIT (%" PRId64 ") rows due to data type incompatibility",
-                       static_cast<int64_t>(options_.reject_limit)));
-    }
+    if (error_ == nullptr)
+        skipped_.raise_beyond_limit();
     if (error_stands_for_sequence_ && sequence_error != nullptr) {
         sequence_error->context = error_->context;
         error_ = sequence_error;
@@ -236,10 +197,7 @@ void Collector::look_up_parents() {
 
 uint64 Collector::finish_load() {
     written_.note_serializable_write();
-    if (skipped_ > 0 && options_.report_skip_count)
-        ereport(NOTICE, errmsg_plural(COUNT_FORMAT " row was skipped due to data type incompatibility",
-                                      COUNT_FORMAT " rows were skipped due to data type incompatibility",
-                                      skipped_, Count{skipped_}));
+    skipped_.report_count();
 
     look_up_parents();
     progress::set_phase(progress::Phase::triggers);

@@ -5,6 +5,7 @@
 #include "indexes/rebuild.hpp"
 #include "plan/obstacle.hpp"
 #include "rows/hints.hpp"
+#include "server/internals.hpp"
 #include "status/progress.hpp"
 
 extern "C" {

@@ -1,6 +1,7 @@
 #include "process/loader.hpp"
 
 #include "rows/hints.hpp"
+#include "server/internals.hpp"
 
 namespace parallel_copy {
 namespace {

@@ -1,5 +1,7 @@
 #include "rejects/row_recovery.hpp"
 
+#include "server/internals.hpp"
+
 namespace parallel_copy {
 namespace {
 

@@ -62,8 +62,7 @@ Datum RowDecoder::call_receive_function(std::size_t number, int32 size) {
 bool RowDecoder::abandon_row() {
     if (binary_row_ == nullptr)
         return true;
-    Cut cut = BinarySplitter(static_cast<int>(columns_.size()))
-                  .cut(binary_row_, binary_end_ - binary_row_, true, 1);
+    Cut cut = BinarySplitter(BinarySplitter::any_count).cut(binary_row_, binary_end_ - binary_row_, true, 1);
     binary_next_ = binary_row_ + cut.rows_end;
     return cut.status != CutStatus::malformed_row;
 }

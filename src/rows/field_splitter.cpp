@@ -153,8 +153,7 @@ void FieldSplitter::raise_fault() {
     Fault fault = std::exchange(fault_, Fault::none);
     // Stock COPY does not split the rows of a table without columns.
     if (expected_.empty())
-        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-                errmsg("extra data after last expected column"));
+        raise_bad_format("extra data after last expected column");
     if (fault == Fault::bad_escaped_bytes)
         pg_verifymbstr(faulty_field_.text, static_cast<int>(faulty_field_.size), false);
     if (fault == Fault::no_default)

@@ -21,8 +21,8 @@ const char* hint_for_encoding(const ErrorData& error) {
     // This byte starts the usual mark of UTF-16, and is what a broken character of UTF-16 becomes.
     if (is_bad_utf8 && std::string_view(bytes).starts_with("0xff"))
         return "The input may be UTF-16 that is damaged, as by psql's \\copy, or whose mark ENCODING "
-               "overrides. "
-               "For another encoding, give ENCODING. To replace such bytes, give invalid_bytes replace.";
+               "overrides. For another encoding, give ENCODING. To replace such bytes, give invalid_bytes "
+               "replace.";
     if (is_bad_utf8)
         return "The input may be in Latin-1 or Windows-1252: give ENCODING 'LATIN1' or ENCODING 'WIN1252'. "
                "To replace such bytes, give invalid_bytes replace.";

@@ -121,10 +121,8 @@ void RowDecoder::rehearse_row(Datum* values, bool* nulls) {
 
 inline bool RowDecoder::is_blank_line() const {
     std::string_view row = position_.row.value_or("");
-    char delimiter = plan_.dialect.delimiter;
-    return plan_.tolerance.skip_blank_lines && std::all_of(row.begin(), row.end(), [&](char byte) {
-               return byte == ' ' || byte == '\t' || byte == delimiter;
-           });
+    return plan_.tolerance.skip_blank_lines &&
+           std::all_of(row.begin(), row.end(), [&](char byte) { return plan_.dialect.is_blank(byte); });
 }
 
 template <bool tolerant>

@@ -69,10 +69,10 @@ inline BinarySplitter::Progress BinarySplitter::scan_row(const char* data, std::
         position += count_size;
         if (count == end_marker_count)
             return Progress::end_marker;
-        if (count != field_count_)
+        if (field_count_ == any_count ? count < 0 : count != field_count_)
             return Progress::malformed;
         row_begun_ = true;
-        lengths_left_ = field_count_;
+        lengths_left_ = count;
     }
 
     // The next word, or the row's end, may lie beyond the data.

@@ -1,6 +1,7 @@
 #include "server/internals.hpp"
 
 extern "C" {
+#include "access/heapam.h"
 #include "access/xact.h"
 #include "access/xloginsert.h"
 #include "catalog/pg_control.h"
@@ -92,6 +93,21 @@ void outside_parallel_mode(ParallelContext* workers, Action action) {
     HOLD_INTERRUPTS();
     run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));
     RESUME_INTERRUPTS();
+}
+
+void undo_insertion(Relation table, ItemPointerData row) {
+    // The server wants the mark of a speculative row. That needs no WAL, as the removal's record replaces it.
+    // Whoever sees it meanwhile finds no lock to wait for, and looks again.
+    constexpr uint32 any_token = 1;
+    Buffer buffer = ReadBuffer(table, ItemPointerGetBlockNumber(&row));
+    LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
+    Page page = BufferGetPage(buffer);
+    ItemId item = PageGetItemId(page, ItemPointerGetOffsetNumber(&row));
+    HeapTupleHeaderSetSpeculativeToken(reinterpret_cast<HeapTupleHeader>(PageGetItem(page, item)), any_token);
+    LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+
+    heap_abort_speculative(table, &row);
+    ReleaseBuffer(buffer);
 }
 
 ErrorData* catch_data_error(Action action) {

@@ -16,8 +16,8 @@ void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows) {
     relation->md.name = pstrdup(name);
     relation->md.tupdesc = columns;
     relation->md.enrtype = ENR_NAMED_TUPLESTORE;
-    relation->md.enrtuples =
-        1; // Our plans are the same for any number, and a high cost would only start the JIT.
+    // Our plans are the same for any number, and a high cost would only start the JIT.
+    relation->md.enrtuples = 1;
     relation->reldata = rows;
     if (SPI_register_relation(relation) != SPI_OK_REL_REGISTER)
         elog(ERROR, "SPI_register_relation failed");

@@ -62,6 +62,24 @@ class Settling(SharedServer):
         again = f"DELETE FROM t WHERE id = {CONTESTED}; {INSERT} COMMIT"
         self.assert_as_insert("", INSERT, {again: None})
 
+    def test_dropped_row_holds_no_key(self):
+        """Its second key is free at once, and not only when the load's transaction ends."""
+        self.sql("CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1);"
+                 "CREATE TABLE t (a int PRIMARY KEY, b int UNIQUE, p int REFERENCES parent, note text)")
+        for options, dropped in (("on_conflict ignore", "1,2,1"), ("on_error reject", "1,2,1"),
+                                 ("on_error reject", "2,2,9")):
+            with self.subTest(options=options, dropped=dropped):
+                copy = self.copy_from_file("t (a, b, p)", f"(format csv, parallel 2, {options})",
+                                           f"1,1,1\n{dropped}\n")
+                self.loader.sql(f"BEGIN; {copy}")
+                try:
+                    self.rival.sql("SET lock_timeout = 1; INSERT INTO t VALUES (2, 2, 1)")
+                finally:
+                    self.loader.sql("COMMIT")
+                self.assertEqual(self.sql("SELECT a, b FROM t ORDER BY a"), "1|1\n2|2")
+                self.assertEqual(indexed_table.damage(self.monitor), "")
+                self.sql("TRUNCATE t")
+
     def test_two_loads_of_the_same_rows(self):
         many = self.cluster.write_file("many", lines(range(50000)))
         self.sql(PLAIN)

@@ -52,6 +52,13 @@ TEST(BinarySplitter, CountsAMalformedRow) {
         expect_cut(good_row().substr(0, size), true, {size, size, 1, malformed_row});
 }
 
+TEST(BinarySplitter, CanFollowEachRowsOwnCount) {
+    const std::string input = count(1) + length(1) + "a" + count(0) + good_row() + count(-2);
+    const Cut cut =
+        BinarySplitter(BinarySplitter::any_count).cut(Padded(input).data(), input.size(), true, no_row_limit);
+    EXPECT_EQ(std::tie(cut.rows_end, cut.rows, cut.status), std::tuple(24U, 4U, malformed_row));
+}
+
 TEST(BinarySplitter, AgreesWithTheModelForEveryFeed) {
     for (unsigned seed = 0; seed < 5000; ++seed) {
         ScanInputs inputs(seed);
@@ -70,6 +77,7 @@ TEST(BinarySplitter, AgreesWithTheModelForEveryFeed) {
         const Feed feed{1 + inputs.below(inputs.pick({2, 20, 1000})),
                         inputs.pick<std::uint32_t>({1, 3, no_row_limit}), inputs.one_in(2)};
         ASSERT_EQ(check_binary_rows(fields, input, feed), "") << "seed " << seed;
+        ASSERT_EQ(check_binary_rows(BinarySplitter::any_count, input, feed), "") << "seed " << seed;
     }
 }
 

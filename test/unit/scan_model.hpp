@@ -133,6 +133,7 @@ inline Split split_rows(const Dialect& dialect, std::string_view input) {
     return split.stop(CutStatus::more, input.size());
 }
 
+// A negative field count stands for any.
 inline Split split_binary_rows(int field_count, std::string_view input) {
     Split split;
     std::size_t at = 0;
@@ -150,9 +151,9 @@ inline Split split_binary_rows(int field_count, std::string_view input) {
         const std::int64_t count = read(2);
         if (count == -1)
             return split.stop(CutStatus::end_marker, at);
-        if (count != field_count)
+        if (count < 0 || (count != field_count && field_count >= 0))
             return malformed(at);
-        for (int field = 0; field < field_count; ++field) {
+        for (int field = 0; field < count; ++field) {
             if (at + 4 > input.size())
                 return malformed(input.size());
             const std::int64_t length = read(4);
