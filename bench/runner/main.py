@@ -13,6 +13,7 @@ from pathlib import Path
 from cluster import Cluster
 from session import SqlError
 
+from .concurrent_loads import WORKERS_PER_CONCURRENT_LOAD
 from .features import study_features
 from .loaders import copy_statement
 from .measure import WrongRows, new_rows
@@ -20,12 +21,13 @@ from .memory import study_memory
 from .options import Options, parse
 from .ratios import study_ratios, study_sizes
 from .report import hardware
-from .scaling import WORKERS_PER_CONCURRENT_LOAD, study_scaling
+from .restore import study_restore
+from .scaling import study_scaling
 from .server import SETTINGS, Server
 
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
 _STUDIES = {"ratios": study_ratios, "sizes": study_sizes, "memory": study_memory, "scaling": study_scaling,
-            "features": study_features}
+            "features": study_features, "restore": study_restore}
 
 
 def _install(options: Options) -> Path:

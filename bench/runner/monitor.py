@@ -29,9 +29,10 @@ class Observation:
     shared_bytes: int = 0  # The peak size of the segments that the loads made.
     waits: Counter[str] = field(default_factory=Counter)
 
-    def wait_shares(self, count: int = 4) -> str:
+    def columns(self) -> dict[str, object]:
         total = self.waits.total()
-        return ", ".join(f"{name} {samples / total:.0%}" for name, samples in self.waits.most_common(count))
+        states = ", ".join(f"{name} {samples / total:.0%}" for name, samples in self.waits.most_common(4))
+        return {"context switches": sum(self.switches.values()), "sampled states": states}
 
 
 def _status(pid: int) -> dict[str, int]:

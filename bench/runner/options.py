@@ -16,6 +16,7 @@ _STUDIES = """studies:
   memory   peak private memory of each process, and the shared segment, at each scale
   scaling  worker counts and concurrent loads, with stages, waits, and a model for more cores
   features the cost of compression, reading options and rejects, and the gain of on_conflict
+  restore  pg_restore with and without parallel_copy.default_workers
   serve    only write the input files, and leave the server running
 
 workloads, by group ("all" is every group):
@@ -26,6 +27,7 @@ _DEFAULT_WORKLOADS = {
     "memory": "readings,mixed_index",
     "scaling": "lineitem,mixed_index",
     "features": "lineitem",
+    "restore": "lineitem",
     "serve": "reference",
 }
 

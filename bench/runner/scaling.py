@@ -5,21 +5,19 @@ from __future__ import annotations
 import os
 import tempfile
 import time
-from contextlib import ExitStack
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import median
 
-from .loaders import STOCK, Copy, copy_statement, run_at_once
+from .concurrent_loads import study_concurrent_loads
+from .loaders import STOCK, Copy
 from .measure import Series, compare
-from .monitor import Observation, watch, watch_copy
+from .monitor import watch_copy
 from .options import Options
 from .report import MEGABYTE, cores, megabytes, print_table, stage_columns
 from .server import Server
 from .workloads import Workload
 
-WORKERS_PER_CONCURRENT_LOAD = 2
 _MODEL_CORES = (4, 8, 16, 32)
 
 
@@ -39,10 +37,6 @@ def _device_rate(directory: Path) -> float:
         # The first pass allocates the blocks. The others overwrite them, as with recycled WAL segments.
         write_all()
         return len(segment) * segments / median(write_all() for _ in range(3))
-
-
-def _observed_columns(seen: Observation) -> dict[str, object]:
-    return {"context switches": sum(seen.switches.values()), "sampled states": seen.wait_shares()}
 
 
 def _print_model(workload: Workload, stock: Series, ours: Series, workers: int, device_rate: float) -> None:
@@ -71,7 +65,7 @@ def _study_workers(server: Server, workload: Workload, count: int, options: Opti
     print_table(f"{workload.name}, {count} rows, by workers. Switches and states are from one further run.",
                 [{"loader": loader.name, "time": f"{results[loader.name].seconds:.3f} s",
                   "ratio": f"{results[loader.name].ratio:.2f}x",
-                  **_observed_columns(watch_copy(server, workload, count, loader)[1])}
+                  **watch_copy(server, workload, count, loader)[1].columns()}
                  for loader in [STOCK, *loaders]])
     print_table(f"{workload.name}, stages in milliseconds:",
                 [{"loader": name, **stage_columns(series.stages)}
@@ -84,41 +78,8 @@ def _study_workers(server: Server, workload: Workload, count: int, options: Opti
         _print_model(workload, results[STOCK.name], results[Copy(basis).name], basis, device_rate)
 
 
-def _time_concurrent_loads(server: Server, workload: Workload, path: Path, loads: int,
-                           pairs: int) -> tuple[float, Observation]:
-    clones = [replace(workload, table=f"clone_{i}") for i in range(loads)]
-    tables = ", ".join(clone.table for clone in clones)
-    statements = [copy_statement(clone, path, WORKERS_PER_CONCURRENT_LOAD) for clone in clones]
-    for clone in clones:
-        server.sql(f"CREATE TABLE {clone.table} (LIKE {workload.table} INCLUDING ALL)")
-
-    times = []
-    with ExitStack() as stack:
-        sessions = [stack.enter_context(server.connect(workload)) for _ in clones]
-        for _ in range(pairs):
-            server.sql("CHECKPOINT")
-            times.append(run_at_once(sessions, statements).seconds)
-            server.sql(f"TRUNCATE {tables}")
-        server.sql("CHECKPOINT")
-        seen = watch(server, sessions, lambda: run_at_once(sessions, statements))
-    server.sql(f"DROP TABLE {tables}")
-    return median(times), seen
-
-
-def _study_concurrent_loads(server: Server, workload: Workload, count: int, options: Options) -> None:
-    path = server.input_file(workload, range(1, count + 1))
-    results = {loads: _time_concurrent_loads(server, workload, path, loads, options.pairs)
-               for loads in options.loads}
-    rates = {loads: loads * count / seconds for loads, (seconds, _) in results.items()}
-    print_table(f"{workload.name}, concurrent loads of {count} rows, each into a plain table of its own with "
-                f"the same columns and indexes, at parallel {WORKERS_PER_CONCURRENT_LOAD}:",
-                [{"loads": loads, "time": f"{seconds:.3f} s", "rows a second": f"{rates[loads]:,.0f}",
-                  "of the best": f"{rates[loads] / max(rates.values()):.0%}", **_observed_columns(seen)}
-                 for loads, (seconds, seen) in results.items()])
-
-
 def study_scaling(server: Server, options: Options) -> None:
     device_rate = _device_rate(server.cluster.directory)
     for workload, scale in product(options.workloads, options.scales):
         _study_workers(server, workload, workload.rows_at(scale), options, device_rate)
-        _study_concurrent_loads(server, workload, workload.rows_at(scale), options)
+        study_concurrent_loads(server, workload, workload.rows_at(scale), options)
