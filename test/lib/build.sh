@@ -7,6 +7,7 @@ test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libpq-dev python3)
 server_programs=(postgres pg_config initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata
     pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload pg_upgrade pg_resetwal vacuumdb)
 werror=OFF
+library_options=()
 
 # shellcheck source=test/lib/source_build.sh
 source "$repository/test/lib/source_build.sh"
@@ -107,7 +108,8 @@ remove_extension() { find "$server_root" -name 'parallel_copy[.-]*' ! -type d -d
 # Hiding the test libraries proves that they are not needed.
 configure_library() {
     configure "$workspace/cmake" -DPG_CONFIG="$pg_config" -DBUILD_TESTING=OFF \
-        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON
+        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON \
+        -U CMAKE_PROJECT_INCLUDE "${library_options[@]}"
 }
 
 # The two ways a user installs from source.

@@ -59,10 +59,7 @@ check_restore() {
 
 suite_core() {
     local parts=" ${names[*]:-regress isolation restore} " status=0
-    if [[ -z ${debian_releases[$major]:-} ]]; then
-        echo "PostgreSQL's own tests are run on 15 and 18 only"
-        return
-    fi
+    has_source_build || return 0
     use_server "$major-assert"
     rm -f "$workspace"/core-*.diffs
     quietly make -C "$server_build/src/test/regress" all &&

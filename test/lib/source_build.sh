@@ -48,6 +48,13 @@ build_source() {
 # Prints a variable of the makefiles in $server_build.
 build_variable() { sed -n -E "s/^$1 :?= //p" "$server_build/src/Makefile.global"; }
 
+# For a suite that needs the chosen version with assertions.
+has_source_build() {
+    [[ -n ${debian_releases[$major]:-} ]] && return
+    echo "this suite runs on PostgreSQL 15 and 18 only"
+    return 1
+}
+
 # Sets server_build and pg_config for the given major version, which is downloaded and built if need be.
 find_source_build() {
     local version=$1 directory=$cache/assert-$1 given=PARALLEL_COPY_BUILD_$1

@@ -100,6 +100,18 @@ class Disk(Limited):
             self.assert_nothing_left()
 
 
+class DecodedDisk(Limited):
+    """Under logical decoding a worker stores TOAST chunks through the server, disguised as no worker."""
+
+    settings = {"wal_level": "logical"}
+
+    def test_error_within_the_disguise(self):
+        self.limit("fsize", LARGEST_FILE)
+        self.observer.sql("ALTER TABLE t ALTER s SET STORAGE external")
+        self.client.sql("SET default_transaction_isolation = serializable")
+        self.assert_failed(self.load(rows(1200, width=20000)), "XX000", "could not extend file")
+
+
 class FewWorkers(Limited):
     settings = {"max_worker_processes": 3, "max_logical_replication_workers": 0}
 

@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# Each protection, the test that must fail without it, and the edit that takes it out:
+#   protection NAME SUITE TEST FILE OLD NEW
+
+# Logical decoding
+protection toast_gate scenarios test_logical_replication.Decoding.test_toast_among_short_rows \
+    storage/row_batch.cpp 'if (!exchange.plan.logically_decoded) {' 'if (true) {'
+protection decodable_records scenarios test_logical_replication.Decoding.test_freeze \
+    storage/page_writer.cpp 'bool decoded = RelationIsLogicallyLogged(heap_);' 'bool decoded = false;'
+protection subtransaction_parent scenarios test_logical_replication.Subscribers.test_savepoints \
+    process/crew.cpp 'log_subtransaction_parent();' ''
+protection replication_origin scenarios test_logical_replication.Decoding.test_rows_carry_the_origin \
+    process/worker.cpp 'replorigin_session_origin = exchange->shared->origin;' ''
+protection no_decoded_trials scenarios test_logical_replication.Subscribers.test_rejects_and_conflicts \
+    plan/settling_planner.cpp 'if (RelationIsLogicallyLogged(table))' 'if (false)'
+
+# Pages and WAL
+protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
+    storage/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'
+protection all_visible_pages scenarios test_standby.Standby.test_replay_gives_the_same_pages \
+    storage/page_writer.cpp 'is_new || freeze_ || !PageIsAllVisible(page)' 'true'
+protection frozen_map regress freeze \
+    storage/page_writer.cpp 'if (freeze_ && items == 0)' 'if (false)'
+protection pages_are_logged scenarios test_crashes.Crashes.test_replica_wal \
+    storage/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (false)'
+protection keys_are_logged scenarios test_crashes.Crashes.test_replica_wal \
+    indexes/btree_filler.cpp 'bool logged = RelationNeedsWAL(index_);' 'bool logged = false;'
+protection skipped_wal scenarios test_index_writers.IndexWriters.test_new_storage_gets_no_wal_from_workers \
+    storage/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (true)'
+protection commit_awaits_wal scenarios test_standby.Standby.test_commit_waits_for_a_synchronous_standby \
+    process/crew.cpp 'WaitForParallelWorkersToFinish(context_);' \
+    'auto own = XactLastRecEnd; WaitForParallelWorkersToFinish(context_); XactLastRecEnd = own;'
+
+# Indexes
+protection gin_pending_list scenarios test_index_writers.IndexWriters.test_gin_entries_bypass_the_pending_list \
+    plan/index_planner.cpp 'return {IndexStrategy::gin,' 'return {IndexStrategy::direct,'
+protection gist_without_wal scenarios \
+    test_index_writers.IndexWriters.test_only_the_leader_writes_a_gist_index_that_skips_wal \
+    plan/index_planner.cpp 'RelationIsPermanent(index) && !RelationNeedsWAL(index)' 'false'
+protection splits_are_logged scenarios test_concurrent_btree \
+    indexes/leaf_splitter.cpp 'XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);' '{}'
+protection deferred_duplicates regress index_constraints \
+    finish/leader_pass.cpp 'triggers_.add_recheck(line, RelationGetRelid(index.relation));
+        return;' 'return;'
+protection dropped_keys scenarios test_concurrent_settling.Settling.test_dropped_row_holds_no_key \
+    finish/settlement.cpp 'if (plan_.freeze)' 'if (true)'
+
+# The leader's transaction
+protection partition_locks scenarios test_concurrent_ddl.Locks.test_rewrite_of_a_leaf_keeps_the_rows \
+    command/load.cpp 'unlock_unused(leader->written_tables())' 'unlock_unused(NIL)'
+protection serializable_write scenarios test_conflicts.Serializable.test_write_skew \
+    process/collector.cpp 'written_.note_serializable_write();' ''
+protection parent_locks scenarios test_concurrent_references.ForeignKeys.test_parents_stay_locked_until_the_commit \
+    finish/parent_query.cpp ' FOR KEY SHARE OF x)' ')'
+protection statistics scenarios test_statistics.TableStatistics.test_commit \
+    finish/written_tables.cpp 'pgstat_count_heap_insert(table, static_cast<PgStat_Counter>(rows));' ''
+protection worker_number scenarios test_resources.DecodedDisk \
+    server/internals.cpp 'run_then_undo(disguised, restore_worker_number, number);' \
+    'disguised(); restore_worker_number(0, number);'
+protection parallel_mode regress sequences \
+    server/internals.cpp 'run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));' \
+    'outside(); reenter_parallel_mode(0, PointerGetDatum(workers));'
+
+# What may be loaded
+protection privileges regress privileges \
+    command/copy_command.cpp 'check_permissions(parse, request);
+    }
+
+    auto* input' '}
+
+    auto* input'
+protection checks_in_domains regress domains \
+    plan/safety.cpp 'domain_checks(type) && input_of' 'input_of'
+protection client_encoding regress encodings \
+    plan/planner.cpp 'int client_encoding = pg_get_client_encoding();' 'int client_encoding = GetDatabaseEncoding();'
+protection managed_tables scenarios test_other_extensions.ManagedTables.test_citus \
+    plan/target_kind.cpp '&& is_citus_table(table)' '&& false'
+
+# Faults
+protection failed_program scenarios test_broken_input.BrokenInput.test_program_fails_midway \
+    input/source.cpp 'if (status != 0 &&' 'if (false &&'
+protection copy_fail scenarios test_broken_input.BrokenInput.test_copy_fail \
+    input/client_stream.cpp 'if (type == copy_fail)' 'if (false)'
+protection lost_client scenarios test_broken_input.BrokenInput.test_client_vanishes_between_messages \
+    input/client_stream.cpp 'std::size_t count = receive(&header_[header_bytes_], header_size - header_bytes_, wait);' \
+    'std::size_t count = 0; PG_TRY(); count = receive(&header_[header_bytes_], header_size - header_bytes_, wait);
+    PG_CATCH(); FlushErrorState(); ended_ = true; PG_END_TRY();'
+protection half_read_message scenarios test_broken_input.BrokenInput.test_early_bad_row_in_huge_messages \
+    command/copy_command.cpp 'input->abandon();' ''
+protection full_temporary_disk scenarios test_resources.Disk.test_full_disk_under_temporary_files \
+    exchange/shared_file.cpp 'if (written <= 0)' 'if (written <= 0) return; if (false)'
