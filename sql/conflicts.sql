@@ -79,6 +79,25 @@ CALL on_every_path(:'plain' || '; ALTER TABLE t ADD kept text, ALTER kept SET ST
                     INSERT INTO t VALUES (1, ''old'', noise(1, 7000))', 'on_conflict update, ' || :'keep',
                    '1,' || noise(2, 2000), 'SELECT v FROM t', '(k, v)');
 
+-- So may a default that lies in another table's TOAST.
+CREATE TABLE library AS SELECT noise(1, 9000) AS book;
+CREATE FUNCTION borrowed() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE RETURN (SELECT book FROM library);
+CALL on_every_path(:'plain' || ', ALTER v SET DEFAULT borrowed()', :'keep', E'1\n', columns => '(k)');
+
+-- What an update sets off through a foreign key does not meet later rows.
+CREATE FUNCTION touch_all() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE t SET touched = true; RETURN NEW; END';
+CREATE TABLE parent AS SELECT 1 AS p;
+ALTER TABLE parent ADD PRIMARY KEY (p), SET UNLOGGED;
+\set cascade 'CREATE UNLOGGED TABLE t (k numeric PRIMARY KEY, code int, p int REFERENCES parent, touched bool);'
+\set cascade :cascade 'INSERT INTO t VALUES (1, 1, 1); CREATE UNLOGGED TABLE other AS SELECT k, code FROM t;'
+\set cascade :cascade 'CREATE TRIGGER a BEFORE UPDATE ON other FOR EACH ROW EXECUTE FUNCTION touch_all();'
+CALL on_every_path(:'cascade' || 'ALTER TABLE t ADD UNIQUE (code);
+                                  ALTER TABLE other ADD FOREIGN KEY (code) REFERENCES t (code) ON UPDATE CASCADE',
+                   'on_conflict update, ' || :'keep', E'1,5,1\n2,2,9\n3,3,1\n', columns => '(k, code, p)');
+-- An equal key can still cascade, if it is spelt in another way.
+CALL on_every_path(:'cascade' || 'ALTER TABLE other ADD FOREIGN KEY (k) REFERENCES t ON UPDATE CASCADE',
+                   'on_conflict update, ' || :'keep', E'1.0,5,1\n2,2,9\n', columns => '(k, code, p)');
+
 -- TOAST values survive being taken back, and being kept.
 CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, v text, kept text);
                     INSERT INTO t VALUES (1, NULL, noise(0, 9000))',

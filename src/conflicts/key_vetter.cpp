@@ -1,12 +1,12 @@
 #include "conflicts/key_vetter.hpp"
 
-#include "indexes/gin_batch.hpp"
 #include "plan/safety.hpp"
 #include "server/btree_versions.hpp"
 #include "server/internals.hpp"
 
 extern "C" {
 #include "access/detoast.h"
+#include "access/gin_private.h"
 #include "catalog/pg_am.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/datum.h"

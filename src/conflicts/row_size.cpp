@@ -37,6 +37,12 @@ bool may_overflow_page(Relation table, SizeOf size_of) {
 bool may_be_too_large(Relation table, TupleTableSlot* row) {
     slot_getallattrs(row);
     TupleDesc columns = row->tts_tupleDescriptor;
+    // Such a value is fetched from its own table when the row is stored.
+    for (int i = 0; i < columns->natts; i++) {
+        if (!row->tts_isnull[i] && TupleDescAttr(columns, i)->attlen == -1 &&
+            VARATT_IS_EXTERNAL(DatumGetPointer(row->tts_values[i])))
+            return may_get_too_large_rows(table);
+    }
     if (heap_compute_data_size(columns, row->tts_values, row->tts_isnull) <= room_for_values(columns))
         return false;
     return may_overflow_page(table, [&](int i) -> std::size_t {

@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "access/genam.h"
+#include "access/nbtree.h"
 #include "access/sysattr.h"
 #include "access/xact.h"
 #include "catalog/catalog.h"
@@ -14,6 +15,7 @@ extern "C" {
 #include "catalog/pg_am.h"
 #include "optimizer/optimizer.h"
 #include "storage/bufmgr.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 }
 
@@ -35,6 +37,14 @@ bool has_before_update_trigger(Relation table) {
     std::span<Trigger> triggers = triggers_in(table->trigdesc);
     return std::any_of(triggers.begin(), triggers.end(), [](const Trigger& trigger) {
         return fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
+    });
+}
+
+bool has_cascading_updates(Relation table) {
+    std::span<Trigger> triggers = triggers_in(table->trigdesc);
+    return std::any_of(triggers.begin(), triggers.end(), [](const Trigger& trigger) {
+        return trigger.tgfoid == F_RI_FKEY_CASCADE_UPD || trigger.tgfoid == F_RI_FKEY_SETNULL_UPD ||
+               trigger.tgfoid == F_RI_FKEY_SETDEFAULT_UPD;
     });
 }
 
@@ -97,6 +107,10 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
             !SafetyCheck(false).index(index) || index->rd_rel->relam != BTREE_AM_OID)
             return psprintf("index \"%s\" must be checked for each row in turn",
                             RelationGetRelationName(index));
+        // An update leaves the only key equal, but 1.0 in place of 1 cascades too.
+        if (updates && has_cascading_updates(table) &&
+            (constraints.size() > 1 || !_bt_allequalimage(index, false)))
+            return "an update could cascade to triggers that see or change later rows";
         if (updates && (constraints.size() > 1 || has_generated_key(table, index)) &&
             update_may_give_new_key(table, index))
             return psprintf("an update may change only part of the key of index \"%s\"",

@@ -102,8 +102,13 @@ void undo_insertion(Relation table, ItemPointerData row) {
     Buffer buffer = ReadBuffer(table, ItemPointerGetBlockNumber(&row));
     LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
     Page page = BufferGetPage(buffer);
-    ItemId item = PageGetItemId(page, ItemPointerGetOffsetNumber(&row));
-    HeapTupleHeaderSetSpeculativeToken(reinterpret_cast<HeapTupleHeader>(PageGetItem(page, item)), any_token);
+    auto* tuple = reinterpret_cast<HeapTupleHeader>(
+        PageGetItem(page, PageGetItemId(page, ItemPointerGetOffsetNumber(&row))));
+    // The server would not check, and would cut off a newer version.
+    if ((tuple->t_infomask & HEAP_XMAX_INVALID) == 0 && !HEAP_XMAX_IS_LOCKED_ONLY(tuple->t_infomask))
+        elog(ERROR, "a row of \"%s\" was changed before it could be taken back",
+             RelationGetRelationName(table));
+    HeapTupleHeaderSetSpeculativeToken(tuple, any_token);
     LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
 
     heap_abort_speculative(table, &row);
