@@ -62,6 +62,13 @@ CALL put('quote-3', utf8(E'n,s\n3,"a ""b"", c"\n'));
 CALL load_from('quote-*', 'dialect auto');
 CALL put('quote-1', utf8(E'n,s\n1,''a, b''\n2,''c, d''\n'));
 CALL load_from('quote-*', 'dialect auto');
+CREATE TABLE prices (n int, price numeric);
+CALL put('price-1', utf8(E'n;price\n1;1.5\n'));
+CALL put('price-2', utf8(E'n;price\n2;2,5\n'));
+\set VERBOSITY terse
+SELECT current_setting('test.directory') || 'price-*' AS prices \gset
+COPY prices FROM :'prices' (dialect auto, parallel 2);
+\set VERBOSITY default
 
 -- Binary files.
 CALL write_rows($$VALUES (1, 'a'), (2, NULL)$$, 'FORMAT binary');

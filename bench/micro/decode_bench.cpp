@@ -23,8 +23,7 @@ namespace {
 constexpr std::size_t field_count = 1 << 16;
 
 // Makes a field from a shape, in which a digit stands for any from 1 up to it, "x" for a hexadecimal digit
-// and
-// "?" for a digit or nothing. Shapes separated by "|" are equally likely.
+// and "?" for a digit or nothing. Shapes separated by "|" are equally likely.
 std::string make_field(std::string_view shapes, std::mt19937& random) {
     for (auto skipped = random() % (std::count(shapes.begin(), shapes.end(), '|') + 1); skipped > 0;
          --skipped)

@@ -1,1 +1,1 @@
-"""The benchmark. main.py starts a server and hands it to one study: ratios, sizes, memory or scaling."""
+"""The benchmark. main.py starts a server and hands it to one study."""

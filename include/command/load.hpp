@@ -3,7 +3,6 @@
 
 #include "command/request.hpp"
 #include "input/input.hpp"
-#include "plan/planner.hpp"
 #include "rejects/reject_log.hpp"
 
 namespace parallel_copy {

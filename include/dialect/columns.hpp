@@ -17,7 +17,6 @@ struct TargetColumn {
     std::string_view name;
     ColumnKind kind = ColumnKind::other;
     bool not_null = false;
-    bool has_default = false;
 };
 
 std::string_view trim_name(std::string_view name);

@@ -67,8 +67,6 @@ private:
 // The offset of the quote that closes the one at `opening`, or else the text's size.
 std::size_t find_closing_quote(std::string_view text, std::size_t opening, const Dialect& dialect);
 
-std::uint64_t count_line_ends(std::string_view text);
-
 // The delimiter that Excel's "sep=;" names in the text's first line, or NUL.
 char announced_delimiter(std::string_view text);
 

@@ -1,4 +1,5 @@
-// Lets a process go on after a row's error without a subtransaction, which workers cannot start.
+// Lets a process go on after a row's error without a subtransaction, which workers cannot start before
+// PostgreSQL 17.
 //
 // That is sound only for code that keeps no state in the server beyond memory and what a resource owner
 // tracks. The planner makes sure that no other code runs.

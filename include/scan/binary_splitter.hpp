@@ -22,7 +22,6 @@ public:
 
     // A line is a row.
     std::uint64_t completed_line() const { return completed_rows_; }
-    std::uint64_t current_line() const { return completed_rows_ + 1; }
 
 private:
     enum class Progress : std::uint8_t { row_complete, starved, malformed, end_marker };

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace parallel_copy {
 
@@ -26,7 +27,7 @@ Unescaped unquote_csv(const char* field, std::size_t size, char quote, char esca
 // A lone backslash at the end is dropped.
 Unescaped unescape_text(const char* field, std::size_t size, char* out, Kernel kernel = Kernel::automatic);
 
-// Each LF, CRLF and lone CR counts once. The data needs no padding.
-std::uint32_t count_line_ends(const char* data, std::size_t size);
+// Each LF, CRLF and lone CR counts once. The text needs no padding.
+std::uint32_t count_line_ends(std::string_view text);
 
 } // namespace parallel_copy

@@ -31,7 +31,7 @@ bool is_data_error(int sqlstate);
 
 // Returns an error about the data instead of raising it, or null. Any other error is raised as usual.
 //
-// Workers cannot start a subtransaction, so the failed call is not rolled back: its pins and memory stay.
+// There is no subtransaction, so the failed call is not rolled back: its pins and memory stay.
 // The caller may go on only to find out whether an earlier row was bad too, and the transaction must abort.
 ErrorData* catch_data_error(Action action);
 

@@ -5,6 +5,7 @@
 #include "command/options.hpp"
 #include "conflicts/conflict_clause.hpp"
 #include "input/headers.hpp"
+#include "plan/planner.hpp"
 #include "plan/statement.hpp"
 #include "server/versions.hpp"
 

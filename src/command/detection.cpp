@@ -167,8 +167,8 @@ void adopt(const ReadingOptions& chosen, Request& request) {
         choices.word("blank_lines", "skip");
     if (!given.any_line_ends && chosen.any_line_ends == true)
         choices.characters("line_ends", "any"); // A reserved word.
-    if (!given.decimal_separator && chosen.decimal_separator)
-        choices.characters("decimal_separator", {&*chosen.decimal_separator, 1});
+    if (!given.decimal_separator && chosen.decimal_separator == ',')
+        choices.characters("decimal_separator", ",");
     if (!given.thousands_separator && chosen.thousands_separator)
         choices.characters("thousands_separator", *chosen.thousands_separator);
 

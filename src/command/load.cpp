@@ -1,5 +1,6 @@
 #include "command/load.hpp"
 
+#include "plan/planner.hpp"
 #include "process/leader.hpp"
 #include "rows/hints.hpp"
 #include "status/progress.hpp"

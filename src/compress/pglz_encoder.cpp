@@ -1,6 +1,7 @@
 #include "compress/pglz_encoder.hpp"
 
 #include "compress/pglz_writer.hpp"
+#include "decode/digits.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -27,12 +28,7 @@ constexpr std::size_t word_size = 8;
 constexpr std::size_t max_recorded_length = 64;
 constexpr std::size_t recorded_tail = 4;
 
-template <class T>
-T load(const char* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
+using digits::load;
 
 // The bytes from `start` up to `end` repeat those `offset` before them.
 struct Match {

@@ -124,7 +124,8 @@ MaybeProblem NumberSurvey::choose(char delimiter, ReadingOptions& options) const
     } else if (MaybeProblem problem = choose_decimal(delimiter, decimal)) {
         return problem;
     }
-    if (decimal != '.')
+    // A point that the numbers show is noted too, as another file of a pattern may show a comma.
+    if (decimal != '.' || mark('.').decimal)
         options.decimal_separator = decimal;
 
     const std::string_view thousands = choose_thousands(decimal);

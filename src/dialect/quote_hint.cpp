@@ -2,6 +2,7 @@
 #include "dialect/hints.hpp"
 #include "dialect/rows.hpp"
 #include "dialect/wording.hpp"
+#include "scan/unescape.hpp"
 
 #include <algorithm>
 

@@ -13,6 +13,7 @@ struct Reading {
     std::size_t good_rows = 0;
     std::size_t faults = 0; // Rows with a stray or unclosed quote.
     Evidence quoted;
+    bool has_text_nulls = false;
 };
 
 Reading try_reading(const Inquiry& inquiry, const Dialect& dialect) {
@@ -29,6 +30,7 @@ Reading try_reading(const Inquiry& inquiry, const Dialect& dialect) {
         for (const Cell& cell : row.cells) {
             if (cell.is_quoted && !row.has_open_quote)
                 reading.quoted.add(row.line, cell.raw);
+            reading.has_text_nulls |= !cell.is_quoted && cell.raw == "\\N";
         }
     }
     return reading;
@@ -96,7 +98,9 @@ MaybeProblem choose_format(const Inquiry& inquiry, Dialect& dialect) {
             dialect.delimiter = '\t';
         return std::nullopt;
     }
-    if (shows_csv && !found.nulls && !has_tabs)
+    // What looks like a field of its own may lie within a quoted value.
+    const bool nulls_are_quoted = !csv.has_text_nulls && csv.good_rows == csv.rows;
+    if (shows_csv && (!found.nulls || nulls_are_quoted) && !has_tabs)
         return std::nullopt;
     return Problem{"cannot tell whether the input is CSV or in text format",
                    inquiry.cite(found.nulls ? found.nulls : found.escapes) +

@@ -1,6 +1,7 @@
 #include "dialect/rows.hpp"
 
 #include "dialect/columns.hpp"
+#include "scan/unescape.hpp"
 
 #include <algorithm>
 
@@ -140,16 +141,6 @@ std::size_t find_closing_quote(std::string_view text, std::size_t opening, const
             return i;
     }
     return text.size();
-}
-
-std::uint64_t count_line_ends(std::string_view text) {
-    std::uint64_t count = 0;
-    char previous = '\0';
-    for (const char c : text) {
-        count += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
-        previous = c;
-    }
-    return count;
 }
 
 char announced_delimiter(std::string_view text) {

@@ -2,9 +2,9 @@
 
 #include "rows/hints.hpp"
 #include "server/subtransaction.hpp"
-#include "server/triggers.hpp"
 
 extern "C" {
+#include "commands/trigger.h"
 #include "optimizer/optimizer.h"
 }
 

@@ -40,8 +40,7 @@ std::span<const TargetColumn> describe_columns(Relation target, std::span<const 
             continue;
         }
         Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target), field.attribute - 1);
-        columns.push({pstrdup(NameStr(column->attname)), kind_of_type(column->atttypid), column->attnotnull,
-                      column->atthasdef || column->attidentity != '\0'});
+        columns.push({pstrdup(NameStr(column->attname)), kind_of_type(column->atttypid), column->attnotnull});
     }
     return columns.span();
 }

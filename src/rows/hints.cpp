@@ -61,8 +61,8 @@ const char* hint_for_row(const ErrorData& error, const LoadPlan& plan, Relation 
     row.fault = *fault;
     row.text = *position.row;
     // Quoted LFs in a file's first row do not count as lines.
-    row.last_line = std::max<uint64>(line_in_file(position.line),
-                                     plan.skip_lines + count_line_ends(row.text.data(), row.text.size()) + 1);
+    row.last_line =
+        std::max<uint64>(line_in_file(position.line), plan.skip_lines + count_line_ends(row.text) + 1);
     row.is_first_row = row.text.data() == position.first_row;
     row.has_header = plan.header != Header::none;
     row.is_utf8 = GetDatabaseEncoding() == PG_UTF8;

@@ -1,9 +1,9 @@
 // Each length tells where the next one is, so this is a chain of loads that vectors cannot help.
 #include "scan/binary_splitter.hpp"
 
+#include "decode/big_endian.hpp"
+
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 #include "pure_layer.hpp"
 
@@ -16,18 +16,6 @@ constexpr int end_marker_count = -1;
 constexpr std::int32_t null_length = -1;
 // The server refuses to allocate a buffer for a longer value.
 constexpr std::int32_t max_length = 0x3ffffffe;
-
-std::int16_t read_count(const char* bytes) {
-    return static_cast<std::int16_t>(static_cast<unsigned char>(bytes[0]) << 8 |
-                                     static_cast<unsigned char>(bytes[1]));
-}
-
-std::int32_t read_length(const char* bytes) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    return static_cast<std::int32_t>(std::endian::native == std::endian::big ? word
-                                                                             : __builtin_bswap32(word));
-}
 
 } // namespace
 
@@ -65,7 +53,7 @@ inline BinarySplitter::Progress BinarySplitter::scan_row(const char* data, std::
     if (!row_begun_) {
         if (size - position < count_size)
             return Progress::starved;
-        const int count = read_count(data + position);
+        const int count = load_big_endian<std::int16_t>(data + position);
         position += count_size;
         if (count == end_marker_count)
             return Progress::end_marker;
@@ -79,7 +67,7 @@ inline BinarySplitter::Progress BinarySplitter::scan_row(const char* data, std::
     std::size_t next = position + value_bytes_left_;
     int lengths_left = lengths_left_;
     for (; lengths_left > 0 && next + length_size <= size; --lengths_left) {
-        const std::int32_t length = read_length(data + next);
+        const auto length = load_big_endian<std::int32_t>(data + next);
         next += length_size;
         if (length < null_length || length > max_length) {
             position = next;

@@ -18,7 +18,9 @@ Unescaped unescape_text(const char* field, std::size_t size, char* out, Kernel k
     return kernel_table(kernel).unescape_text(field, size, out);
 }
 
-std::uint32_t count_line_ends(const char* data, std::size_t size) {
+std::uint32_t count_line_ends(std::string_view text) {
+    const char* data = text.data();
+    const std::size_t size = text.size();
     if (size == 0)
         return 0;
     const auto starts_line_end = [data](std::size_t at) {

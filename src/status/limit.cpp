@@ -84,8 +84,7 @@ const char* limit_in_workers(const LoadRecord& load, const ProcessTimes& workers
     if (exceeds(workers[Stage::index_merge], good_part, busy) &&
         !exceeds(busy, 0.75, elapsed * load.workers.size()))
         return "Some workers filled an index while the others had finished; no setting helps, but creating "
-               "the "
-               "largest after the load would.";
+               "the largest after the load would.";
     return "The workers were busy throughout; give the option parallel a higher number.";
 }
 

@@ -59,7 +59,7 @@ check_restore() {
 
 suite_core() {
     local parts=" ${names[*]:-regress isolation restore} " status=0
-    has_source_build || return 0
+    has_source_build || return
     use_server "$major-assert"
     rm -f "$workspace"/core-*.diffs
     quietly make -C "$server_build/src/test/regress" all &&

@@ -27,7 +27,7 @@ is_noticed() (
 
 suite_hazards() {
     local status=0
-    has_source_build || return 0
+    has_source_build || return
     use_server "$major-assert"
     protection() {
         [[ ${#names[@]} -gt 0 && " ${names[*]} " != *" $1 "* ]] || report "$1" is_noticed "$@" || status=1

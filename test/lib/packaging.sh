@@ -18,7 +18,7 @@ run_packaging_tests() {
     (cd "$repository/test/packaging" &&
         TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir PARALLEL_COPY_SERVER_ROOT=$server_root PG_CONFIG=$pg_config \
             PARALLEL_COPY_PACKAGE=${package:-} PYTHONPATH=$repository/test/scenarios \
-            limited "$(suite_seconds)" python3 -B -m unittest "$1" -v)
+            limited "$(time_limit)" python3 -B -m unittest "$1" -v)
 }
 
 install_with_deb() { remove_extension && dpkg-deb --extract "$package" "$server_root"; }

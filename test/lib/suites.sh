@@ -4,7 +4,7 @@
 test_settings=('fsync = off' 'wal_level = logical' 'max_prepared_transactions = 4')
 
 # A generous bound on a suite's time, there only to end a hang.
-suite_seconds() { [[ -n ${PARALLEL_COPY_LONG:-} ]] && echo 3600 || echo 900; }
+time_limit() { [[ -n ${PARALLEL_COPY_LONG:-} ]] && echo 3600 || echo 900; }
 
 # Fails if a server process crashed, which a test that reconnects could miss.
 check_server_log() {
@@ -28,7 +28,7 @@ suite_build() { build all; }
 run_unit_tests() {
     local filter
     filter=$(IFS=: && echo "${names[*]:-*}")
-    limited "$(suite_seconds)" "$@" --gtest_brief=1 --gtest_filter="$filter"
+    limited "$(time_limit)" "$@" --gtest_brief=1 --gtest_filter="$filter"
 }
 
 suite_unit() { build unit_tests && run_unit_tests "$workspace/build/unit_tests"; }
@@ -102,7 +102,7 @@ run_regress() {
     (cd "$work/expected" && touch "${@/%/.out}")
     give_to_server_user "$work"
 
-    PGOPTIONS=$options HOME=$work run_as_server_user "$(suite_seconds)" "$pg_regress" --bindir="$bindir" \
+    PGOPTIONS=$options HOME=$work run_as_server_user "$(time_limit)" "$pg_regress" --bindir="$bindir" \
         --host="$PGHOST" --port="$PGPORT" --user="$PGUSER" --inputdir="$work" --outputdir="$work" \
         --encoding=UTF8 --no-locale --load-extension=parallel_copy "$@" || status=1
     cp -R "$work/results" "$kept"
@@ -130,10 +130,10 @@ suite_differential() {
     [[ -z ${PARALLEL_COPY_LONG:-} ]] || cases=3000
     install_packages python3 && install_with_cmake && build differential && start_server "${test_settings[@]}" &&
         sql -c 'CREATE EXTENSION parallel_copy' || return
-    limited "$(suite_seconds)" "$workspace/build/differential" \
+    limited "$(time_limit)" "$workspace/build/differential" \
         --seed "${PARALLEL_COPY_SEED:-$major}" --cases "${PARALLEL_COPY_CASES:-$cases}" || status=1
     # These cases take longer.
-    limited "$(suite_seconds)" python3 -B "$repository/test/differential/row_by_row/main.py" --psql "$bindir/psql" \
+    limited "$(time_limit)" python3 -B "$repository/test/differential/row_by_row/main.py" --psql "$bindir/psql" \
         --seed "${PARALLEL_COPY_SEED:-$major}" --cases "$((${PARALLEL_COPY_CASES:-$cases} / 4))" || status=1
     check_server_log && return "$status"
 }
@@ -159,5 +159,5 @@ suite_scenarios() {
     local tests=("${names[@]}")
     ((${#tests[@]} > 0)) || tests=(discover)
     install_packages python3 && install_companions && install_with_cmake && cd "$repository/test/scenarios" || return
-    TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(suite_seconds)" python3 -B -m unittest "${tests[@]}" -v
+    TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(time_limit)" python3 -B -m unittest "${tests[@]}" -v
 }

@@ -15,9 +15,10 @@ class Dump(WithLoadedTable):
         self.target.sql("""
             ALTER ROLE postgres SET parallel_copy.default_workers = 2;
             ALTER ROLE postgres SET parallel_copy.min_input_size = 0;
+            ALTER ROLE postgres SET parallel_copy.on_fallback = error;
             ALTER ROLE postgres SET log_min_messages = debug1""")
         self.target.run("pg_restore", "--create", "--jobs=2", "--dbname=postgres", self.archive)
-        self.assertIn("parallel_copy timing:", self.target.log(), "only workers report their time")
+        self.assertIn("parallel_copy timing:", self.target.log())
         self.assert_same_rows(self.target)
         self.assert_loads_in_workers(self.target)
         self.assertEqual(self.target.sql(PRELOAD_SETTINGS), "session_preload_libraries=parallel_copy")

@@ -3,6 +3,7 @@
 from harness import Scenario, wait_until
 from wire import Client
 
+# With these, a load that names workers either uses them or fails.
 IN_WORKERS = {"parallel_copy.on_fallback": "error", "parallel_copy.min_input_size": 0}
 WORKERS = "pg_stat_activity WHERE backend_type = 'parallel worker'"
 

@@ -1,10 +1,10 @@
 """Loads that a test can hold open, for comparing what other sessions meet with stock COPY and with ours."""
 
+from faults import IN_WORKERS
 from harness import Scenario, wait_until
 
-# With these, a load that names workers either uses them or fails.
-IN_WORKERS = {"shared_preload_libraries": "parallel_copy", "parallel_copy.on_fallback": "error",
-              "parallel_copy.min_input_size": 0, "parallel_copy.chunk_size": "16kB", "autovacuum": "off"}
+PRELOADED = {**IN_WORKERS, "shared_preload_libraries": "parallel_copy", "parallel_copy.chunk_size": "16kB",
+             "autovacuum": "off"}
 STOCK = ""
 PARALLEL = "WITH (parallel 3)"
 
@@ -47,7 +47,7 @@ class SharedServer(Scenario):
 
     @classmethod
     def setUpClass(cls):
-        cls.cluster = cls.start_shared_cluster({**IN_WORKERS, **cls.settings})
+        cls.cluster = cls.start_shared_cluster({**PRELOADED, **cls.settings})
         cls.monitor = cls.cluster.session()
         cls.sql("CREATE SCHEMA checks; CREATE EXTENSION amcheck SCHEMA checks;"
                 "CREATE EXTENSION pg_visibility SCHEMA checks")

@@ -10,7 +10,7 @@ import unittest
 
 import indexed_table
 from harness import LONG, Scenario, processes, wait_until
-from loads import IN_WORKERS, digest
+from loads import PRELOADED, digest
 
 SEED = int(os.environ.get("PARALLEL_COPY_SEED", 1))
 ROUNDS = 80 if LONG else 4  # For each wal_level.
@@ -33,7 +33,7 @@ class CrashRounds(Scenario):
 
     def prepare(self, wal_level):
         self.cluster = self.start_cluster(
-            {**IN_WORKERS, "wal_level": wal_level, "max_wal_senders": 0, "wal_skip_threshold": 0,
+            {**PRELOADED, "wal_level": wal_level, "max_wal_senders": 0, "wal_skip_threshold": 0,
              "shared_buffers": "2MB", "maintenance_work_mem": "1MB"}, ["--data-checksums"])
         self.cluster.sql("CREATE SCHEMA checks; CREATE EXTENSION amcheck SCHEMA checks;"
                          f"CREATE EXTENSION pg_visibility SCHEMA checks; {indexed_table.CREATE}")

@@ -4,10 +4,10 @@ import uuid
 
 import indexed_table
 from harness import LONG, Scenario
-from loads import IN_WORKERS, PARALLEL, STOCK, digest
+from loads import PARALLEL, PRELOADED, STOCK, digest
 
 ROWS = 20000 if LONG else 2000
-SETTINGS = {**IN_WORKERS, "wal_level": "logical", "logical_decoding_work_mem": "64kB",
+SETTINGS = {**PRELOADED, "wal_level": "logical", "logical_decoding_work_mem": "64kB",
             "max_prepared_transactions": 4, "wal_retrieve_retry_interval": "50ms"}
 TABLES = f"""
     CREATE TABLE plain ({indexed_table.COLUMNS}, PRIMARY KEY (id));

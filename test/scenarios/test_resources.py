@@ -78,26 +78,18 @@ class Disk(Limited):
         self.assert_recovers()
 
     def test_temp_file_limit(self):
-        """Stock COPY needs no temporary file. A load that does says so, and one that does not is whole."""
+        """Stock COPY needs no temporary file. We do for a row larger than the ring, and for index keys."""
         self.client.sql("SET temp_file_limit = '64kB'; SET maintenance_work_mem = '1MB'")
         self.observer.sql("CREATE UNIQUE INDEX ON t (n)")
         for content in (rows(1, width=20 * MB), rows(200000)):
             with self.subTest(size=len(content)):
-                self.client.sql("TRUNCATE t")
-                self.assert_whole_or_failed(self.load(content), content, "53400")
+                self.assert_failed(self.load(content), "53400")
 
     def test_no_room_for_the_segment(self):
         self.limit("fsize", LARGEST_FILE)
         self.client.sql("SET parallel_copy.chunk_size = '8MB'; SET parallel_copy.on_fallback = silent")
         reply = self.client.copy("COPY t FROM STDIN (parallel 2)", rows(1000))
-        self.assert_whole_or_failed(reply, rows(1000), "53200", "shared memory segment")
-
-    def assert_whole_or_failed(self, reply, content, *error):
-        if reply.error:
-            self.assert_failed(reply, *error)
-        else:
-            self.assertEqual(self.client.sql("SELECT count(*) FROM t"), str(content.count(b"\n")))
-            self.assert_nothing_left()
+        self.assert_failed(reply, "53200", "shared memory segment")
 
 
 class DecodedDisk(Limited):

@@ -2,7 +2,7 @@
 
 import indexed_table
 from harness import LONG, Scenario
-from loads import IN_WORKERS, PARALLEL, digest, lines
+from loads import PARALLEL, PRELOADED, digest, lines
 
 ROWS = 5000 if LONG else 500
 # All but hash. When the server squeezes a bucket, the check has it log a page that is pinned but not locked.
@@ -13,7 +13,7 @@ CHECKING = {"wal_consistency_checking": "heap, heap2, btree, gin, gist, sequence
 
 class Standby(Scenario):
     def start_pair(self, settings):
-        self.primary = self.start_cluster({**IN_WORKERS, "max_prepared_transactions": 2, **settings},
+        self.primary = self.start_cluster({**PRELOADED, "max_prepared_transactions": 2, **settings},
                                           ["--data-checksums"])
         self.primary.sql("CREATE SCHEMA checks; CREATE EXTENSION amcheck SCHEMA checks;"
                          "CREATE EXTENSION pg_visibility SCHEMA checks")

@@ -25,7 +25,7 @@ inline std::vector<TargetColumn> columns_of(std::string_view words) {
     return columns;
 }
 
-// Leaves out what nearly every result has: CSV, no header, and skipping blank lines.
+// Leaves out what nearly every result has: CSV, no header, a decimal point, and skipping blank lines.
 inline std::string describe(const Detection& detection) {
     if (detection.problem)
         return std::string("problem: ") + detection.problem.c_str() + " | " + detection.detail.c_str() +
@@ -45,7 +45,7 @@ inline std::string describe(const Detection& detection) {
         text += " trailing";
     if (options.any_line_ends == true)
         text += " any_ends";
-    if (options.decimal_separator)
+    if (options.decimal_separator && options.decimal_separator != '.')
         text += " decimal " + sniff::literal(*options.decimal_separator);
     if (options.thousands_separator)
         text += " thousands " + sniff::literal(*options.thousands_separator);

@@ -133,5 +133,11 @@ TEST(DetectLineEnds, AreAnyOnlyIfMixed) {
     EXPECT_EQ(detected(people, "Ann,\"Os\nlo\"\r\nBob,Rome\r\n"), "','");
 }
 
+TEST(DetectFormat, TakesNoPartOfAQuotedValueForANull) {
+    EXPECT_EQ(detected("id:i note:t", "7,\"a\r\\N\rb\"\n"), "','");
+    EXPECT_EQ(detected("id:i note:t", "7,\"a,\\N,b\"\n8,c\n"), "','");
+    EXPECT_TRUE(detected("id:i note:t", "7,\"a,\\N,b\"\n8,\\N\n").starts_with("problem: cannot tell"));
+}
+
 } // namespace
 } // namespace parallel_copy

@@ -60,7 +60,7 @@ TEST(DetectSeparators, CompletesWhatIsGiven) {
     EXPECT_EQ(numbers("1,234", ';', {.decimal_separator = ','}), "';' decimal ','");
     EXPECT_EQ(numbers("1,234", ';', {.thousands_separator = ","}), "';' thousands ','");
     EXPECT_EQ(numbers("1.234", ';', {.thousands_separator = "."}), "';' decimal ',' thousands '.'");
-    EXPECT_EQ(numbers("1.234", ';', {.decimal_separator = '.'}), "';' decimal '.'");
+    EXPECT_EQ(numbers("1.234", ';', {.decimal_separator = '.'}), "';'");
 }
 
 TEST(DetectDates, AcceptsThoseThatDateStyleReads) {

@@ -80,9 +80,9 @@ TEST(AnyLineEnds, LastCrWaitsForTheNextByte) {
 }
 
 TEST(AnyLineEnds, CountTakesACrlfOnceWhereverItLies) {
-    EXPECT_EQ(count_line_ends(nullptr, 0), 0U);
+    EXPECT_EQ(count_line_ends({}), 0U);
     for (std::string field = "\n\r\r\n\n" + std::string(40, 'a'); field.size() < 120; field.insert(0, "a"))
-        EXPECT_EQ(count_line_ends(field.data(), field.size()), 4U);
+        EXPECT_EQ(count_line_ends(field), 4U);
 }
 
 } // namespace

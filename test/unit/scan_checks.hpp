@@ -94,8 +94,10 @@ std::string check_splitter(Splitter splitter, std::string_view input, const Feed
                 return "the style of line ends";
             if (splitter.marker_ended_row() != expected.marker_ended_row)
                 return "whether the marker ended a row";
+            if (splitter.current_line() != expected.current_line)
+                return "the last line number";
         }
-        return splitter.current_line() == expected.current_line ? "" : "the last line number";
+        return "";
     }
 }
 
@@ -126,7 +128,7 @@ inline std::string check_value(const Dialect& dialect, Kernel kernel, std::strin
     if (result.line_breaks !=
         (dialect.any_line_ends ? model::count_lines(quoted) : std::count(quoted.begin(), quoted.end(), '\n')))
         return "the line breaks";
-    if (count_line_ends(field.data(), raw.size()) != model::count_lines(raw))
+    if (count_line_ends({field.data(), raw.size()}) != model::count_lines(raw))
         return "the count of line ends";
     if (result.unterminated != expected.unterminated ||
         result.needs_verification != expected.needs_verification)

@@ -73,19 +73,6 @@ template <class Cpu, Syntax syntax, bool any_line_ends>
 template <class Cpu, bool any_line_ends>
 Unescaped unquote_csv_field(const char* field, std::size_t size, char quote, char escape, char counted_break,
                             char* out) {
-    // By far the most common field is short, and merely enclosed in quotes.
-    if (size >= 2 && size <= block_size) {
-        const typename Cpu::Block content(field + 1);
-        const Mask breaks =
-            any_line_ends ? content.equal('\n') | content.equal('\r') : content.equal(counted_break);
-        const Mask unusual = content.equal(quote) | content.equal(escape) | breaks;
-        const bool quote_counts = any_line_ends ? quote == '\n' || quote == '\r' : quote == counted_break;
-        if (field[0] == quote && field[size - 1] == quote && !quote_counts &&
-            (unusual & first_bits(size - 2)) == 0) {
-            content.store(out);
-            return {.size = size - 2};
-        }
-    }
     if (escape == quote)
         return unquote_blocks<Cpu, Syntax::csv_doubled_quotes, any_line_ends>(field, size, quote, escape,
                                                                               counted_break, out);
