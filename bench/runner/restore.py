@@ -16,14 +16,17 @@ from .workloads import Workload
 _DUMP = "table.dump"
 
 
-def _time_restore(server: Server, workload: Workload, workers: int, jobs: int) -> float:
+def _time_pg_restore(server: Server, *arguments: str) -> float:
+    started = time.perf_counter()
+    server.cluster.run("pg_restore", *arguments, _DUMP, timeout=LOAD_TIMEOUT)
+    return time.perf_counter() - started
+
+
+def _time_restore(server: Server, workload: Workload, workers: int) -> float:
     server.empty(workload)
     server.sql("CHECKPOINT")
-    started = time.perf_counter()
-    server.cluster.run("pg_restore", "--clean", f"--jobs={jobs}", _DUMP, "--dbname",
-                       f"dbname=postgres options='-c parallel_copy.default_workers={workers}'",
-                       timeout=LOAD_TIMEOUT)
-    return time.perf_counter() - started
+    return _time_pg_restore(server, "--clean", "--dbname",
+                            f"dbname=postgres options='-c parallel_copy.default_workers={workers}'")
 
 
 def study_restore(server: Server, options: Options) -> None:
@@ -31,16 +34,17 @@ def study_restore(server: Server, options: Options) -> None:
     for workload, scale in product(options.workloads, options.scales):
         STOCK.load(server, workload, prepare(server, workload, workload.rows_at(scale), STOCK))
         expected = server.digests(workload) if options.check else None
-        server.cluster.run("pg_dump", "--format=custom", f"--table=public.{workload.table}", "--file", _DUMP,
-                           timeout=LOAD_TIMEOUT)
-        for workers, jobs in product(options.workers, (1, 2)):
-            pairs = [[_time_restore(server, workload, count, jobs) for count in (0, workers)]
-                     for _ in range(options.pairs)]
+        for level in (0, 6):
+            server.cluster.run("pg_dump", "--format=custom", f"--compress={level}", "--file", _DUMP,
+                               f"--table=public.{workload.table}", timeout=LOAD_TIMEOUT)
+            rounds = [[_time_restore(server, workload, workers) for workers in (0, options.workers[0])]
+                      for _ in range(options.pairs)]
             if expected and server.digests(workload) != expected:
                 raise WrongRows(f"{workload.name}: pg_restore stored other rows than were dumped")
-            table.append({"workload": workload.name, "jobs": jobs, "default_workers": workers,
-                          "without": f"{median(stock for stock, _ in pairs):.2f} s",
-                          "ratio": f"{median(stock / ours for stock, ours in pairs):.2f}x"})
+            table.append({"workload": workload.name, "dump": "gzip" if level else "uncompressed",
+                          "without": f"{median(stock for stock, _ in rounds):.2f} s",
+                          "with": f"{median(ours for _, ours in rounds):.2f} s",
+                          "pg_restore alone": f"{_time_pg_restore(server, '--file=/dev/null'):.2f} s",
+                          "ratio": f"{median(stock / ours for stock, ours in rounds):.2f}x"})
         server.empty(workload)
-    print_table("pg_restore of one table's compressed dump: its time without the setting over that with it.",
-                table)
+    print_table(f"pg_restore of one table, without and with default_workers = {options.workers[0]}:", table)

@@ -31,13 +31,15 @@ private:
 
     bool within_message() const { return header_bytes_ > 0 || body_left_ > 0; }
     std::size_t receive(char* bytes, std::size_t size, bool wait);
-    std::size_t receive_available(char* bytes, std::size_t size) const;
+    std::size_t take_buffered(char* bytes, std::size_t size);
+    std::size_t receive_available(char* bytes, std::size_t size);
     bool receive_header(bool wait);
     void append_rest_of_message(StringInfo data);
 
     std::array<char, header_size> header_{};
     std::size_t header_bytes_ = 0;
     std::size_t body_left_ = 0;
+    std::size_t arrived_ = 0; // At least this much can be read without waiting.
     bool messages_are_small_ = true;
     bool ended_ = false;
     bool broken_ = false;

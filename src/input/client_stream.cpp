@@ -3,6 +3,7 @@
 #include "decode/big_endian.hpp"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 
 extern "C" {
 #include "libpq/libpq.h"
@@ -32,17 +33,17 @@ bool is_ignored(int type) {
     pg_unreachable();
 }
 
-std::size_t take_buffered(char* bytes, std::size_t size) {
-#if PG_VERSION_NUM >= 170000
-    std::size_t count = std::min<std::size_t>(size, pq_buffer_remaining_data());
-    pq_getbytes(bytes, count);
-#else
-    std::size_t count = 0;
-    while (count < size && pq_buffer_has_data())
-        bytes[count++] = static_cast<char>(pq_getbyte());
+#if PG_VERSION_NUM < 170000
+// How many bytes wait in the socket. With encryption that tells nothing of what a read will give.
+std::size_t bytes_in_socket() {
+#ifdef ENABLE_GSS
+    if (be_gssapi_get_enc(MyProcPort))
+        return 0;
 #endif
-    return count;
+    int count = 0;
+    return !MyProcPort->ssl_in_use && ioctl(MyProcPort->sock, FIONREAD, &count) == 0 ? count : 0;
 }
+#endif
 
 } // namespace
 
@@ -57,7 +58,29 @@ void ClientStream::invite(bool binary, int field_count) {
     pq_flush();
 }
 
-std::size_t ClientStream::receive_available(char* bytes, std::size_t size) const {
+// Reads through the server's buffer, as far as that cannot block.
+std::size_t ClientStream::take_buffered(char* bytes, std::size_t size) {
+#if PG_VERSION_NUM >= 170000
+    arrived_ = pq_buffer_remaining_data();
+#else
+    // The server does not tell how much it holds, and taking a byte at a time is slow.
+    if (arrived_ == 0 && (messages_are_small_ || pq_buffer_has_data()))
+        arrived_ = bytes_in_socket();
+    if (arrived_ == 0) {
+        std::size_t count = 0;
+        while (count < size && pq_buffer_has_data())
+            bytes[count++] = static_cast<char>(pq_getbyte());
+        return count;
+    }
+#endif
+    std::size_t count = std::min(size, arrived_);
+    arrived_ -= count;
+    if (pq_getbytes(bytes, count) == EOF)
+        raise_lost_client();
+    return count;
+}
+
+std::size_t ClientStream::receive_available(char* bytes, std::size_t size) {
     if (std::size_t count = take_buffered(bytes, size))
         return count;
 
@@ -78,10 +101,13 @@ std::size_t ClientStream::receive(char* bytes, std::size_t size, bool wait) {
     broken_ = true;
     HOLD_CANCEL_INTERRUPTS();
     pq_startmsgread();
-    if (!wait)
+    if (wait) {
+        arrived_ = 0;
+        if (pq_getbytes(bytes, size) == EOF)
+            raise_lost_client();
+    } else {
         size = receive_available(bytes, size);
-    else if (pq_getbytes(bytes, size) == EOF)
-        raise_lost_client();
+    }
     pq_endmsgread();
     RESUME_CANCEL_INTERRUPTS();
     broken_ = false;
