@@ -13,7 +13,7 @@ public:
     // Sends CopyInResponse.
     static void invite(bool binary, int field_count);
 
-    // Never waits: returns 0 if nothing is there yet, or at the end.
+    // Waits a fraction of a millisecond at most. Returns 0 if nothing is there yet, or at the end.
     std::size_t read(char* bytes, std::size_t size);
     bool has_ended() const { return ended_; }
     // The text of a CopyFail, or null.
@@ -30,6 +30,7 @@ private:
     static constexpr std::size_t header_size = 1 + sizeof(uint32);
 
     bool within_message() const { return header_bytes_ > 0 || body_left_ > 0; }
+    std::size_t read_arrived(char* bytes, std::size_t size);
     std::size_t receive(char* bytes, std::size_t size, bool wait);
     std::size_t take_buffered(char* bytes, std::size_t size);
     std::size_t receive_available(char* bytes, std::size_t size);
@@ -41,6 +42,7 @@ private:
     std::size_t body_left_ = 0;
     std::size_t arrived_ = 0; // At least this much can be read without waiting.
     bool messages_are_small_ = true;
+    bool is_flowing_ = false;
     bool ended_ = false;
     bool broken_ = false;
     // A header is read in a context that does not last.

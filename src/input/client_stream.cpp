@@ -155,7 +155,20 @@ bool ClientStream::receive_header(bool wait) {
     return true;
 }
 
+// A client that is slower than we are would wake us for every 8 kB that it sends, often on its own core. So
+// when its data runs dry, it gets a moment to send more. That is too short to fill the socket's buffer.
 std::size_t ClientStream::read(char* bytes, std::size_t size) {
+    constexpr long moment_in_microseconds = 250;
+    std::size_t count = read_arrived(bytes, size);
+    if (count == 0 && !ended_ && is_flowing_) {
+        pg_usleep(moment_in_microseconds);
+        count = read_arrived(bytes, size);
+    }
+    is_flowing_ = count > 0;
+    return count;
+}
+
+std::size_t ClientStream::read_arrived(char* bytes, std::size_t size) {
     std::size_t count = 0;
     while (count < size && !ended_) {
         if (body_left_ == 0) {
