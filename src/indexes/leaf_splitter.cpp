@@ -149,7 +149,7 @@ std::size_t LeafSplitter::split(const LockedLeaf& leaf, std::span<const SortKey>
     begin_half(right.data, page);
     if (!P_RIGHTMOST(BTPageGetOpaque(page)))
         add_item(right.data, item_at(page, P_HIKEY));
-    for (OffsetNumber offset = first_moved; offset <= PageGetMaxOffsetNumber(page); offset++)
+    for (std::size_t offset = first_moved; offset <= PageGetMaxOffsetNumber(page); offset++)
         add_item(right.data, item_at(page, offset));
 
     replace(leaf.buffer, left.data, right.data);

@@ -161,12 +161,13 @@ Array<Task> list_tasks(const Exchange& exchange, int processes) {
     uint64 all_bytes = total(runs.span(), &Run::size);
 
     Array<Task> tasks;
-    for (Run *first = runs.begin(), *end = first; first != runs.end(); first = end) {
-        end = std::find_if(first, runs.end(), [&](const Run& run) { return run.index != first->index; });
+    for (Run* first = runs.begin(); first != runs.end();) {
+        Run* end = std::find_if(first, runs.end(), [&](const Run& run) { return run.index != first->index; });
         uint64 bytes = total({first, end}, &Run::size);
         uint32 count = count_ranges(exchange, {first, end}, all_bytes, processes);
         for (uint32 number = 0; number < count; number++)
             tasks.push({{first, end}, {number, count}, bytes / count});
+        first = end;
     }
     std::sort(tasks.begin(), tasks.end(), [](const Task& a, const Task& b) {
         return std::tie(b.bytes, a.range.number, a.runs[0].index) <

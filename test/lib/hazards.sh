@@ -13,17 +13,16 @@ without_protection() {
 }
 
 # is_noticed NAME SUITE TEST FILE OLD NEW
-is_noticed() (
-    local replacement=$workspace/$1.cpp log=$workspace/hazard-$1.log
-    library_options=(-DCMAKE_PROJECT_INCLUDE="$repository/test/hazards/replace_source.cmake"
+is_noticed() {
+    local replacement=$workspace/$1.cpp log=$workspace/hazard-$1.log names=("$3")
+    local library_options=(-DCMAKE_PROJECT_INCLUDE="$repository/test/hazards/replace_source.cmake"
         -Dreplaced="$repository/src/$4" -Dreplacement="$replacement")
     without_protection "${@:4}" >"$replacement" && install_with_cmake || return
-    names=("$3")
-    "suite_$2" >"$log" 2>&1 && return 1
+    ("suite_$2") >"$log" 2>&1 && return 1
     stop_servers
     # The suite must have got as far as its test.
     [[ $(count_results "$log") != *" 0" ]] && ! grep -q 'unittest\.loader\._FailedTest' "$log"
-)
+}
 
 suite_hazards() {
     local status=0
