@@ -40,6 +40,11 @@ TEST(DetectDelimiter, ObjectsIfTwoSuit) {
     EXPECT_EQ(detected(people, "a,b;c\nd,e;f\n", {.delimiter = ';'}), "';'");
 }
 
+TEST(DetectDelimiter, ObjectsIfAnotherEscapeFindsRowsInAValue) {
+    EXPECT_TRUE(detected("id:i note:t price:n", "7\t\"\\\"\"\r,a,\r\"\t2.5\n")
+                    .starts_with("problem: cannot tell which"));
+}
+
 TEST(DetectDelimiter, IsNotMisledByLenientOptions) {
     EXPECT_EQ(detected(people, "Ann;Oslo\nBob\nCy;Rome\n", {.pad_missing_fields = true}), "';'");
     EXPECT_EQ(detected(people, "Ann\nBob\nCy\n", {.pad_missing_fields = true}), "','");
