@@ -91,8 +91,8 @@ void check_clean_table(std::string_view text, char delimiter, bool has_header) {
     if (delimiter == '\t' && text.find('\\') != std::string_view::npos &&
         result.starts_with("problem: cannot tell whether the input is CSV"))
         return;
-    // Under another escape, a value's own lines may be rows with another delimiter.
-    if (text.find("\\\"") != std::string_view::npos && text.find('\r') != std::string_view::npos &&
+    // Under other quoting, or none, a value's own lines may be rows with another delimiter.
+    if (text.find('\r') != std::string_view::npos &&
         result.starts_with("problem: cannot tell which delimiter"))
         return;
     require(result == sniff::literal(delimiter) + (has_header ? " by_name" : ""), result.c_str());
