@@ -101,6 +101,12 @@ class Settling(SharedServer):
     def test_row_lock(self):
         self.assert_as_insert(INSERT, "SELECT FROM t FOR SHARE", {"COMMIT": None}, modes=["update"])
 
+    def test_row_changes_while_it_is_locked(self):
+        for change in ("UPDATE t SET note = 'changed' WHERE id > 0", "DELETE FROM t WHERE id > 0"):
+            for isolation, sqlstate in (("READ COMMITTED", None), ("REPEATABLE READ", "40001")):
+                self.assert_as_insert(INSERT, "SELECT FROM t FOR UPDATE", {f"{change}; COMMIT": sqlstate},
+                                      isolation, ["update"])
+
     def test_repeatable_read(self):
         for old_rows, rival in (("", INSERT), (INSERT, "UPDATE t SET note = 'changed' WHERE id > 0")):
             self.assert_as_insert(old_rows, rival, {"COMMIT": "40001"}, "REPEATABLE READ",

@@ -93,6 +93,14 @@ class SharedTable(SharedServer):
         intruder.wait()
         intruder.sql("SELECT")
 
+    def test_pages_dropped_from_the_kernels_cache(self):
+        self.sql("CREATE TABLE t (id int, note text)")
+        copy = self.copy_from_file("t", PARALLEL, lines(range(100000)))
+        self.session().sql(f"SET parallel_copy.cache_limit = 0; {copy}")
+        self.assertEqual(self.sql(digest("t")),
+                         self.sql(digest("(SELECT generate_series(0, 99999), repeat('x', 100))")))
+        self.assertEqual(indexed_table.damage(self.monitor), "")
+
     def test_loads_into_one_table(self):
         self.sql(indexed_table.CREATE)
         everything = indexed_table.rows(1, ROWS)

@@ -121,6 +121,9 @@ class ManagedTables(Scenario):
                      "CREATE TABLE pg_catalog.pg_dist_partition (logicalrelid) AS SELECT 't'::regclass")
         self.assertIn('extension "citus" manages it', self.load("t"))
         self.assertEqual(self.load("other.t"), "")
+        own_option = "SET parallel_copy.on_fallback = silent; COPY t FROM STDIN (parallel, blank_lines skip)"
+        refusal = self.cluster.execute(own_option, database=self.database, check=False)
+        self.assertIn('cannot be used for a table that extension "citus" manages', refusal.messages)
 
     def test_timescaledb(self):
         self.pretend("timescaledb", """
