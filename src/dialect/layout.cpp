@@ -85,6 +85,9 @@ private:
     bool is_named_header(const Row& row, const NameFit& names) const {
         const std::size_t columns = inquiry_.columns.size();
         const std::size_t filled = row.count_filled();
+        // A line with an unpaired quote may be the end of a value that began above it.
+        if (&row != &lines_[0].row && row.has_stray_quote && row.has_open_quote)
+            return false;
         if (names.close == 0 ||
             (names.close < filled && names.close < 2 && inquiry_.fit(row, layout_.fields).fitting > 0))
             return false;

@@ -91,9 +91,11 @@ void check_clean_table(std::string_view text, char delimiter, bool has_header) {
     if (delimiter == '\t' && text.find('\\') != std::string_view::npos &&
         result.starts_with("problem: cannot tell whether the input is CSV"))
         return;
-    // Under other quoting, or none, a value's own lines may be rows with another delimiter.
-    if (text.find('\r') != std::string_view::npos &&
-        result.starts_with("problem: cannot tell which delimiter"))
+    // Under other quoting, or none, a value's own lines may be rows or a header with another delimiter.
+    const bool has_lines_with_fields =
+        text.find('\r') != std::string_view::npos && text.find_first_of(delimiters) != std::string_view::npos;
+    if (has_lines_with_fields &&
+        (result.starts_with("problem: cannot tell") || result.find(" skip ") != std::string::npos))
         return;
     require(result == sniff::literal(delimiter) + (has_header ? " by_name" : ""), result.c_str());
 }

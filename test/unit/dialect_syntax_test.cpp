@@ -45,6 +45,10 @@ TEST(DetectDelimiter, ObjectsIfAnotherEscapeFindsRowsInAValue) {
                     .starts_with("problem: cannot tell which"));
 }
 
+TEST(DetectDelimiter, FindsNoHeaderInTheLastLineOfAValue) {
+    EXPECT_EQ(detected("id:i note:t price:n", "7\t\"a\nid,note,prices\"\t2.5\n"), "E'\\t'");
+}
+
 TEST(DetectDelimiter, IsNotMisledByLenientOptions) {
     EXPECT_EQ(detected(people, "Ann;Oslo\nBob\nCy;Rome\n", {.pad_missing_fields = true}), "';'");
     EXPECT_EQ(detected(people, "Ann\nBob\nCy\n", {.pad_missing_fields = true}), "','");
