@@ -41,15 +41,18 @@ CALL compare('COPY t (n) FROM :input (parallel 2)', E'1\n0\nx\n');
 DROP TABLE t;
 
 -- A method that we do not know is left to the leader.
-CREATE ACCESS METHOD other_hash TYPE INDEX HANDLER hashhandler;
-CREATE OPERATOR CLASS other_ops DEFAULT FOR TYPE int USING other_hash AS OPERATOR 1 =, FUNCTION 1 hashint4(int);
+CREATE ACCESS METHOD other_gist TYPE INDEX HANDLER gisthandler;
+CREATE OPERATOR CLASS other_ops DEFAULT FOR TYPE box USING other_gist
+    AS OPERATOR 3 &&, FUNCTION 1 gist_box_consistent, FUNCTION 2 gist_box_union, FUNCTION 5 gist_box_penalty,
+       FUNCTION 6 gist_box_picksplit, FUNCTION 7 gist_box_same;
 CREATE TABLE t (n int);
-CREATE INDEX ON t USING other_hash (n);
+CREATE INDEX ON t USING other_gist (box(point(n, n)));
 SELECT runs_in, reason FROM parallel_copy.explain('t') WHERE kind = 'index';
-CALL compare('COPY t FROM :input (parallel 2)', E'1\n2\n1\n', probe => 'SELECT count(*) FROM t WHERE n = 1');
+CALL compare('COPY t FROM :input (parallel 2)', E'1\n2\n1\n',
+             probe => $$SELECT count(*) FROM t WHERE box(point(n, n)) && '1,1,1,1'$$);
 DROP TABLE t;
-DROP OPERATOR FAMILY other_ops USING other_hash;
-DROP ACCESS METHOD other_hash;
+DROP OPERATOR FAMILY other_ops USING other_gist;
+DROP ACCESS METHOD other_gist;
 
 -- The indexes of new partitions are built after the load.
 BEGIN;
