@@ -16,6 +16,6 @@ LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const R
                       std::span<const ListedFile> files);
 
 // Adds what BeginCopyFrom() has worked out.
-void complete_statement(LoadPlan& plan, CopyFromState copy);
+LoadPlan complete_statement(LoadPlan plan, CopyFromState copy);
 
 } // namespace parallel_copy

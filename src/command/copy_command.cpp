@@ -138,7 +138,6 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     RejectLog* rejects =
         plan.rejects_rows ? make<RejectLog>(request.rejects, plan, target.relation, target.file) : nullptr;
     CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
-    complete_statement(plan, copy);
     uint64 rows = load(input, copy, plan, request, rejects);
     input.close();
     EndCopyFrom(copy);

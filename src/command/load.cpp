@@ -1,6 +1,7 @@
 #include "command/load.hpp"
 
 #include "plan/planner.hpp"
+#include "plan/statement.hpp"
 #include "process/leader.hpp"
 #include "rows/hints.hpp"
 #include "status/progress.hpp"
@@ -133,7 +134,7 @@ uint64 Load::choose_and_run() {
 }
 
 bool Load::make_plan() {
-    planner_ = make<Planner>(statement_, copy_->rel, copy_->whereClause);
+    planner_ = make<Planner>(complete_statement(statement_, copy_), copy_->rel, copy_->whereClause);
     record_.obstacle = copy_->opts.convert_selectively
                            ? Obstacle{"option \"convert_selectively\" is given", "Leave the option out."}
                            : planner_->run();

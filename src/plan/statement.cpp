@@ -88,7 +88,7 @@ LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const R
     return plan;
 }
 
-void complete_statement(LoadPlan& plan, CopyFromState copy) {
+LoadPlan complete_statement(LoadPlan plan, CopyFromState copy) {
     Array<FieldPlan> fields;
     fields.append(plan.fields);
     for (FieldPlan& field : fields) {
@@ -102,6 +102,7 @@ void complete_statement(LoadPlan& plan, CopyFromState copy) {
     List* nodes = lappend(lappend(NIL, copy->range_table), versions::permission_infos(copy));
     const char* text = nodeToString(lappend(nodes, copy->whereClause));
     plan.nodes = {text, std::strlen(text) + 1};
+    return plan;
 }
 
 } // namespace parallel_copy

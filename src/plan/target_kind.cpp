@@ -8,8 +8,10 @@ extern "C" {
 #include "catalog/namespace.h"
 #include "commands/extension.h"
 #include "utils/acl.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
+#include "utils/syscache.h"
 }
 
 namespace parallel_copy {
@@ -62,12 +64,35 @@ bool is_timescale_table(Relation table) {
            catalog_has_row("_timescaledb_catalog", "chunk", names_table);
 }
 
+bool has_extension(const char* name) {
+    return OidIsValid(get_extension_oid(name, true));
+}
+
+// Two scans of pg_extension would be much of a tiny load's time. That catalog sends no invalidations before
+// PostgreSQL 18, but neither extension can be created without creating functions.
+bool may_have_managers() {
+    static uint64 function_changes = 0;
+    static std::optional<uint64> absent_at;
+    static bool is_watching = false;
+    if (!std::exchange(is_watching, true))
+        CacheRegisterSyscacheCallback(
+            PROCOID, [](Datum, int, uint32) { function_changes++; }, 0);
+
+    uint64 now = function_changes;
+    if (absent_at != now && (has_extension("citus") || has_extension("timescaledb")))
+        return true;
+    absent_at = now;
+    return false;
+}
+
 } // namespace
 
 const char* managing_extension(Relation table) {
-    if (OidIsValid(get_extension_oid("citus", true)) && is_citus_table(table))
+    if (!may_have_managers())
+        return nullptr;
+    if (has_extension("citus") && is_citus_table(table))
         return "citus";
-    if (OidIsValid(get_extension_oid("timescaledb", true)) && is_timescale_table(table))
+    if (has_extension("timescaledb") && is_timescale_table(table))
         return "timescaledb";
     return nullptr;
 }

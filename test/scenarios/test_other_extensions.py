@@ -136,6 +136,15 @@ class ManagedTables(Scenario):
         self.assertIn('extension "timescaledb" manages it', self.load("piece"))
         self.assertEqual(self.load("other.t"), "")
 
+    def test_extension_that_comes_between_two_loads(self):
+        self.pretend("unrelated", "")
+        load = "COPY t FROM STDIN (parallel 2);\n7\n\\.\n"
+        result = self.cluster.execute(f"""
+            SET parallel_copy.on_fallback = notice; {load}
+            UPDATE pg_extension SET extname = 'timescaledb' WHERE extname = 'unrelated';
+            CREATE FUNCTION its_function() RETURNS int RETURN 1; {load}""", database=self.database)
+        self.assertEqual(result.messages.count("manages it"), 1)
+
     def test_missing_catalog_leaves_every_table_alone(self):
         self.pretend("timescaledb", "")
         self.assertIn("manages it", self.load("t"))
