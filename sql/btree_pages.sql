@@ -37,6 +37,9 @@ CALL check_pages('INDEX (k)', 'md5((i % 3000)::text)');
 CALL check_pages('INDEX (k) WITH (deduplicate_items = off)', 'i % 50');
 CALL check_pages('INDEX (k)', 'round(i % 50, i % 3)');
 CALL check_pages('UNIQUE INDEX (k)', 'CASE WHEN i % 10 = 0 THEN i END', 100000);
+-- Pages are added in steps, though the keys to come may need fewer than those before.
+CALL check_pages('INDEX (k)', 'i', 300000);
+CALL check_pages('INDEX (k)', 'least(i, 40000)', 150000);
 -- Keys up to the largest, so that a page must keep room for its high key.
 CALL check_pages('INDEX (k)', 'noise(i, 2690)', 600);
 CALL check_pages('INDEX (k)', 'noise(i % 20, 2690)', 600);

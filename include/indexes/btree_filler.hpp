@@ -24,7 +24,7 @@ public:
 
     // Uses the current memory context for what it needs only meanwhile.
     void insert(std::span<const SortKey> keys);
-    void close() const;
+    void close();
 
 private:
     std::size_t fill_leaf(std::span<const SortKey> keys);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "indexes/key_order.hpp"
+#include "indexes/page_supply.hpp"
 
 extern "C" {
 #include "access/nbtree.h"
@@ -37,13 +38,14 @@ public:
     // The least room that a key takes on a packed page, after the one before it.
     std::size_t packed_size(const SortKey& before, const SortKey& key) const;
 
-    // Stores as many of the keys as fill the page, releases it, and returns their number. Each key goes
-    // before the item at its place. With "many_follow", pages more of keys will have the same place as the
-    // last.
+    // Stores as many of the keys as fill the page, releases it, and returns their number. Each of the
+    // leading keys goes before the item at its place, and the others belong to the page too. With
+    // "many_follow", pages more of keys will have the same place as the last.
     //
     // Uses the current memory context for what it needs only meanwhile.
     std::size_t split(const LockedLeaf& leaf, std::span<const SortKey> keys,
                       std::span<const OffsetNumber> places, bool many_follow);
+    void close() { pages_.close(); }
 
 private:
     struct Entry {
@@ -54,11 +56,12 @@ private:
     bool can_share_key(const Entry& one, const Entry& other) const;
     void interleave(Page page, std::span<const SortKey> keys, std::span<const OffsetNumber> places);
     std::size_t pack(Page left);
-    void replace(Buffer leaf, Page left, Page right) const;
+    void replace(Buffer leaf, Page left, Page right, std::size_t splits_to_come);
     void add_downlink(const LockedLeaf& leaf) const;
 
     Relation index_;
     Relation table_;
+    PageSupply pages_;
     bool deduplicates_;
     Array<Entry> entries_;
     BTDedupState pending_; // The entries that will make the next item.

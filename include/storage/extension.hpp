@@ -1,4 +1,4 @@
-// Makes a heap's file longer.
+// Makes the file of a heap or an index longer.
 #pragma once
 
 #include "storage/buffer_ring.hpp"
@@ -8,5 +8,15 @@ namespace parallel_copy {
 // Adds zeroed blocks, and returns the first. With "buffers", it also puts them in the cache, which spares
 // reading them. That is safe only while extending, and so takes time that other processes may wait for.
 BlockNumber extend_heap(Relation heap, BlockNumber count, BufferRing* buffers);
+
+struct BlockRange {
+    BlockNumber first;
+    BlockNumber count;
+};
+
+inline constexpr std::size_t max_cached_extension = 64;
+
+// Adds up to "most" zeroed blocks, and at least one, and puts them in the cache outside any ring.
+BlockRange extend_cached(Relation relation, BlockNumber most);
 
 } // namespace parallel_copy

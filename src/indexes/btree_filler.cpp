@@ -58,7 +58,9 @@ void BtreeFiller::leave_out_duplicates() {
     BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
 }
 
-void BtreeFiller::close() const {
+void BtreeFiller::close() {
+    if (splitter_)
+        splitter_->close();
     if (lookup_index_)
         lookup_index_->close();
 }
@@ -90,7 +92,7 @@ std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
         std::size_t far = many_pages * places_.size();
         bool many_follow = far < belonging.size() && places_.back() <= PageGetMaxOffsetNumber(page) &&
                            compare_with_item(belonging[far], page, places_.back()) < 0;
-        count = splitter_->split(leaf, keys.first(places_.size()), places_.span(), many_follow);
+        count = splitter_->split(leaf, belonging, places_.span(), many_follow);
     } else {
         for (; count < places_.size() && space_for(keys[count].tuple) <= room; count++)
             room -= space_for(keys[count].tuple);

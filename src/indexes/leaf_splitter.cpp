@@ -62,8 +62,8 @@ void log_split(Buffer left, Buffer right, Buffer sibling) {
 } // namespace
 
 LeafSplitter::LeafSplitter(Relation index, Relation table, bool can_deduplicate)
-    : index_(index), table_(table), deduplicates_(can_deduplicate && BTGetDeduplicateItems(index)),
-      pending_(make<BTDedupStateData>()) {
+    : index_(index), table_(table), pages_(index, table),
+      deduplicates_(can_deduplicate && BTGetDeduplicateItems(index)), pending_(make<BTDedupStateData>()) {
     // The server's own limit, which leaves room to split any page.
     pending_->maxpostingsize = versions::max_btree_item_size() / 2;
     pending_->htids = static_cast<ItemPointer>(palloc(BLCKSZ));
@@ -129,7 +129,7 @@ std::size_t LeafSplitter::split(const LockedLeaf& leaf, std::span<const SortKey>
     Page page = leaf.page();
     PGAlignedBlock left;
     begin_half(left.data, page);
-    interleave(page, keys, places);
+    interleave(page, keys.first(places.size()), places);
     std::size_t packed = pack(left.data);
     std::size_t stored = std::count_if(entries_.begin(), entries_.begin() + packed,
                                        [](const Entry& entry) { return entry.key != nullptr; });
@@ -152,18 +152,18 @@ std::size_t LeafSplitter::split(const LockedLeaf& leaf, std::span<const SortKey>
     for (std::size_t offset = first_moved; offset <= PageGetMaxOffsetNumber(page); offset++)
         add_item(right.data, item_at(page, offset));
 
-    replace(leaf.buffer, left.data, right.data);
+    replace(leaf.buffer, left.data, right.data, keys.size() / places.size() - 1);
     add_downlink(leaf);
     return stored;
 }
 
 // Puts the two pages in the leaf's place, and in the chain of siblings.
-void LeafSplitter::replace(Buffer leaf, Page left, Page right) const {
+void LeafSplitter::replace(Buffer leaf, Page left, Page right, std::size_t splits_to_come) {
     BlockNumber block = BufferGetBlockNumber(leaf);
     BTPageOpaque left_links = BTPageGetOpaque(left);
     BTPageOpaque right_links = BTPageGetOpaque(right);
 
-    Buffer added = versions::new_btree_page(index_, table_);
+    Buffer added = pages_.take(splits_to_come);
     Buffer sibling =
         P_RIGHTMOST(right_links) ? InvalidBuffer : _bt_getbuf(index_, right_links->btpo_next, BT_WRITE);
     BTPageOpaque sibling_links = BufferIsValid(sibling) ? BTPageGetOpaque(BufferGetPage(sibling)) : nullptr;

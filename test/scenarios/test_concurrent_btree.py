@@ -18,7 +18,9 @@ class SharedBtree(SharedServer):
         self.assertEqual(found, [",".join(map(str, keys)) for keys in (OLD_KEYS, reversed(OLD_KEYS))])
 
     def test_searches_insertions_and_vacuum(self):
+        # The second index needs so many pages that workers add them ahead of need, where VACUUM finds them.
         self.sql(f"""CREATE TABLE t (k int, kind text); CREATE INDEX ON t (k);
+            CREATE INDEX ON t (k, kind) WITH (fillfactor = 20);
             INSERT INTO t SELECT generate_series(0, {OLD_KEYS[-1]}, {OLD_KEYS.step}), 'old'""")
         standby = self.start_standby(self.cluster, {"max_standby_streaming_delay": -1})
         readers = [self.session(), standby.session()]
