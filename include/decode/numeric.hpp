@@ -7,6 +7,7 @@
 #pragma once
 
 #include "decode/digits.hpp"
+#include "decode/vectors.hpp"
 
 #include <algorithm>
 
@@ -53,6 +54,15 @@ inline std::uint32_t groups_of(std::uint64_t word) {
     return static_cast<std::uint32_t>(halves | (halves >> 16));
 }
 
+// The same for two words at once.
+[[gnu::always_inline]] inline std::uint64_t groups_of(std::uint64_t first, std::uint64_t second) {
+    using namespace vectors;
+    const auto digits = std::bit_cast<Uint16x8>(Uint64x2{first, second});
+    const Uint16x8 pairs = (digits * ((10 << 8) + 1)) >> 8;
+    const auto groups = std::bit_cast<Uint32x4>(pairs * 100) + (std::bit_cast<Uint32x4>(pairs) >> 16);
+    return std::bit_cast<std::uint64_t>(__builtin_convertvector(groups, Uint16x4));
+}
+
 // Stores four groups, of which the first has weight 1. Zero has no groups, no weight and no sign; it is
 // common in some columns, so it is told apart with masks instead of a branch.
 inline std::size_t write_four_groups(std::uint64_t groups, bool negative, int scale, char* out) {
@@ -81,30 +91,34 @@ std::size_t decode_any(const char* text, std::size_t size, bool negative, std::i
     // Up to eight digits on either side of the point make four groups, which fit one register.
     const bool negative = take_sign(text, size);
     const std::uint64_t first_word = load_digits(text);
-    const std::size_t integer_size = std::min(count_leading_digits(first_word), size);
-    const std::size_t fraction_size = size - std::min(integer_size + 1, size);
-    if (integer_size == 0 || fraction_size > word_size) [[unlikely]]
-        return decode_any(text, size, negative, typmod, out);
+    const Limits limits = limits_of(typmod);
+
+    // Most values show just their column's scale. Then no step has to wait for a search for the point.
+    std::size_t fraction_size = limits.scale;
+    std::size_t integer_size = size - fraction_size - 1;
+    if (fraction_size > word_size || !size_within(integer_size, word_size) || text[integer_size] != '.') {
+        integer_size = std::min(count_leading_digits(first_word), size);
+        fraction_size = size - std::min(integer_size + 1, size);
+        const bool lacks_point = keep_first(static_cast<unsigned char>(text[integer_size] ^ '.'),
+                                            integer_size < size ? 1 : 0) != 0;
+        if (integer_size == 0 || lacks_point || fraction_size > word_size ||
+            (has_limits(typmod) &&
+             (static_cast<int>(fraction_size) > limits.scale || limits.scale > max_scale))) [[unlikely]]
+            return decode_any(text, size, negative, typmod, out);
+    }
 
     const std::uint64_t integer = align_right(first_word, integer_size);
     const std::uint64_t fraction = keep_first(load_digits(text + integer_size + 1), fraction_size);
-    const std::uint64_t not_a_point =
-        keep_first(static_cast<unsigned char>(text[integer_size] ^ '.'), integer_size < size ? 1 : 0);
-    if ((not_a_point | flag_non_digits(fraction)) != 0) [[unlikely]]
+    if ((flag_non_digits(integer) | flag_non_digits(fraction)) != 0) [[unlikely]]
         return decode_any(text, size, negative, typmod, out);
 
-    auto scale = static_cast<int>(fraction_size);
-    if (has_limits(typmod)) {
-        const Limits limits = limits_of(typmod);
-        // The zero of "0.5" takes up no precision.
-        const int integer_digits = static_cast<int>(integer_size) - static_cast<int>(text[0] == '0');
-        if (scale > limits.scale || limits.scale > max_scale || integer_digits > limits.integer_digits)
-            [[unlikely]]
-            return decode_any(text, size, negative, typmod, out);
-        scale = limits.scale;
-    }
-    return write_four_groups(groups_of(integer) | (std::uint64_t{groups_of(fraction)} << 32), negative, scale,
-                             out);
+    // The zero of "0.5" takes up no precision.
+    if (has_limits(typmod) && static_cast<int>(integer_size) > limits.integer_digits &&
+        static_cast<int>(integer_size) - static_cast<int>(text[0] == '0') > limits.integer_digits)
+        [[unlikely]]
+        return decode_any(text, size, negative, typmod, out);
+    const int scale = has_limits(typmod) ? limits.scale : static_cast<int>(fraction_size);
+    return write_four_groups(groups_of(integer, fraction), negative, scale, out);
 }
 
 // The same for a field in the binary format. Declines NaN and the infinities.
