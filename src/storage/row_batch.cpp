@@ -1,5 +1,6 @@
 #include "storage/row_batch.hpp"
 
+#include "command/settings.hpp"
 #include "server/machine.hpp"
 #include "storage/wal_writer.hpp"
 
@@ -12,8 +13,9 @@ namespace {
 
 bool heaps_are_contended(const Exchange& exchange) {
     constexpr std::size_t most_for_one_heap = 3;
-    return std::min(exchange.shared->sizes.workers, core_count()) >
-           most_for_one_heap * exchange.leaves.size();
+    // As for the number of workers, a limit of 0 says to act as on a machine with enough cores.
+    std::size_t cores = settings::min_input_size > 0 ? core_count() : SIZE_MAX;
+    return std::min(exchange.shared->sizes.workers, cores) > most_for_one_heap * exchange.leaves.size();
 }
 
 // Splits off the rows of the first leaf.

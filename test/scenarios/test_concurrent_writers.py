@@ -1,6 +1,7 @@
 """Other sessions read, insert and vacuum in the table while it is loaded."""
 
 import contextlib
+import itertools
 import os
 import random
 import signal
@@ -52,24 +53,27 @@ class SharedTable(SharedServer):
 
     def test_pages_taken_from_a_paused_worker(self):
         # A worker extends the table before it fills the new pages, and others may get there first.
-        for seed in range(6 if LONG else 1):
-            self.load_with_pauses(random.Random(seed), rounds=6)
+        # Four workers leave those pages out of the cache meanwhile, and one does not.
+        for seed, workers in itertools.product(range(6 if LONG else 1), (1, 4)):
+            self.load_with_pauses(random.Random(seed), workers, rounds=6)
             self.reset()
 
-    def load_with_pauses(self, chance, rounds):
+    def load_with_pauses(self, chance, worker_count, rounds):
         self.sql("CREATE TABLE t (id int, note text) WITH (fillfactor = 10)")
-        load = OpenLoad(self, "t", "WITH (parallel 1)", lines(range(1000)),
+        load = OpenLoad(self, "t", f"WITH (parallel {worker_count})", lines(range(1000)),
                         "SET parallel_copy.chunk_size = '256kB'")
-        worker = int(self.sql(f"SELECT pid FROM pg_stat_activity WHERE leader_pid = {load.session.pid}"))
+        find_workers = f"SELECT pid FROM pg_stat_activity WHERE leader_pid = {load.session.pid}"
+        wait_until(lambda: len(self.sql(find_workers).split()) == worker_count)
+        workers = [int(pid) for pid in self.sql(find_workers).split()]
         intruder = self.session()
         for _ in range(rounds):
-            self.intrude(load, worker, intruder, chance)
+            self.intrude(load, workers, intruder, chance)
         load.finish()
         counts = self.sql("SELECT count(*) FILTER (WHERE id >= 0), count(*) FILTER (WHERE id < 0) FROM t")
         self.assertEqual(counts, f"{1000 + rounds * 3000}|{rounds * 400}")
         self.assertEqual(indexed_table.damage(self.monitor), "")
 
-    def intrude(self, load, worker, intruder, chance):
+    def intrude(self, load, workers, intruder, chance):
         file = self.cluster.data / self.sql("SELECT pg_relation_filepath('t')")
         size = file.stat().st_size
         load.session.send(lines(range(3000)))
@@ -78,8 +82,9 @@ class SharedTable(SharedServer):
         while file.stat().st_size == size and time.monotonic() < deadline:
             time.sleep(0.0002)
         time.sleep(chance.uniform(0, 0.001))
-        processes.pause(worker)
         try:
+            for worker in workers:
+                processes.pause(worker)
             # VACUUM offers the empty pages, and each row fills one. There are more of them than buffers.
             intruder.send("""VACUUM (TRUNCATE off) t;
                 INSERT INTO t SELECT -1, repeat('x', 700) FROM generate_series(1, 400); SELECT 'done';""")
@@ -89,7 +94,8 @@ class SharedTable(SharedServer):
             with contextlib.suppress(TimeoutError):
                 wait_until(lambda: self.sql(done) == "t", timeout=1)
         finally:
-            os.kill(worker, signal.SIGCONT)
+            for worker in workers:
+                os.kill(worker, signal.SIGCONT)
         intruder.wait()
         intruder.sql("SELECT")
 
