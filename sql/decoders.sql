@@ -2,7 +2,7 @@
 \getenv root PG_ABS_SRCDIR
 \i :root/sql/prelude.psql
 
--- Loads the good spellings as text and in binary, then each bad one.
+-- Loads the good spellings as text and in binary, then each bad one. A default takes rows the general way.
 CREATE PROCEDURE check_type(type text, good text[], bad text[] = '{}') LANGUAGE plpgsql AS $$
 DECLARE
     images constant text := 'SELECT md5(string_agg(record_send(t)::text || pg_column_size(v), '''')) FROM t';
@@ -13,6 +13,9 @@ BEGIN
                  probe => images, shown => 'code');
     CALL write_rows('SELECT v FROM t', 'FORMAT binary');
     CALL compare('COPY t (v) FROM :input (FORMAT binary, parallel 1)', probe => images, shown => 'nothing');
+    ALTER TABLE t ALTER pad DROP DEFAULT;
+    CALL compare('COPY t (v) FROM :input (parallel 1)', array_to_string(good, E'\n') || E'\n\\N\n',
+                 probe => images, shown => 'nothing');
     FOREACH spelling IN ARRAY bad LOOP
         CALL compare('COPY t (v) FROM :input (parallel 1)', spelling || E'\n', shown => 'code');
     END LOOP;
@@ -29,7 +32,8 @@ CALL check_type('float8', '{0.1,-0.0,+1,1.7976931348623157e308,5e-324,9007199254
                 '{1e309,1e-400,.}');
 CALL check_type('numeric', '{0,-0.00,10000,0.00001,1.500,.5,1e5,1e-70,NaN,-Infinity,12345678901234567890123.4}',
                 '{1.2.3}');
-CALL check_type('numeric(5, 2)', '{1,0.005,-0.004,999.994,99.995,NaN}', '{999.995,Infinity}');
+CALL check_type('numeric(5, 2)', '{1,0.005,-0.004,999.994,99.995,NaN,-999.99,0001.50,-0.00,1.e1}',
+                '{999.995,Infinity,1000.00,1-.00}');
 CALL check_type('numeric(3, -2)', '{149,150,-99949,0.1}', '{99950}');
 CALL check_type('boolean', '{t,f,TRUE,false,y,no,on,off,1,0,tr," t "}', '{o,2}');
 CALL check_type('date', '{2024-02-29,0001-01-01,9999-12-31,10000-01-01,2024-1-2,"0044-03-15 BC",1/2/2003,epoch}',

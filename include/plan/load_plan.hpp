@@ -36,6 +36,10 @@ struct Tolerance {
         return !ignore_extra_fields && !pad_missing_fields && !skip_blank_lines && !trailing_delimiter &&
                separators.are_standard();
     }
+
+    bool forgives_surplus(std::size_t fields, bool first_is_empty) const {
+        return ignore_extra_fields || (trailing_delimiter && fields == 1 && first_is_empty);
+    }
 };
 
 // One nextval() call in a column's default. The leader draws its values.

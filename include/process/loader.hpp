@@ -30,6 +30,7 @@ private:
     bool fill_batch(uint64 chunk);
     template <bool settles>
     bool add_rows(uint64 chunk);
+    bool add_row_directly();
     bool screen(const LeafPlan& leaf, const RoutedRow& row);
     LeafWriter* writer_for(ResultRelInfo* table);
     LeafWriter* open_writer(ResultRelInfo* table);

@@ -41,6 +41,17 @@ public:
         return !needs_executor_ || route(row);
     }
 
+    // In place of next() and prepare(), for a row that can go to the target as it is. Returns false, and
+    // reads nothing, for any other.
+    bool may_read_directly() const {
+        return decoder_.may_decode_directly() && !router_.needs_executor_for_all();
+    }
+    bool read_directly(TupleData& data) {
+        bool done = decoder_.decode_directly(data);
+        rows_left_ -= done ? 1 : 0;
+        return done;
+    }
+
     // Runs triggers and checks constraints. Returns false if a trigger drops the row.
     bool prepare(RoutedRow& row) const { return !needs_executor_ || router_.prepare(row); }
 

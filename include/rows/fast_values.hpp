@@ -48,6 +48,10 @@ class FastValues {
 public:
     explicit FastValues(Kernel kernel);
 
+    // The fields to come lie in these bytes, unless they were unescaped. As far as the bytes are ASCII, that
+    // spares counting characters.
+    void survey(std::string_view rows);
+
     [[gnu::always_inline]] bool from_text(FastType type, int32 typmod, const char* text, std::size_t size,
                                           char*& scratch, Datum& value) {
         switch (type) {
@@ -92,6 +96,9 @@ public:
                      Datum& value) const;
 
 private:
+    // Unlike memcpy, it takes one move where the processor has such registers.
+    using Bytes [[gnu::vector_size(32), gnu::aligned(1)]] = char;
+
     static constexpr std::size_t uuid_size = 16;
 
     static bool keep(int64 number, Datum& value) {
@@ -137,28 +144,35 @@ private:
     [[gnu::always_inline]] static bool string(const char* text, std::size_t size, std::size_t blanks,
                                               char*& scratch, Datum& value) {
         std::size_t total = size + blanks;
-        if (unlikely(total + VARHDRSZ_SHORT > VARATT_SHORT_MAX))
-            return long_string(text, size, blanks, scratch, value);
+        if (unlikely(total + VARHDRSZ_SHORT > VARATT_SHORT_MAX)) {
+            scratch = reinterpret_cast<char*>(INTALIGN(scratch));
+            value = PointerGetDatum(scratch);
+            return long_string(text, size, blanks, std::exchange(scratch, scratch + VARHDRSZ + total));
+        }
 
         // Whole vectors cost less than exact lengths, and both sides have room for the excess.
         char* data = scratch + VARHDRSZ_SHORT;
-        copy_vectors(data, text, size);
-        for (std::size_t done = 0; done < blanks; done += 32)
-            std::memset(data + size + done, ' ', 32);
+        copy_block(data, text);
+        if (size > input_padding)
+            copy_block(data + input_padding, text + input_padding);
+        for (std::size_t done = 0; done < blanks; done += sizeof(Bytes))
+            *reinterpret_cast<Bytes*>(data + size + done) = Bytes{} + ' ';
         keep_short_varlena(total, scratch, value);
         return true;
     }
 
-    [[gnu::always_inline]] static void copy_vectors(char* to, const char* from, std::size_t size) {
-        std::memcpy(to, from, input_padding);
-        if (size > input_padding)
-            std::memcpy(to + input_padding, from + input_padding, input_padding);
+    [[gnu::always_inline]] static void copy_block(char* to, const char* from) {
+        static_assert(input_padding == 2 * sizeof(Bytes));
+        reinterpret_cast<Bytes*>(to)[0] = reinterpret_cast<const Bytes*>(from)[0];
+        reinterpret_cast<Bytes*>(to)[1] = reinterpret_cast<const Bytes*>(from)[1];
     }
 
-    static bool long_string(const char* text, std::size_t size, std::size_t blanks, char*& scratch,
-                            Datum& value);
+    static bool long_string(const char* text, std::size_t size, std::size_t blanks, char* out);
 
-    std::size_t count_characters(const char* text, std::size_t size) const {
+    [[gnu::always_inline]] std::size_t count_characters(const char* text, std::size_t size) const {
+        if (reinterpret_cast<uintptr_t>(text + size - 1) - reinterpret_cast<uintptr_t>(ascii_.data()) <
+            ascii_.size())
+            return size;
         return likely(utf8_) ? count_utf8_characters(text, size) : count_other_characters(text, size);
     }
 
@@ -182,6 +196,7 @@ private:
 
     Kernel kernel_;
     bool utf8_;
+    std::string_view ascii_;
     LocalTime local_time_;
 };
 

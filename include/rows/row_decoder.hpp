@@ -2,8 +2,7 @@
 #pragma once
 
 #include "exchange/messages.hpp"
-#include "rows/fast_values.hpp"
-#include "rows/field_splitter.hpp"
+#include "rows/direct_decoder.hpp"
 
 namespace parallel_copy {
 
@@ -26,6 +25,9 @@ public:
 
     // Sets every column. The values last until the next call, or until the current memory context is reset.
     Decoded decode_row(Datum* values, bool* nulls);
+    // A faster way for ordinary rows. Returns false if decode_row() must take the row.
+    bool decode_directly(TupleData& data) { return direct_.decode_row(data, scratch_.data()); }
+    bool may_decode_directly() const { return direct_.is_worth_trying(); }
     // Does no more than it takes to evaluate the same defaults.
     void rehearse_row(Datum* values, bool* nulls);
 
@@ -76,6 +78,7 @@ private:
     FieldSplitter splitter_;
     MemoryContext function_memory_;
     bool tolerant_ = false;
+    bool counts_characters_ = false;     // For every value of some column.
     std::optional<int> marked_encoding_; // If the chunk has invalid bytes.
     std::span<const FieldPlan> fields_;
     std::span<Column> all_columns_; // For each field of the plan.
@@ -93,6 +96,7 @@ private:
     SkippedRow skipped_{};
     std::string_view skipped_value_;
     FastValues fast_;
+    DirectDecoder direct_;
 };
 
 } // namespace parallel_copy

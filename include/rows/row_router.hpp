@@ -23,6 +23,7 @@ public:
             ExecClearTuple(slot_);
     }
 
+    bool needs_executor_for_all() const { return always_needed_; }
     // If not, the row can go to the target as it is.
     bool needs_executor() const {
         return always_needed_ ||

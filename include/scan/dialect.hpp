@@ -1,8 +1,10 @@
 // The syntax of an input, as far as finding its rows and fields depends on it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace parallel_copy {
 
@@ -28,6 +30,9 @@ struct Dialect {
 
     // A line of nothing but such bytes is blank.
     constexpr bool is_blank(char byte) const { return byte == ' ' || byte == '\t' || byte == delimiter; }
+    constexpr bool is_blank(std::string_view line) const {
+        return std::all_of(line.begin(), line.end(), [&](char byte) { return is_blank(byte); });
+    }
 };
 
 } // namespace parallel_copy

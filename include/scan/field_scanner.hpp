@@ -24,6 +24,8 @@ struct FieldEnd {
 
     // Of the delimiter, or of the terminator's first byte; the input's size if the last row has none.
     constexpr std::uint32_t offset() const { return bits >> offset_shift; }
+    // That plus one. It is 0 for an entry made with an offset of -1.
+    constexpr std::uint32_t next_offset() const { return (bits + (1U << offset_shift)) >> offset_shift; }
     constexpr bool ends_row() const { return (bits & ends_row_bit) != 0; }
     // Whether the field holds a quote (CSV) or a backslash (text).
     constexpr bool escaped() const { return (bits & escaped_bit) != 0; }

@@ -34,6 +34,16 @@ public:
         rows_.push({reinterpret_cast<HeapTupleHeader>(tuple), static_cast<uint32>(size), leaf.number, line});
     }
 
+    // For a row whose values are written in place: room for them, and then the row.
+    TupleData place_data(const LeafWriter& leaf) {
+        return leaf.former.place_data(memory_.reserve(TupleFormer::room_needed));
+    }
+    void add(const LeafWriter& leaf, const TupleData& data, uint64 line) {
+        HeapTupleHeader tuple = leaf.former.add_header(data);
+        memory_.commit(leaf.former.header_size(true) + data.size);
+        rows_.push({tuple, static_cast<uint32>(tuple->t_hoff + data.size), leaf.number, line});
+    }
+
     // After an error in add(), drops the TOAST chunks that it had made.
     void forget_unfinished_row() { chunks_.resize(finished_chunks_); }
 

@@ -3,6 +3,10 @@
 
 #include "server/memory.hpp"
 
+extern "C" {
+#include "access/heaptoast.h"
+}
+
 namespace parallel_copy {
 
 // A tuple on its way to a page. Its t_ctid says where it went.
@@ -19,6 +23,22 @@ struct TupleStamp {
     CommandId command;
     bool frozen;
 };
+
+// A tuple's values, laid out by someone other than TupleFormer.
+struct TupleData {
+    static constexpr std::size_t room = std::size_t{4} * BLCKSZ; // For a writer that overruns its limit.
+
+    char* start;
+    std::size_t limit; // A larger row has to be toasted.
+    std::size_t size = 0;
+    uint16 infomask = 0;
+    std::span<const uint16> null_columns = {};
+};
+
+// The bytes between values, and after the last, must be zero.
+inline void clear_padding(char* after_value) {
+    std::memset(after_value, 0, MAXIMUM_ALIGNOF);
+}
 
 class DataLayout {
 public:
@@ -54,6 +74,7 @@ private:
 class TupleFormer {
 public:
     static constexpr std::size_t room_needed = BLCKSZ + DataLayout::overrun;
+    static_assert(room_needed >= UINT8_MAX + TupleData::room);
 
     TupleFormer(TupleDesc columns, TupleStamp stamp);
 
@@ -63,16 +84,43 @@ public:
     // For any row of toasted values that fits a page. Raises stock's error for one that does not.
     std::size_t form_toasted(Datum* values, bool* nulls, char* out) const;
 
+    // For values that are written in place. The header goes before them, and may not start at "out".
+    TupleData place_data(char* out) const {
+        return {out + largest_header_, TOAST_TUPLE_THRESHOLD - largest_header_};
+    }
+    HeapTupleHeader add_header(const TupleData& data) const {
+        bool has_nulls = !data.null_columns.empty();
+        HeapTupleHeader tuple =
+            start_tuple(data.start - (has_nulls ? largest_header_ : header_.size()), has_nulls);
+        tuple->t_infomask |= data.infomask;
+        if (has_nulls)
+            mark_nulls(tuple, data.null_columns);
+        return tuple;
+    }
+
     std::size_t header_size(bool has_nulls) const {
         return MAXALIGN(SizeofHeapTupleHeader + (has_nulls ? BITMAPLEN(layout_.column_count()) : 0));
     }
 
 private:
     bool has_nulls(const bool* nulls) const;
-    HeapTupleHeader start_tuple(char* out, bool has_nulls) const;
+    void mark_nulls(HeapTupleHeader tuple, std::span<const uint16> null_columns) const;
+
+    HeapTupleHeader start_tuple(char* out, bool has_nulls) const {
+        auto* tuple = reinterpret_cast<HeapTupleHeader>(out);
+        std::memcpy(out, header_.data(), header_.size());
+        if (has_nulls) {
+            tuple->t_infomask |= HEAP_HASNULL;
+            tuple->t_hoff = largest_header_;
+            for (std::size_t offset = header_.size(); offset < largest_header_; offset += MAXIMUM_ALIGNOF)
+                clear_padding(out + offset);
+        }
+        return tuple;
+    }
 
     TupleDesc columns_;
     DataLayout layout_;
+    std::size_t largest_header_;
     alignas(MAXIMUM_ALIGNOF) std::array<char, MAXALIGN(SizeofHeapTupleHeader)> header_{};
 };
 

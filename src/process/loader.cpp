@@ -119,6 +119,18 @@ bool Loader::fill_batch(uint64 chunk) {
     return wanted;
 }
 
+// Returns false if the row has to take the general way.
+[[gnu::always_inline]] inline bool Loader::add_row_directly() {
+    const LeafWriter& writer = *writer_for(executor_.target);
+    TupleData data = batch_.place_data(writer);
+    if (!reader_.read_directly(data))
+        return false;
+    if (unlikely(keeps_row_texts_))
+        row_texts_.add(reader_.position().line, reader_.row_text());
+    batch_.add(writer, data, reader_.position().line);
+    return true;
+}
+
 template <bool settles>
 bool Loader::add_rows(uint64 chunk) {
     auto step = [&](auto work) { return settles ? recovery_->contain(work) : work(); };
@@ -126,6 +138,8 @@ bool Loader::add_rows(uint64 chunk) {
         CHECK_FOR_INTERRUPTS();
         if (unlikely(exchange_.chunks.is_abandoned(chunk)))
             return false;
+        if (reader_.may_read_directly() && add_row_directly())
+            continue;
         RoutedRow row{};
         if (!step([&]() __attribute__((always_inline)) { return reader_.next(row); }))
             continue;

@@ -67,17 +67,17 @@ std::size_t scratch_overhead(FastType type, int32 typmod) {
 
 FastValues::FastValues(Kernel kernel) : kernel_(kernel), utf8_(GetDatabaseEncoding() == PG_UTF8) {}
 
-bool FastValues::long_string(const char* text, std::size_t size, std::size_t blanks, char*& scratch,
-                             Datum& value) {
+void FastValues::survey(std::string_view rows) {
+    ascii_ = rows.substr(0, valid_ascii_prefix(rows.data(), rows.size(), kernel_));
+}
+
+bool FastValues::long_string(const char* text, std::size_t size, std::size_t blanks, char* out) {
     std::size_t total = VARHDRSZ + size + blanks;
     if (!AllocSizeIsValid(total))
         return false;
-    scratch = reinterpret_cast<char*>(INTALIGN(scratch));
-    SET_VARSIZE(scratch, total);
-    std::memcpy(scratch + VARHDRSZ, text, size);
-    std::memset(scratch + VARHDRSZ + size, ' ', blanks);
-    value = PointerGetDatum(scratch);
-    scratch += total;
+    SET_VARSIZE(out, total);
+    std::memcpy(out + VARHDRSZ, text, size);
+    std::memset(out + VARHDRSZ + size, ' ', blanks);
     return true;
 }
 

@@ -32,11 +32,12 @@ bool ends_in_lone_backslash(const Field& field) {
 FieldSplitter::FieldSplitter(const LoadPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
                              ErrorPosition& position)
     : plan_(plan), columns_(columns), defaults_(defaults), position_(position),
-      default_size_(plan.has_default_marker ? plan.default_marker.size() : UINT32_MAX),
+      default_size_(plan.has_default_marker ? plan.default_marker.size() : unused_size),
       strips_quotes_(plan.dialect.format == Format::csv && !quotes_with_line_end(plan.dialect) &&
                      std::none_of(plan.fields.begin(), plan.fields.end(),
                                   [](const FieldPlan& field) { return field.force_null; })),
-      fields_(make_span<Field>(plan.fields.size() + 1)), ends_(make_span<FieldEnd>(field_ends_per_scan)) {
+      fields_(make_span<Field>(plan.fields.size() + 1)),
+      ends_(make_span<FieldEnd>(field_ends_per_scan + 2).subspan(1, field_ends_per_scan)) {
     std::span<const char> marker = plan.null_marker;
     bool forced = std::any_of(plan.fields.begin(), plan.fields.end(),
                               [](const FieldPlan& field) { return field.force_not_null; });
@@ -46,6 +47,8 @@ FieldSplitter::FieldSplitter(const LoadPlan& plan, TupleDesc columns, const Colu
         return;
     }
     plain_null_size_ = marker.size();
+    if (plan.dialect.format == Format::csv || std::find(marker.begin(), marker.end(), '\\') == marker.end())
+        unescaped_null_size_ = marker.size();
     plain_null_mask_ = (uint64{1} << marker.size() * BITS_PER_BYTE) - 1;
     std::memcpy(&plain_null_word_, marker.data(), marker.size());
 }
@@ -65,17 +68,28 @@ void FieldSplitter::begin(const Chunk& chunk, const char* data) {
     fault_ = Fault::none;
 
     // The header of an empty input is an empty row, of which the scanner sees nothing.
-    ends_[0] = FieldEnd::at(0, true, false);
+    ends_[0] = ends_[1] = FieldEnd::at(0, true, false);
     next_end_ = ends_.data();
     last_end_ = next_end_ + (chunk.size == 0 ? 1 : 0);
 }
 
-const FieldEnd* FieldSplitter::scan_more() {
-    std::size_t count = scanner_->next(ends_.data(), ends_.size());
+// Adds to the first "kept" entries.
+FieldEnd* FieldSplitter::scan_more(std::size_t kept) {
+    std::size_t count = scanner_->next(ends_.data() + kept, ends_.size() - kept);
     if (count == 0)
         elog(ERROR, "a chunk holds fewer rows than were counted");
-    last_end_ = ends_.data() + count;
+    last_end_ = ends_.data() + kept + count;
+    *last_end_ = FieldEnd::at(0, true, false);
     return ends_.data();
+}
+
+bool FieldSplitter::scan_rest_of_row() {
+    std::size_t kept = last_end_ - next_end_;
+    if (ends_.size() - kept < FieldScanner::min_capacity)
+        return false;
+    std::memmove(ends_.data(), next_end_, kept * sizeof(FieldEnd));
+    next_end_ = scan_more(kept);
+    return true;
 }
 
 // Markers are compared with the field as it was written.

@@ -11,16 +11,6 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-bool has_separators(Oid type, const Separators& separators) {
-    if (separators.are_standard())
-        return false;
-    ColumnKind kind = kind_of_type(type);
-    return kind == ColumnKind::number || (kind == ColumnKind::integer && separators.thousands_size > 0);
-}
-
-} // namespace
 
 RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
                        ErrorPosition& position)
@@ -28,7 +18,7 @@ RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDef
       position_(position), splitter_(plan, descriptor_, defaults, position),
       function_memory_(make_context("parallel_copy input functions")),
       all_columns_(make_span<Column>(plan.fields.size())), readers_(make_span<Reader>(descriptor_->natts)),
-      fast_(plan.kernel) {
+      fast_(plan.kernel), direct_(plan, descriptor_, splitter_, fast_) {
     bool binary = plan.dialect.format == Format::binary;
     for (std::size_t i = 0; i < all_columns_.size(); i++) {
         Column& column = all_columns_[i];
@@ -39,6 +29,7 @@ RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDef
         column.fast_type = fast_type_of(attribute->atttypid, attribute->atttypmod, binary);
         column.has_separators = has_separators(attribute->atttypid, plan.tolerance.separators);
         column.typmod = attribute->atttypmod;
+        counts_characters_ |= column.fast_type == FastType::bpchar;
         scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
     }
     look_up_functions();
@@ -63,6 +54,7 @@ void RowDecoder::expect(std::span<const FieldPlan> fields) {
     fields_ = fields;
     columns_ = all_columns_.subspan(fields.data() - plan_.fields.data(), fields.size());
     defaults_.expect(fields);
+    direct_.expect(fields, defaults_);
 }
 
 void RowDecoder::begin(const Chunk& chunk, const char* data) {
@@ -80,6 +72,9 @@ void RowDecoder::begin(const Chunk& chunk, const char* data) {
     bool has_marks = plan_.invalid_bytes == InvalidBytes::mark && has_marked_bytes({data, chunk.size});
     marked_encoding_ = has_marks ? std::optional(chunk.encoding) : std::nullopt;
     tolerant_ = has_marks || !plan_.tolerance.is_strict();
+    direct_.begin(!has_marks);
+    if (counts_characters_)
+        fast_.survey({data, chunk.size});
 
     binary_next_ = data;
     binary_end_ = data + chunk.size;
@@ -120,9 +115,7 @@ void RowDecoder::rehearse_row(Datum* values, bool* nulls) {
 }
 
 inline bool RowDecoder::is_blank_line() const {
-    std::string_view row = position_.row.value_or("");
-    return plan_.tolerance.skip_blank_lines &&
-           std::all_of(row.begin(), row.end(), [&](char byte) { return plan_.dialect.is_blank(byte); });
+    return plan_.tolerance.skip_blank_lines && plan_.dialect.is_blank(position_.row.value_or(""));
 }
 
 template <bool tolerant>

@@ -1,16 +1,11 @@
 #include "storage/tuple_former.hpp"
 
 extern "C" {
-#include "access/heaptoast.h"
 #include "catalog/pg_type.h"
 }
 
 namespace parallel_copy {
 namespace {
-
-void store_word(char* out, uint64 word) {
-    std::memcpy(out, &word, sizeof(word));
-}
 
 // Two overlapping moves cover each range of sizes, which beats a call for the short values that are usual.
 [[gnu::always_inline]] inline void copy_value(char* out, const char* value, std::size_t size) {
@@ -58,11 +53,11 @@ template <bool may_be_null>
         if (may_be_null && nulls[i])
             continue;
         const Column column = columns[i];
-        // Padding must be zero. This also clears what a whole datum left behind a narrower value.
-        store_word(out + offset, 0);
+        // This also clears what a whole datum left behind a narrower value.
+        clear_padding(out + offset);
         std::size_t aligned = (offset + column.alignment_mask) & ~std::size_t{column.alignment_mask};
         if (column.kind == Kind::by_value) {
-            store_word(out + aligned, values[i]);
+            std::memcpy(out + aligned, &values[i], sizeof(Datum));
             offset = aligned + column.size;
             continue;
         }
@@ -93,7 +88,7 @@ template <bool may_be_null>
         copy_value(out + offset, value, size);
         offset += size;
     }
-    store_word(out + offset, 0);
+    clear_padding(out + offset);
     infomask |= flags;
     return offset;
 }
@@ -104,7 +99,8 @@ std::size_t DataLayout::fill(const Datum* values, const bool* nulls, char* out, 
                             : fill_columns<false>(values, nulls, out, limit, infomask);
 }
 
-TupleFormer::TupleFormer(TupleDesc columns, TupleStamp stamp) : columns_(columns), layout_(columns) {
+TupleFormer::TupleFormer(TupleDesc columns, TupleStamp stamp)
+    : columns_(columns), layout_(columns), largest_header_(header_size(true)) {
     auto* header = reinterpret_cast<HeapTupleHeader>(header_.data());
     header->t_infomask = HEAP_XMAX_INVALID;
     HeapTupleHeaderSetNatts(header, columns->natts);
@@ -120,16 +116,13 @@ inline bool TupleFormer::has_nulls(const bool* nulls) const {
     return std::memchr(nulls, 1, layout_.column_count()) != nullptr;
 }
 
-inline HeapTupleHeader TupleFormer::start_tuple(char* out, bool has_nulls) const {
-    auto* tuple = reinterpret_cast<HeapTupleHeader>(out);
-    std::memcpy(out, header_.data(), header_.size());
-    if (has_nulls) {
-        tuple->t_infomask |= HEAP_HASNULL;
-        tuple->t_hoff = header_size(true);
-        for (std::size_t offset = header_.size(); offset < tuple->t_hoff; offset += sizeof(uint64))
-            store_word(out + offset, 0);
-    }
-    return tuple;
+void TupleFormer::mark_nulls(HeapTupleHeader tuple, std::span<const uint16> null_columns) const {
+    std::size_t count = layout_.column_count();
+    std::memset(tuple->t_bits, UINT8_MAX, count / BITS_PER_BYTE);
+    if (count % BITS_PER_BYTE != 0)
+        tuple->t_bits[count / BITS_PER_BYTE] = (1 << count % BITS_PER_BYTE) - 1;
+    for (uint16 column : null_columns)
+        tuple->t_bits[column / BITS_PER_BYTE] &= ~(1 << column % BITS_PER_BYTE);
 }
 
 std::size_t TupleFormer::form(const Datum* values, const bool* nulls, char* out) const {

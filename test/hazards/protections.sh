@@ -17,6 +17,11 @@ protection no_decoded_trials scenarios test_logical_replication.Subscribers.test
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
     storage/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'
+protection evicted_pages_of_others scenarios \
+    test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
+    storage/page_writer.cpp 'state == PageState::zeros ?' 'state != PageState::cached ?'
+protection zero_padding regress direct_rows \
+    rows/direct_decoder.cpp '        clear_padding(out);' ''
 protection all_visible_pages scenarios test_standby.Standby.test_replay_gives_the_same_pages \
     storage/page_writer.cpp 'is_new || freeze_ || !PageIsAllVisible(page)' 'true'
 protection frozen_map regress freeze \
