@@ -13,7 +13,4 @@ std::span<const TargetColumn> describe_columns(Relation target, std::span<const 
 
 DateOrder current_date_order();
 
-// Whether the separators apply to values of the type.
-bool has_separators(Oid type, const Separators& separators);
-
 } // namespace parallel_copy

@@ -29,6 +29,12 @@ std::size_t room_for(const BTDedupStateData& pending) {
     return MAXALIGN(pending.basetupsize + addresses) + sizeof(ItemIdData);
 }
 
+// The server merges only what was on one page, and asserts that the space saved is less than that.
+void add_pending(Page page, BTDedupStateData& pending) {
+    pending.phystupsize = std::min<Size>(pending.phystupsize, BLCKSZ);
+    _bt_dedup_finish_pending(page, &pending);
+}
+
 // The halves of a split are no root, and have no item marked as dead.
 void begin_half(Page half, Page original) {
     _bt_pageinit(half, BLCKSZ);
@@ -115,11 +121,11 @@ std::size_t LeafSplitter::pack(Page left) {
         if (room_for(*pending_) + space_for(tuple) + kept_free > PageGetExactFreeSpace(left))
             break;
         if (!shares_key || !_bt_dedup_save_htid(pending_, tuple)) {
-            _bt_dedup_finish_pending(left, pending_);
+            add_pending(left, *pending_);
             _bt_dedup_start_pending(pending_, tuple, InvalidOffsetNumber);
         }
     }
-    _bt_dedup_finish_pending(left, pending_);
+    add_pending(left, *pending_);
     return count;
 }
 

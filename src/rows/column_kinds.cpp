@@ -51,11 +51,4 @@ DateOrder current_date_order() {
                                           : DateOrder::mdy;
 }
 
-bool has_separators(Oid type, const Separators& separators) {
-    if (separators.are_standard())
-        return false;
-    ColumnKind kind = kind_of_type(type);
-    return kind == ColumnKind::number || (kind == ColumnKind::integer && separators.thousands_size > 0);
-}
-
 } // namespace parallel_copy
