@@ -34,6 +34,7 @@ CALL check_pages('INDEX (k, i)', 'i % 7');
 CALL check_pages('INDEX (k)', '1', 200000);
 CALL check_pages('INDEX (k)', 'i % 5', 200000);
 CALL check_pages('INDEX (k)', 'md5((i % 3000)::text)');
+CALL check_pages('INDEX (k)', 'md5((i % 30)::text)');
 CALL check_pages('INDEX (k) WITH (deduplicate_items = off)', 'i % 50');
 CALL check_pages('INDEX (k)', 'round(i % 50, i % 3)');
 CALL check_pages('UNIQUE INDEX (k)', 'CASE WHEN i % 10 = 0 THEN i END', 100000);
@@ -52,6 +53,17 @@ CALL check_pages('INDEX (k)', 'i % 20', 100000, 'SELECT generate_series(1, 9000)
 
 -- Large enough for ranges of their own, and in the order that suits stock COPY best.
 CALL check_pages('INDEX (k)', 'lpad(i::text, 5) || noise(i % 2, 450)', 6000);
+
+-- Pages that were added in vain are free for later keys.
+CREATE EXTENSION pgstattuple;
+CREATE TABLE t (k text COLLATE "C");
+CREATE INDEX tested ON t (k);
+CALL write_rows('SELECT rpad(least(i, 15200)::text, 400) FROM generate_series(10001, 16000) i');
+COPY t FROM :input (parallel 1);
+SELECT deleted_pages > 0 AS has_spare_pages FROM pgstatindex('tested');
+INSERT INTO t SELECT rpad(i::text, 400) FROM generate_series(20001, 21000) i;
+SELECT deleted_pages, bt_index_parent_check('tested', true, true) FROM pgstatindex('tested');
+DROP TABLE t;
 
 -- Wherever the ranges of the keys are cut, the first duplicate in the input is the one reported.
 CREATE TABLE t (k int UNIQUE);

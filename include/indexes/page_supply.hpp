@@ -13,13 +13,14 @@ class PageSupply {
 public:
     PageSupply(Relation index, Relation table) : index_(index), table_(table) {}
 
-    // Returns an empty page, locked for writing. About "to_come" more will be needed.
+    // Returns a page to overwrite, and its lock. About "to_come" more will be needed.
     Buffer take(std::size_t to_come);
-    // Leaves the spare pages to the free space map.
+    // Frees the spare pages, as if VACUUM had deleted them.
     void close();
 
 private:
     bool stock_up(std::size_t to_come);
+    Buffer claim_next();
 
     Relation index_;
     Relation table_;

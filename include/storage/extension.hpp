@@ -14,9 +14,10 @@ struct BlockRange {
     BlockNumber count;
 };
 
-inline constexpr std::size_t max_cached_extension = 64;
+inline constexpr BlockNumber max_cached_extension = 64;
 
-// Adds up to "most" zeroed blocks, and at least one, and puts them in the cache outside any ring.
+// Adds at least one zeroed block, and no more than "most" or the limit above, and puts them in the cache
+// outside any ring.
 BlockRange extend_cached(Relation relation, BlockNumber most);
 
 } // namespace parallel_copy

@@ -38,7 +38,7 @@ BlockNumber extend_heap(Relation heap, BlockNumber count, BufferRing* buffers) {
 }
 
 BlockRange extend_cached(Relation relation, BlockNumber most) {
-    Assert(most <= max_cached_extension);
+    most = std::min(most, max_cached_extension);
 #if PG_VERSION_NUM >= 160000
     // This finds the buffers, and writes out what they held, before it takes the lock.
     std::array<Buffer, max_cached_extension> buffers{};
