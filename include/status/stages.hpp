@@ -1,35 +1,11 @@
-// Where a process's time goes.
+// The names of the stages, and the clock that divides a process's time among them.
 #pragma once
 
 #include "server/postgres.hpp"
 
+#include "timing/process_times.hpp"
+
 namespace parallel_copy {
-
-enum class Stage : uint8 {
-    setup,
-    read,
-    sequences,
-    parse,
-    heap,
-    exclusive,
-    write_back,
-    index_keys,
-    index_sort,
-    index_merge,
-    finish,
-    foreign_keys,
-    triggers,
-    // Waits.
-    input_wait,
-    worker_wait,
-    claim,
-    turn_wait,
-    heap_wait,
-    leader_wait,
-    count,
-};
-
-inline constexpr std::size_t stage_count = static_cast<std::size_t>(Stage::count);
 
 struct StageInfo {
     const char* key; // For the debug message.
@@ -41,20 +17,8 @@ const StageInfo& info_of(Stage stage);
 // What pg_stat_activity shows during the wait.
 uint32 wait_event_for(Stage stage);
 
-// In nanoseconds. Each moment counts for one stage.
-struct ProcessTimes {
-    std::array<uint64, stage_count> stages{};
-    uint64 cpu = 0;
-
-    // Of this process since it began.
-    static ProcessTimes now();
-
-    uint64 operator[](Stage stage) const { return stages[static_cast<std::size_t>(stage)]; }
-    uint64 total() const { return std::accumulate(stages.begin(), stages.end(), uint64{0}); }
-    uint64 waiting() const;
-    ProcessTimes& operator+=(const ProcessTimes& other);
-    ProcessTimes since(const ProcessTimes& start) const;
-};
+// Of this process since it began.
+ProcessTimes times_so_far();
 
 // Returns the stage before.
 Stage enter_stage(Stage stage);

@@ -105,7 +105,7 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     debug_query_string = static_cast<char*>(shm_toc_lookup(contents, key_statement_text, false));
     pgstat_report_activity(STATE_RUNNING, debug_query_string);
     InstrStartParallelQuery();
-    ProcessTimes start = ProcessTimes::now();
+    ProcessTimes start = times_so_far();
 
     Exchange* exchange =
         Exchange::attach(*static_cast<dsm_handle*>(shm_toc_lookup(contents, key_exchange_handle, false)));
@@ -116,7 +116,7 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     WorkerUsage& usage =
         static_cast<WorkerUsage*>(shm_toc_lookup(contents, key_usage, false))[ParallelWorkerNumber];
     InstrEndParallelQuery(&usage.buffers, &usage.wal);
-    exchange->worker_times[ParallelWorkerNumber] += ProcessTimes::now().since(start);
+    exchange->worker_times[ParallelWorkerNumber] += times_so_far().since(start);
     exchange->shared->transaction_flags |= MyXactFlags;
     leader.send(Message::finished);
     exchange->detach();

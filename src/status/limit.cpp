@@ -1,17 +1,11 @@
-// Tells from a load's times what held it back. The first cause that accounts for a good part of them is
-// named.
+// Words what held a load back, and the remedy.
 #include "status/load_record.hpp"
 
 #include "server/machine.hpp"
+#include "timing/bottleneck.hpp"
 
 namespace parallel_copy {
 namespace {
-
-constexpr double good_part = 0.35;
-
-bool exceeds(uint64 part, double share, uint64 whole) {
-    return static_cast<double>(part) > share * static_cast<double>(whole);
-}
 
 const char* limit_without_workers(const LoadRecord& load) {
     if (load.obstacle)
@@ -24,68 +18,52 @@ const char* limit_without_workers(const LoadRecord& load) {
     return "One process did all the work; give the option parallel a number above 0.";
 }
 
-const char* limit_in_leader(const LoadRecord& load) {
-    const ProcessTimes& leader = load.leader;
-    auto dominates = [&](Stage stage) { return exceeds(leader[stage], good_part, leader.total()); };
-    if (dominates(Stage::input_wait))
+const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
+    switch (bottleneck) {
+    case Bottleneck::input:
         return "The client or program could not deliver the input faster; no setting helps, but a file on "
                "the server would.";
-    if (dominates(Stage::triggers))
+    case Bottleneck::triggers:
         return "Triggers ran in the leader alone; disable those that the load can do without, or set "
                "session_replication_role to replica.";
-    if (dominates(Stage::foreign_keys))
+    case Bottleneck::foreign_keys:
         return "The leader alone looked up the foreign keys; raise shared_buffers until the parents' indexes "
                "fit.";
-    if (dominates(Stage::finish))
+    case Bottleneck::single_rows:
         return "The leader alone handled conflicts or filled indexes row by row; no setting helps, and "
                "parallel_copy.explain() names the cause.";
-    return nullptr;
-}
-
-const char* limit_in_feeding(const LoadRecord& load, const ProcessTimes& workers) {
-    const ProcessTimes& leader = load.leader;
-    uint64 starved = workers[Stage::claim] + workers[Stage::leader_wait];
-    uint64 feeding = leader[Stage::read] + leader[Stage::sequences];
-    if (!exceeds(starved, good_part, workers.total()) || !exceeds(feeding, good_part, leader.total()))
-        return nullptr;
-    if (leader[Stage::sequences] > leader[Stage::read])
+    case Bottleneck::sequences:
         return "Workers waited for the leader to draw sequence values; raise CACHE with ALTER SEQUENCE.";
-    if (load.is_compressed)
+    case Bottleneck::decompression:
         return "Workers waited for the leader to decompress the input; no setting helps, but zstd and lz4 "
                "are faster than gzip.";
-    return "Workers waited for the leader to read the input; no setting helps, but a faster disk or input "
-           "in the database's encoding would.";
-}
-
-const char* limit_in_workers(const LoadRecord& load, const ProcessTimes& workers) {
-    uint64 elapsed = load.leader.total();
-    uint64 busy = workers.total() - workers.waiting();
-    bool uses_all_cores = exceeds(workers.cpu + load.leader.cpu, 0.75, elapsed * core_count());
-    uint64 index_time = workers[Stage::index_sort] + workers[Stage::index_merge];
-
-    if (exceeds(workers[Stage::setup] + load.leader[Stage::setup], 0.5, elapsed * (load.workers.size() + 1)))
+    case Bottleneck::reading:
+        return "Workers waited for the leader to read the input; no setting helps, but a faster disk or "
+               "input in the database's encoding would.";
+    case Bottleneck::start_up:
         return "Starting the workers took most of the time; raise parallel_copy.min_input_size.";
-    if (exceeds(index_time, good_part, busy) && load.keys_were_spilled)
+    case Bottleneck::sort_memory:
         return "Index keys were sorted in many runs; raise maintenance_work_mem.";
-    if (!uses_all_cores && load.workers.size() <= core_count() &&
-        exceeds(busy - std::min(busy, workers.cpu), good_part, busy))
+    case Bottleneck::disk:
         return "Workers waited for the disk or for a busy processor; raise wal_buffers and max_wal_size, or "
                "put the WAL on a faster disk.";
-    if (uses_all_cores || load.workers.size() >= core_count())
+    case Bottleneck::cores:
         return psprintf(
             "The machine's %zu cores were the limit; a higher number for parallel would not help.",
             core_count());
-    if (std::ssize(load.workers) < load.workers_wanted)
+    case Bottleneck::workers_not_started:
         return psprintf(
             "Only %zu of %d workers could be started; raise max_parallel_workers and max_worker_processes.",
             load.workers.size(), load.workers_wanted);
-    if (exceeds(workers[Stage::turn_wait] + workers[Stage::heap_wait], good_part, workers.total()))
+    case Bottleneck::turns:
         return "Workers waited for each other to extend the table; raise parallel_copy.chunk_size.";
-    if (exceeds(workers[Stage::index_merge], good_part, busy) &&
-        !exceeds(busy, 0.75, elapsed * load.workers.size()))
+    case Bottleneck::one_index:
         return "Some workers filled an index while the others had finished; no setting helps, but creating "
                "the largest after the load would.";
-    return "The workers were busy throughout; give the option parallel a higher number.";
+    case Bottleneck::workers_asked_for:
+        return "The workers were busy throughout; give the option parallel a higher number.";
+    }
+    pg_unreachable();
 }
 
 } // namespace
@@ -93,14 +71,19 @@ const char* limit_in_workers(const LoadRecord& load, const ProcessTimes& workers
 const char* describe_limit(const LoadRecord& load) {
     if (!load.completed)
         return "The load failed, or is still running.";
-    bool is_serial_by_choice = load.workers.empty() && !load.obstacle && !load.is_small;
-    if (const char* limit = !load.workers.empty() || is_serial_by_choice ? limit_in_leader(load) : nullptr)
-        return limit;
-    if (load.workers.empty())
-        return limit_without_workers(load);
-    ProcessTimes workers = load.all_workers();
-    const char* limit = limit_in_feeding(load, workers);
-    return limit != nullptr ? limit : limit_in_workers(load, workers);
+    if (!load.workers.empty())
+        return describe(find_bottleneck({.leader = load.leader,
+                                         .workers = load.all_workers(),
+                                         .worker_count = load.workers.size(),
+                                         .workers_wanted = static_cast<std::size_t>(load.workers_wanted),
+                                         .cores = core_count(),
+                                         .is_compressed = load.is_compressed,
+                                         .keys_were_spilled = load.keys_were_spilled}),
+                        load);
+
+    std::optional<Bottleneck> bottleneck = find_bottleneck_in_leader(load.leader);
+    return bottleneck && !load.obstacle && !load.is_small ? describe(*bottleneck, load)
+                                                          : limit_without_workers(load);
 }
 
 } // namespace parallel_copy

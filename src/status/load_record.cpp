@@ -25,14 +25,14 @@ void replace_kept(const LoadRecord& record) {
 
 } // namespace
 
-LoadRecord::LoadRecord(Relation target) : table(target->rd_rel->relname), start(ProcessTimes::now()) {
+LoadRecord::LoadRecord(Relation target) : table(target->rd_rel->relname), start(times_so_far()) {
     replace_kept(*this);
 }
 
 void LoadRecord::keep(uint64 row_count) {
     completed = true;
     rows = row_count;
-    leader = ProcessTimes::now().since(start);
+    leader = times_so_far().since(start);
     replace_kept(*this);
 }
 
@@ -51,7 +51,7 @@ void LoadRecord::log_times() const {
     if (!message_level_is_interesting(DEBUG1))
         return;
     auto milliseconds = [](uint64 nanoseconds) { return static_cast<double>(nanoseconds) / 1e6; };
-    ProcessTimes sum = ProcessTimes::now().since(start);
+    ProcessTimes sum = times_so_far().since(start);
     uint64 leader_cpu = sum.cpu;
     sum += all_workers();
 

@@ -66,27 +66,10 @@ Stage enter_stage(Stage stage) {
     return std::exchange(current, stage);
 }
 
-ProcessTimes ProcessTimes::now() {
+ProcessTimes times_so_far() {
     enter_stage(current);
     elapsed.cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
     return elapsed;
-}
-
-uint64 ProcessTimes::waiting() const {
-    return std::accumulate(stages.begin() + static_cast<int>(Stage::input_wait), stages.end(), uint64{0});
-}
-
-ProcessTimes& ProcessTimes::operator+=(const ProcessTimes& other) {
-    std::transform(stages.begin(), stages.end(), other.stages.begin(), stages.begin(), std::plus());
-    cpu += other.cpu;
-    return *this;
-}
-
-ProcessTimes ProcessTimes::since(const ProcessTimes& start) const {
-    ProcessTimes difference{.cpu = cpu - start.cpu};
-    std::transform(stages.begin(), stages.end(), start.stages.begin(), difference.stages.begin(),
-                   std::minus());
-    return difference;
 }
 
 } // namespace parallel_copy
