@@ -28,6 +28,22 @@ def locks(holder):
         WHERE {holder} ORDER BY 1, 2"""
 
 
+class SmallLockTable(SharedServer):
+    settings = {"max_locks_per_transaction": 10, "max_connections": 10}
+
+    def test_stock_loads_a_table_with_too_many_partitions_to_lock(self):
+        self.sql("""CREATE TABLE t (id int, note text) PARTITION BY LIST (id);
+            SELECT format('CREATE TABLE t%1$s PARTITION OF t FOR VALUES IN (%1$s)', n)
+            FROM generate_series(0, 199) n \\gexec""")
+        self.addCleanup(self.sql, "SELECT 'DROP TABLE t' || generate_series(0, 199) \\gexec")
+        result = self.cluster.execute(f"""SET parallel_copy.on_fallback = notice; BEGIN;
+            {self.copy_from_file("t", PARALLEL, lines([3, 4]))};
+            SELECT count(*) FROM pg_locks WHERE relation::regclass::text ~ '^t[0-9]';
+            COMMIT; SELECT id FROM t3 UNION ALL SELECT id FROM t4""")
+        self.assertIn("its partitions need too many locks", result.messages)
+        self.assertEqual(result.output.split(), ["2", "3", "4"])
+
+
 class Locks(SharedServer):
     settings = {"max_prepared_transactions": 2}
 
