@@ -12,7 +12,7 @@ class DirectDecoder {
 public:
     DirectDecoder(const LoadPlan& plan, TupleDesc columns, FieldSplitter& splitter, FastValues& fast);
 
-    void expect(std::span<const FieldPlan> fields, const ColumnDefaults& defaults);
+    void expect(std::span<const FieldColumn> fields, const ColumnDefaults& defaults);
     // Call for each chunk.
     void begin(bool chunk_is_suitable);
 
@@ -53,10 +53,10 @@ private:
     bool (DirectDecoder::*decode_)(TupleData&, char*) = &DirectDecoder::decode_portably;
     std::span<Column> columns_;
     std::span<uint16> null_columns_;
-    std::span<const FieldPlan> fields_;
+    std::span<const FieldColumn> fields_;
     bool passes_over_fields_ = false;
-    bool is_strict_ = true;
-    std::size_t longest_row_ = 0; // 0 if the table and these fields rule out every row.
+    bool is_strict_;
+    bool is_possible_ = false; // With this table and these fields.
     int credit_ = 0;
     Array<char> number_;
 };

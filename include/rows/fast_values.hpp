@@ -37,6 +37,14 @@ enum class FastType : uint8 {
     bytea,
 };
 
+// The column that a field of the input goes to.
+struct FieldColumn {
+    FastType fast_type;
+    bool has_separators;
+    AttrNumber index; // From 0. Negative for a field that is passed over.
+    int32 typmod;
+};
+
 FastType fast_type_of(Oid type, int32 typmod, bool binary);
 
 // The room that a value needs beyond the size of its field.

@@ -42,13 +42,6 @@ public:
     void report_skipped_row(MessageSink& leader) const;
 
 private:
-    struct Column {
-        FastType fast_type;
-        bool has_separators;
-        AttrNumber index; // From 0. Negative for a field that is passed over.
-        int32 typmod;
-    };
-
     struct Reader {
         FmgrInfo function;
         Oid parameter;
@@ -81,9 +74,9 @@ private:
     bool counts_characters_ = false;     // For every value of some column.
     std::optional<int> marked_encoding_; // If the chunk has invalid bytes.
     std::span<const FieldPlan> fields_;
-    std::span<Column> all_columns_; // For each field of the plan.
-    std::span<Column> columns_;     // For those of the current file.
-    std::span<Reader> readers_;     // By column.
+    std::span<FieldColumn> all_columns_; // For each field of the plan.
+    std::span<FieldColumn> columns_;     // For those of the current file.
+    std::span<Reader> readers_;          // By column.
     std::size_t scratch_overhead_ = 4 * input_padding;
     Array<char> scratch_;
     Array<char> number_;

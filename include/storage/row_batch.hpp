@@ -40,7 +40,7 @@ public:
     }
     void add(const LeafWriter& leaf, const TupleData& data, uint64 line) {
         HeapTupleHeader tuple = leaf.former.add_header(data);
-        memory_.commit(leaf.former.header_size(true) + data.size);
+        memory_.commit(leaf.former.largest_header() + data.size);
         rows_.push({tuple, static_cast<uint32>(tuple->t_hoff + data.size), leaf.number, line});
     }
 

@@ -98,6 +98,7 @@ public:
         return tuple;
     }
 
+    std::size_t largest_header() const { return largest_header_; }
     std::size_t header_size(bool has_nulls) const {
         return MAXALIGN(SizeofHeapTupleHeader + (has_nulls ? BITMAPLEN(layout_.column_count()) : 0));
     }

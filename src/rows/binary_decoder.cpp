@@ -18,7 +18,7 @@ void RowDecoder::decode_binary_row(Datum* values, bool* nulls) {
 
     char* scratch = scratch_.data();
     for (int i = 0; i < count; i++) {
-        const Column column = columns_[i];
+        const FieldColumn column = columns_[i];
         auto size = load_big_endian<int32>(binary_next_);
         binary_next_ += sizeof(int32);
         std::ptrdiff_t available = binary_end_ - binary_next_;

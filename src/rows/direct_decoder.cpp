@@ -1,7 +1,5 @@
 #include "rows/direct_decoder.hpp"
 
-#include "rows/column_kinds.hpp"
-
 extern "C" {
 #include "catalog/pg_type.h"
 }
@@ -29,7 +27,8 @@ static_assert(ALIGNOF_SHORT == sizeof(int16) && ALIGNOF_INT == sizeof(int32) &&
 DirectDecoder::DirectDecoder(const LoadPlan& plan, TupleDesc columns, FieldSplitter& splitter,
                              FastValues& fast)
     : plan_(plan), descriptor_(columns), splitter_(splitter), fast_(fast),
-      columns_(make_span<Column>(columns->natts)), null_columns_(make_span<uint16>(columns->natts)) {
+      columns_(make_span<Column>(columns->natts)), null_columns_(make_span<uint16>(columns->natts)),
+      is_strict_(plan.tolerance.is_strict()) {
 #ifdef __x86_64__
     if (plan.kernel != Kernel::scalar && kernel_supported(Kernel::avx2))
         decode_ = &DirectDecoder::decode_with_avx2;
@@ -38,48 +37,40 @@ DirectDecoder::DirectDecoder(const LoadPlan& plan, TupleDesc columns, FieldSplit
         number_.reserve(longest_direct_row + 2 * input_padding);
 }
 
-void DirectDecoder::expect(std::span<const FieldPlan> fields, const ColumnDefaults& defaults) {
+void DirectDecoder::expect(std::span<const FieldColumn> fields, const ColumnDefaults& defaults) {
     fields_ = fields;
-    passes_over_fields_ = std::any_of(fields.begin(), fields.end(), [](const FieldPlan& field) {
-        return field.attribute == InvalidAttrNumber;
-    });
-    is_strict_ = plan_.tolerance.is_strict() && !passes_over_fields_;
-    longest_row_ = 0;
+    passes_over_fields_ = false;
+    is_possible_ = false;
     if (plan_.dialect.format == Format::binary || !splitter_.has_plain_markers() || fields.empty() ||
         fields.size() >= no_field)
         return;
 
-    for (int i = 0; i < descriptor_->natts; i++)
-        columns_[i] = {.is_required = TupleDescAttr(descriptor_, i)->attnotnull, .field = no_field};
-    for (std::size_t number = 0; number < fields.size(); number++) {
-        if (fields[number].attribute != InvalidAttrNumber)
-            columns_[fields[number].attribute - 1].field = number;
+    std::fill(columns_.begin(), columns_.end(), Column{.field = no_field});
+    std::size_t room = longest_direct_row + 4 * input_padding;
+    for (const FieldColumn& field : fields) {
+        passes_over_fields_ |= field.index < 0;
+        if (field.index >= 0)
+            columns_[field.index] = {.type = field.fast_type,
+                                     .has_separators = field.has_separators,
+                                     .field = static_cast<uint16>(&field - fields.data()),
+                                     .typmod = field.typmod};
+        room += scratch_overhead(field.fast_type, field.typmod);
     }
 
-    std::size_t room = longest_direct_row + 4 * input_padding;
     for (int i = 0; i < descriptor_->natts; i++) {
-        Column& column = columns_[i];
         Form_pg_attribute attribute = TupleDescAttr(descriptor_, i);
-        if (column.field == no_field) {
-            if (column.is_required || defaults.has_default(attribute->attnum))
-                return;
-            continue;
-        }
-        column.type = fast_type_of(attribute->atttypid, attribute->atttypmod, false);
-        column.has_separators = has_separators(attribute->atttypid, plan_.tolerance.separators);
-        column.typmod = attribute->atttypmod;
-        room += scratch_overhead(column.type, column.typmod);
+        columns_[i].is_required = attribute->attnotnull;
         // FastValues gives short headers, which plain storage forbids.
-        if (column.type == FastType::none ||
-            (attribute->attlen == -1 && attribute->attstorage == TYPSTORAGE_PLAIN))
+        bool is_plain = attribute->attlen == -1 && attribute->attstorage == TYPSTORAGE_PLAIN;
+        if (columns_[i].field == no_field ? defaults.has_default(attribute->attnum)
+                                          : columns_[i].type == FastType::none || is_plain)
             return;
     }
-    if (room <= TupleData::room)
-        longest_row_ = longest_direct_row;
+    is_possible_ = room <= TupleData::room;
 }
 
 void DirectDecoder::begin(bool chunk_is_suitable) {
-    credit_ = chunk_is_suitable && longest_row_ > 0 ? first_credit : 0;
+    credit_ = chunk_is_suitable && is_possible_ ? first_credit : 0;
 }
 
 // Whether the options accept the row's shape. Fields that no column reads may still hold faults and lines.
@@ -93,7 +84,7 @@ bool DirectDecoder::forgives(RowEnds row, char* scratch) {
         return false;
 
     for (std::size_t number = passes_over_fields_ ? 0 : expected; number < row.count; number++) {
-        if (number >= expected || fields_[number].attribute == InvalidAttrNumber)
+        if (number >= expected || fields_[number].index < 0)
             splitter_.read_field(row, number, scratch);
     }
     return true;
@@ -145,14 +136,16 @@ bool DirectDecoder::forgives(RowEnds row, char* scratch) {
         return varlena(FastType::varchar);
     case FastType::bpchar:
         return varlena(FastType::bpchar);
-    default:
-        return false;
+    case FastType::bytea:
+    case FastType::none:
+        break;
     }
+    return false;
 }
 
 [[gnu::always_inline]] inline bool DirectDecoder::decode(TupleData& data, char* scratch) {
     const RowEnds row = splitter_.peek_row();
-    if (row.count == 0 || row.text.size() > longest_row_)
+    if (row.count == 0 || row.text.size() > longest_direct_row)
         return false;
     auto decline = [&] { return splitter_.unread_row(row), false; };
     if (is_strict_ ? row.count != fields_.size() : !forgives(row, scratch))

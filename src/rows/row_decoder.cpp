@@ -11,17 +11,28 @@ extern "C" {
 }
 
 namespace parallel_copy {
+namespace {
+
+bool has_separators(Oid type, const Separators& separators) {
+    if (separators.are_standard())
+        return false;
+    ColumnKind kind = kind_of_type(type);
+    return kind == ColumnKind::number || (kind == ColumnKind::integer && separators.thousands_size > 0);
+}
+
+} // namespace
 
 RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
                        ErrorPosition& position)
     : plan_(plan), descriptor_(RelationGetDescr(executor.relation())), defaults_(defaults),
       position_(position), splitter_(plan, descriptor_, defaults, position),
       function_memory_(make_context("parallel_copy input functions")),
-      all_columns_(make_span<Column>(plan.fields.size())), readers_(make_span<Reader>(descriptor_->natts)),
-      fast_(plan.kernel), direct_(plan, descriptor_, splitter_, fast_) {
+      all_columns_(make_span<FieldColumn>(plan.fields.size())),
+      readers_(make_span<Reader>(descriptor_->natts)), fast_(plan.kernel),
+      direct_(plan, descriptor_, splitter_, fast_) {
     bool binary = plan.dialect.format == Format::binary;
     for (std::size_t i = 0; i < all_columns_.size(); i++) {
-        Column& column = all_columns_[i];
+        FieldColumn& column = all_columns_[i];
         column.index = static_cast<AttrNumber>(plan.fields[i].attribute - 1);
         if (column.index < 0)
             continue;
@@ -40,7 +51,7 @@ RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDef
 void RowDecoder::look_up_functions() {
     MemoryContextReset(function_memory_);
     auto* look_up = plan_.dialect.format == Format::binary ? getTypeBinaryInputInfo : getTypeInputInfo;
-    for (const Column& column : all_columns_) {
+    for (const FieldColumn& column : all_columns_) {
         if (column.index < 0)
             continue;
         Oid function = InvalidOid;
@@ -54,7 +65,7 @@ void RowDecoder::expect(std::span<const FieldPlan> fields) {
     fields_ = fields;
     columns_ = all_columns_.subspan(fields.data() - plan_.fields.data(), fields.size());
     defaults_.expect(fields);
-    direct_.expect(fields, defaults_);
+    direct_.expect(columns_, defaults_);
 }
 
 void RowDecoder::begin(const Chunk& chunk, const char* data) {
@@ -122,7 +133,7 @@ template <bool tolerant>
 inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
     char* after_fields = scratch_.data();
     std::size_t count = splitter_.split_row(after_fields);
-    const std::span<const Column> columns = columns_;
+    const std::span<const FieldColumn> columns = columns_;
     if (tolerant && marked_encoding_ && has_marked_bytes(row_text()))
         raise_marked_bytes(row_text(), *marked_encoding_);
     if (tolerant && is_blank_line())
@@ -139,7 +150,7 @@ inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
     const Field* fields = splitter_.fields();
     for (std::size_t i = 0; i < count; i++) {
         const Field field = fields[i];
-        const Column column = columns[i];
+        const FieldColumn column = columns[i];
         if (tolerant && column.index < 0)
             continue;
         if (likely(field.kind == Field::value)) {
@@ -166,7 +177,7 @@ inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
 
 bool RowDecoder::decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values,
                                bool* nulls) {
-    const Column& column = columns_[number];
+    const FieldColumn& column = columns_[number];
     number_.reserve(field.size + 2 * input_padding);
     std::size_t size = standardise_number(field.text, field.size, plan_.tolerance.separators, number_.data());
     if (likely(size != misplaced_separator)) {
@@ -189,7 +200,7 @@ bool RowDecoder::decode_number(std::size_t number, const Field& field, char*& sc
 bool RowDecoder::pad_row(std::size_t count, Datum* values, bool* nulls) {
     if (!plan_.tolerance.pad_missing_fields) {
         auto missing = std::find_if(columns_.begin() + static_cast<std::ptrdiff_t>(count), columns_.end(),
-                                    [](const Column& column) { return column.index >= 0; });
+                                    [](const FieldColumn& column) { return column.index >= 0; });
         if (missing == columns_.end())
             raise_bad_format("row has fewer fields than the header",
                              "To load such rows, give missing_fields pad.");
@@ -198,7 +209,7 @@ bool RowDecoder::pad_row(std::size_t count, Datum* values, bool* nulls) {
     }
 
     for (std::size_t i = count; i < columns_.size(); i++) {
-        const Column& column = columns_[i];
+        const FieldColumn& column = columns_[i];
         if (column.fast_type != FastType::none)
             nulls[column.index] = true;
         else if (column.index >= 0 && !call_input_function(i, {"", 0, Field::null}, "", values, nulls))
@@ -223,7 +234,7 @@ bool RowDecoder::skip_row(std::size_t number, const Field& field) {
 // Nulls go to the function too, as a domain may refuse them.
 bool RowDecoder::call_input_function(std::size_t number, const Field& field, std::string_view text,
                                      Datum* values, bool* nulls) {
-    const Column& column = columns_[number];
+    const FieldColumn& column = columns_[number];
     Reader& reader = readers_[column.index];
     point_at(number, field);
 
