@@ -12,6 +12,7 @@ namespace parallel_copy {
 class ByteLog {
 public:
     void append(std::span<const char> bytes);
+    void append_tuple(HeapTuple tuple) { append({reinterpret_cast<char*>(tuple->t_data), tuple->t_len}); }
     // The first call ends the writing. Returns false at the end, after which the log is empty again.
     bool read(void* bytes, std::size_t size);
     // The slot may point into "memory".

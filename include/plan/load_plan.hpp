@@ -139,6 +139,7 @@ struct LoadPlan {
     bool survives_bad_values() const { return skip_bad_rows || rejects_rows; }
     // Whether each row's constraints decide its fate before the next row's, and not the fate of the load.
     bool settles_rows() const { return rejects_rows || on_conflict != OnConflict::none; }
+    bool settles_duplicates_in(const IndexPlan& index) const { return index.unique && settles_rows(); }
     std::span<const ForeignKeyPlan> foreign_keys_of(const LeafPlan& leaf) const {
         return foreign_keys.subspan(leaf.foreign_keys.first, leaf.foreign_keys.end - leaf.foreign_keys.first);
     }

@@ -53,7 +53,7 @@ void Settlement::withdraw(const RowAddress& suspect) {
         return;
     HeapTuple row = take_back(suspect);
     suspects_.append(bytes_of(LeaderRow{suspect.line, row->t_len, suspect.leaf}));
-    suspects_.append({reinterpret_cast<char*>(row->t_data), row->t_len});
+    suspects_.append_tuple(row);
 }
 
 void Settlement::end_withdrawals() {

@@ -22,7 +22,7 @@ void TriggerQueue::postpone(const RoutedRow& row, uint64 line) {
         return;
     HeapTuple tuple = ExecCopySlotHeapTuple(row.slot);
     events_.append(bytes_of(Event{line, row.table, tuple->t_len}));
-    events_.append({reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
+    events_.append_tuple(tuple);
     heap_freetuple(tuple);
 }
 

@@ -121,7 +121,7 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
         merger.add(make<RunReader>(files[part.process], part, order, buffer_size));
 
     BtreeFiller filler(index, number, table, order, leader);
-    if (exchange.plan.settles_rows() && plan.unique)
+    if (exchange.plan.settles_duplicates_in(plan))
         filler.leave_out_duplicates();
     fill_from(merger, order, filler, failed_line, exchange);
     filler.close();
@@ -139,7 +139,7 @@ uint64 total(std::span<const Run> runs, uint64 Run::*field) {
 // About two tasks for each process even out their time.
 uint32 count_ranges(const Exchange& exchange, std::span<const Run> runs, uint64 all_bytes, uint64 processes) {
     // A process may wait for another transaction's key. Two loads that began at several keys would deadlock.
-    if (exchange.plan.indexes[runs[0].index].unique && exchange.plan.settles_rows())
+    if (exchange.plan.settles_duplicates_in(exchange.plan.indexes[runs[0].index]))
         return 1;
     // Away from the right edge, the server leaves inner pages half empty. Only large keys need many of them.
     constexpr uint64 large_key = BLCKSZ / 16;
