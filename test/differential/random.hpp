@@ -10,7 +10,10 @@ namespace differential {
 
 class Random {
 public:
-    Random(std::uint64_t seed, std::uint64_t stream) : state_(seed) { state_ = (next() + stream) * next(); }
+    Random(std::uint64_t seed, std::uint64_t stream) : state_(seed) {
+        const std::uint64_t first = next();
+        state_ = (first + stream) * next();
+    }
 
     // SplitMix64.
     std::uint64_t next() {
