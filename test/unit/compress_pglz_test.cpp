@@ -74,23 +74,29 @@ TEST_F(Pglz, EncodesEveryMatchLength) {
 
 TEST_F(Pglz, ReachesBackAsFarAsTheFormatAllows) {
     const std::string block = noise(random, 50);
-    const auto size_at = [&](std::size_t offset) {
-        return compress(block + std::string(offset - block.size(), '\0') + block).value_or("").size();
+    const auto repeated_at = [&](std::size_t offset) {
+        return compress(block + std::string(offset - block.size(), '\0') + block);
     };
-    EXPECT_LT(size_at(4095) + 40, size_at(4096));
+    const auto within_reach = repeated_at(4095);
+    const auto beyond_reach = repeated_at(4096);
+    ASSERT_TRUE(within_reach && beyond_reach);
+    EXPECT_LT(within_reach->size() + 40, beyond_reach->size());
 }
 
 TEST_F(Pglz, ReadsBackRandomMixturesOfCopiesAndNoise) {
+    int read_back = 0;
     for (int round = 0; round < 3000 && !HasFailure(); ++round) {
         const std::size_t longest_copy = 4 << random() % 8;
         const std::size_t longest_noise = 2 << random() % 6;
-        compress(fill(random() % (64 << random() % 9), [&](std::string& text) {
+        const std::string value = fill(random() % (64 << random() % 9), [&](std::string& text) {
             text += noise(random, 1 + random() % longest_noise);
             const std::size_t offset = 1 + random() % std::min<std::size_t>(text.size(), 5000);
             for (std::size_t left = random() % longest_copy; left > 0; --left)
                 text += text[text.size() - offset];
-        }));
+        });
+        read_back += compress(value) ? 1 : 0;
     }
+    EXPECT_GT(read_back, 1000);
 }
 
 TEST_F(Pglz, GivesUpOnShortValues) {
