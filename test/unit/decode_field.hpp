@@ -8,82 +8,72 @@
 #include "decode/integer.hpp"
 #include "decode/numeric.hpp"
 #include "decode/uuid.hpp"
-#include "scan/dialect.hpp"
 
 #include "decode_model.hpp"
+#include "padded.hpp"
 
 namespace parallel_copy {
 
-// Holds the text and its padding and not a byte more, so that a sanitizer sees any access beyond.
-class PaddedField {
+class PaddedField : Padded {
 public:
-    // `garbage` is repeated to fill the padding.
-    explicit PaddedField(std::string_view text, std::string_view garbage = "7")
-        : bytes_(text.size() + input_padding), size_(text.size()) {
-        std::copy(text.begin(), text.end(), bytes_.begin());
-        for (std::size_t i = 0; i < input_padding; ++i)
-            bytes_[size_ + i] = garbage[i % garbage.size()];
-    }
+    explicit PaddedField(std::string_view text, std::string_view garbage = "7") : Padded(text, garbage) {}
 
-    [[nodiscard]] std::string_view text() const { return {bytes_.data(), size_}; }
+    [[nodiscard]] std::string_view text() const { return {data(), size()}; }
 
     template <class Int>
     [[nodiscard]] std::optional<Int> integer() const {
         Int value = 0;
-        return decode_integer(bytes_.data(), size_, value) ? std::optional(value) : std::nullopt;
+        return decode_integer(data(), size(), value) ? std::optional(value) : std::nullopt;
     }
 
     [[nodiscard]] std::optional<bool> boolean() const {
         bool value = false;
-        return decode_bool(bytes_.data(), size_, value) ? std::optional(value) : std::nullopt;
+        return decode_bool(data(), size(), value) ? std::optional(value) : std::nullopt;
     }
 
     template <class Float>
     [[nodiscard]] std::optional<std::uint64_t> floating() const {
         Float value = 0;
-        if (!decode_float(bytes_.data(), size_, value))
+        if (!decode_float(data(), size(), value))
             return std::nullopt;
         return std::bit_cast<std::uint64_t>(static_cast<double>(value));
     }
 
     [[nodiscard]] std::optional<std::string> numeric(std::int32_t typmod) const {
         std::array<char, max_numeric_size + 16> out{};
-        return stored(out.data(), decode_numeric(bytes_.data(), size_, typmod, out.data()));
+        return stored(out.data(), decode_numeric(data(), size(), typmod, out.data()));
     }
 
     [[nodiscard]] std::optional<std::string> binary_numeric(std::int32_t typmod) const {
         std::array<char, max_numeric_size + 16> out{};
-        return stored(out.data(), receive_numeric(bytes_.data(), size_, typmod, out.data()));
+        return stored(out.data(), receive_numeric(data(), size(), typmod, out.data()));
     }
 
     [[nodiscard]] std::optional<std::int32_t> date() const {
         std::int32_t days = 0;
-        return decode_date(bytes_.data(), size_, days) ? std::optional(days) : std::nullopt;
+        return decode_date(data(), size(), days) ? std::optional(days) : std::nullopt;
     }
 
     [[nodiscard]] std::optional<decode_model::Timestamp> timestamp() const {
         ParsedTimestamp parsed{};
-        if (!decode_timestamp(bytes_.data(), size_, parsed))
+        if (!decode_timestamp(data(), size(), parsed))
             return std::nullopt;
         return std::tuple(parsed.local, parsed.offset, parsed.has_offset, parsed.zulu, parsed.t_separator);
     }
 
     [[nodiscard]] std::optional<std::string> uuid() const {
         std::array<unsigned char, 16> out{};
-        if (!decode_uuid(bytes_.data(), size_, out.data()))
+        if (!decode_uuid(data(), size(), out.data()))
             return std::nullopt;
         return std::string(out.begin(), out.end());
     }
 
-    [[nodiscard]] std::size_t characters() const { return count_utf8_characters(bytes_.data(), size_); }
+    [[nodiscard]] std::size_t characters() const { return count_utf8_characters(data(), size()); }
 
 private:
-    static std::optional<std::string> stored(const char* bytes, std::size_t size) {
-        return size == 0 ? std::nullopt : std::optional(std::string(bytes, size));
+    static std::optional<std::string> stored(const char* bytes, std::size_t length) {
+        return length == 0 ? std::nullopt : std::optional(std::string(bytes, length));
     }
-
-    std::vector<char> bytes_;
-    std::size_t size_;
 };
 
 // Gives the field to every decoder. Returns the type of the first that disagrees with the model, or "".

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "decode/separators.hpp"
-#include "scan/dialect.hpp"
+
+#include "padded.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -21,12 +22,10 @@ inline const std::array<Separators, 6> all_separators = {
     separators_of(',', ""),  separators_of(',', "."), separators_of('.', ","),
     separators_of(',', " "), separators_of('.', "'"), separators_of(',', "\u202F")};
 
-// The buffers have no byte to spare, so that a sanitizer sees any access beyond them.
 inline std::optional<std::string> actual(std::string_view field, const Separators& separators,
                                          char padding = '.') {
-    std::vector<char> in(field.size() + input_padding, padding);
-    std::vector<char> out(in.size());
-    std::copy(field.begin(), field.end(), in.begin());
+    const Padded in(field, {&padding, 1});
+    Padded out(std::string(field.size(), '?'));
     const std::size_t size = standardise_number(in.data(), field.size(), separators, out.data());
     return size == misplaced_separator ? std::nullopt : std::optional(std::string(out.data(), size));
 }

@@ -2,6 +2,7 @@
 // Each returns what differs, or an empty string.
 #pragma once
 
+#include "padded.hpp"
 #include "scan_model.hpp"
 
 #include "scan/binary_splitter.hpp"
@@ -27,21 +28,6 @@ inline std::vector<Kernel> supported_kernels() {
     std::erase_if(kernels, [](Kernel kernel) { return !kernel_supported(kernel); });
     return kernels;
 }
-
-// A copy with exactly the promised padding, so that a sanitizer sees any access beyond it.
-class Padded {
-public:
-    explicit Padded(std::string_view text, std::string_view garbage = "\"\\.\r\n,\t")
-        : bytes_(text.size() + input_padding) {
-        for (std::size_t index = 0; index < bytes_.size(); ++index)
-            bytes_[index] = index < text.size() ? text[index] : garbage[index % garbage.size()];
-    }
-
-    char* data() { return bytes_.data(); }
-
-private:
-    std::vector<char> bytes_;
-};
 
 // How the input reaches a splitter.
 struct Feed {

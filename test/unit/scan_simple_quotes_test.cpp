@@ -1,5 +1,7 @@
 #include "scan/simple_quotes.hpp"
 
+#include "padded.hpp"
+
 #include <gtest/gtest.h>
 
 #include <string>
@@ -8,7 +10,7 @@ namespace parallel_copy {
 namespace {
 
 bool is_simple(const std::string& field, char padding) {
-    const std::string padded = field + std::string(input_padding, padding);
+    const Padded padded(field, {&padding, 1});
     return is_simply_quoted(padded.data(), field.size(), {.format = Format::csv, .escape = '\\'});
 }
 
