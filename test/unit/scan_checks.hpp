@@ -114,6 +114,10 @@ inline std::string check_value(const Dialect& dialect, Kernel kernel, std::strin
     if (result.line_breaks !=
         (dialect.any_line_ends ? model::count_lines(quoted) : std::count(quoted.begin(), quoted.end(), '\n')))
         return "the line breaks";
+    if (dialect.format == Format::csv &&
+        unquote_csv(field.data(), raw.size(), dialect.quote, dialect.escape, '\r', out.data(), kernel)
+                .line_breaks != std::count(quoted.begin(), quoted.end(), '\r'))
+        return "the line breaks where lines end in CR";
     if (count_line_ends({field.data(), raw.size()}) != model::count_lines(raw))
         return "the count of line ends";
     if (result.unterminated != expected.unterminated ||

@@ -16,9 +16,9 @@ enum class Flag { none, unterminated, needs_verification };
 
 // Tries the field at every place in a block.
 void expect_value(const Dialect& dialect, const std::string& raw, const std::string& value,
-                  Flag flag = Flag::none, std::size_t line_breaks = 0) {
+                  Flag flag = Flag::none, const std::string& quoted_breaks = "") {
     model::Field expected;
-    expected.quoted_bytes.assign(line_breaks, '\n');
+    expected.quoted_bytes = quoted_breaks;
     expected.unterminated = flag == Flag::unterminated;
     expected.needs_verification = flag == Flag::needs_verification;
     for (std::string shift; shift.size() < 130; shift += '_') {
@@ -45,7 +45,7 @@ TEST(UnquoteCsv, EscapeActsOnlyInsideQuotesOnAQuoteOrItself) {
 }
 
 TEST(UnquoteCsv, CountsQuotedBreaks) {
-    expect_value(csv, "\"\n\r\n\"\n", "\n\r\n\n", Flag::none, 2);
+    expect_value(csv, "\"\n\r\n\"\n", "\n\r\n\n", Flag::none, "\n\r\n");
 }
 
 TEST(UnescapeText, KnowsSixLettersAndKeepsOtherBytes) {
