@@ -81,13 +81,15 @@ protected:
         return field;
     }
 
+    // `fitting_percent` of the fields get a typmod that fits them.
     template <class Make>
-    void check(int rounds, Make make) {
+    void check(int rounds, Make make, int fitting_percent = 0) {
         for (int round = 0; round < rounds; ++round) {
             std::string text = make();
             if (between(0, 3) == 0)
                 damage(text);
-            const std::int32_t typmod = numeric_typmod();
+            const std::int32_t typmod =
+                between(0, 99) < fitting_percent ? fitting_typmod(text) : numeric_typmod();
             const PaddedField field(text, text_of("0159.-+:eZ \x80", 12));
             ASSERT_EQ(find_wrong_decoder(field, typmod), "")
                 << testing::PrintToString(text) << ", typmod " << typmod;
@@ -99,6 +101,15 @@ private:
         const int precision = between(1, one_of({20, 80}));
         const int scale = one_of({between(0, precision), between(0, 8), between(-3, 70)});
         return between(0, 2) == 0 ? -1 : decode_model::numeric_typmod(precision, scale);
+    }
+
+    // decode_numeric() has a path of its own for up to eight decimals that are just the column's scale.
+    std::int32_t fitting_typmod(std::string_view text) {
+        const std::size_t point = text.rfind('.');
+        const int scale = point == std::string_view::npos ? 0 : static_cast<int>(text.size() - point - 1);
+        if (scale > 8)
+            return numeric_typmod();
+        return decode_model::numeric_typmod(std::max(scale + between(-1, 10), 1), scale);
     }
 
     // Replaces, inserts or removes a byte, or cuts the text short.
@@ -118,7 +129,8 @@ TEST_F(RandomFields, Integers) {
 }
 
 TEST_F(RandomFields, Decimals) {
-    check(100'000, [this] { return decimal(); });
+    const auto make = [this] { return decimal(); };
+    check(200'000, make, 50);
 }
 
 TEST_F(RandomFields, BinaryNumerics) {
