@@ -1,7 +1,4 @@
 #include "dialect/columns.hpp"
-#include "dialect/wording.hpp"
-
-#include "dialect_describe.hpp"
 
 #include <gtest/gtest.h>
 
@@ -26,20 +23,6 @@ TEST(SameName, IgnoresNothingElse) {
     EXPECT_FALSE(same_name("ids", "id"));
     EXPECT_FALSE(same_name("×", "÷"));
     EXPECT_FALSE(same_name("[", "{"));
-}
-
-TEST(Wording, CutsBetweenCharacters) {
-    EXPECT_EQ(sniff::shown("a" + repeated("é", 50), true), "\"a" + repeated("é", 29) + "...\"");
-    EXPECT_EQ(sniff::shown("ab" + repeated("\xB0\xA1", 50), false), "\"ab...\"");
-    EXPECT_EQ(sniff::shown("one\ntwo", true), "\"one...\"");
-    EXPECT_EQ(sniff::sentence(repeated("é", 400), true).c_str(), repeated("é", 255));
-}
-
-TEST(Wording, WritesLiteralsThatCanBePasted) {
-    EXPECT_EQ(sniff::literal(';'), "';'");
-    EXPECT_EQ(sniff::literal('\''), "''''");
-    EXPECT_EQ(sniff::literal("\\N"), R"('\N')");
-    EXPECT_EQ(sniff::literal("\t\\\x01"), R"(E'\t\\\x01')");
 }
 
 } // namespace

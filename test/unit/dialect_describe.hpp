@@ -10,6 +10,10 @@
 
 namespace parallel_copy {
 
+// Tables, as columns_of() reads them.
+inline constexpr std::string_view stock = "id:i item:t price:n";
+inline constexpr std::string_view people = "name:t city:t";
+
 // From words such as "id:i name:t day:d!". The letters are the kinds' initials, with s for timestamp, and
 // "!" is NOT NULL. The names point into `words`.
 inline std::vector<TargetColumn> columns_of(std::string_view words) {

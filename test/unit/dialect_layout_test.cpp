@@ -8,9 +8,6 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::string_view stock = "id:i item:t price:n";
-constexpr std::string_view people = "name:t city:t";
-
 std::string above_stock(const std::string& lines, const ReadingOptions& given = {}) {
     return detected(stock, lines + "1,nut,2.5\n2,bolt,3\n", given);
 }

@@ -8,9 +8,6 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::string_view stock = "id:i item:t price:n";
-constexpr std::string_view people = "name:t city:t";
-
 TEST(DetectDelimiter, FindsTheUsualOnes) {
     EXPECT_EQ(detected(stock, "1,nut,2.5\n2,bolt,3\n"), "','");
     EXPECT_EQ(detected(stock, "1;nut;2.5\n2;bolt;3\n"), "';'");
@@ -71,9 +68,8 @@ TEST(DetectDelimiter, IgnoresAFewBadRows) {
 }
 
 TEST(DetectDelimiter, IgnoresTheCutEndOfASample) {
-    const std::string input = "id;item;price\r\n1;\"two\r\nlines, it has\";2,125\r\n2;\"nut\";1234,5\r\n";
     const std::string whole_rows = "id;item;price\r\n0;washer;0,5\r\n";
-    const std::string text = whole_rows + input.substr(input.find('1'));
+    const std::string text = whole_rows + "1;\"two\r\nlines, it has\";2,125\r\n2;\"nut\";1234,5\r\n";
     for (std::size_t size = whole_rows.size(); size <= text.size(); ++size) {
         const Sample sample{.text = std::string_view(text).substr(0, size)};
         EXPECT_EQ(describe(detect_dialect(sample, columns_of(stock), DateOrder::mdy, {})),
@@ -99,6 +95,12 @@ TEST(DetectFormat, KeepsTheBackslashesOfPaths) {
     EXPECT_EQ(detected(stock, "1\tC:\\temp\\new\t2\n"), "E'\\t'");
     EXPECT_EQ(detected(stock, "1\tdocs\\old\t2\n"), "E'\\t'");
     EXPECT_EQ(detected(stock, "1,a\\nb,2\n"), "','");
+}
+
+TEST(DetectFormat, TakesNoPartOfAQuotedValueForANull) {
+    EXPECT_EQ(detected("id:i note:t", "7,\"a\r\\N\rb\"\n"), "','");
+    EXPECT_EQ(detected("id:i note:t", "7,\"a,\\N,b\"\n8,c\n"), "','");
+    EXPECT_TRUE(detected("id:i note:t", "7,\"a,\\N,b\"\n8,\\N\n").starts_with("problem: cannot tell"));
 }
 
 TEST(DetectFormat, ObjectsIfNothingDecides) {
@@ -140,12 +142,6 @@ TEST(DetectLineEnds, AreAnyOnlyIfMixed) {
     EXPECT_EQ(detected(people, "Ann,Oslo\r\nBob,Rome\n"), "',' any_ends");
     EXPECT_EQ(detected(people, "Ann,Oslo\rBob,Rome\r"), "','");
     EXPECT_EQ(detected(people, "Ann,\"Os\nlo\"\r\nBob,Rome\r\n"), "','");
-}
-
-TEST(DetectFormat, TakesNoPartOfAQuotedValueForANull) {
-    EXPECT_EQ(detected("id:i note:t", "7,\"a\r\\N\rb\"\n"), "','");
-    EXPECT_EQ(detected("id:i note:t", "7,\"a,\\N,b\"\n8,c\n"), "','");
-    EXPECT_TRUE(detected("id:i note:t", "7,\"a,\\N,b\"\n8,\\N\n").starts_with("problem: cannot tell"));
 }
 
 } // namespace

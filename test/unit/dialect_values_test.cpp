@@ -63,7 +63,7 @@ TEST(DetectSeparators, CompletesWhatIsGiven) {
     EXPECT_EQ(numbers("1.234", ';', {.decimal_separator = '.'}), "';'");
 }
 
-TEST(DetectDates, AcceptsThoseThatDateStyleReads) {
+TEST(DetectDates, KeepsDateStyleIfNothingSuggestsAnotherOrder) {
     EXPECT_EQ(dates("2024-04-25\n2024/04/25\n25 Apr 2024\n"), "','");
     EXPECT_EQ(dates("03/04/2024\n4/25/24 10:00\n99/99/2024\n"), "','");
     EXPECT_EQ(dates("03.04.2024\n25/04/2024\n", DateOrder::dmy), "','");
