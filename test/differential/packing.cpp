@@ -3,31 +3,12 @@
 #include "compressors.hpp"
 
 #include <iconv.h>
-#include <lz4frame.h>
-#include <zstd.h>
 
 namespace differential {
-namespace {
-
-using compressors::gzip_member;
-using compressors::room_for;
-
-std::string zstd_frame(std::string_view bytes) {
-    std::string packed = room_for(bytes);
-    packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
-    return packed;
-}
-
-std::string lz4_frame(std::string_view bytes) {
-    std::string packed = room_for(bytes);
-    packed.resize(LZ4F_compressFrame(packed.data(), packed.size(), bytes.data(), bytes.size(), nullptr));
-    return packed;
-}
-
-} // namespace
 
 std::string compressed(Random& random, std::string_view bytes) {
-    const auto pack = random.pick({gzip_member, zstd_frame, lz4_frame});
+    using namespace compressors;
+    const auto pack = random.pick({gzip_member, zstd_frame<Checksum::none>, lz4_frame<Checksum::none>});
     std::string packed;
     while (random.percent(40)) {
         const std::size_t size = random.below(bytes.size() + 1);

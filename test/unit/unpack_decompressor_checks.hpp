@@ -10,28 +10,15 @@
 #include <string_view>
 #include <vector>
 
-#include <lz4frame.h>
-#include <zstd.h>
-
 namespace parallel_copy::unpack_checks {
 
 // One member or frame, with a checksum of its content.
 inline std::string pack(Packing packing, std::string_view text) {
+    using namespace compressors;
     if (packing == Packing::gzip)
-        return compressors::gzip_member(text);
-    std::string packed = compressors::room_for(text);
-    if (packing == Packing::zstd) {
-        ZSTD_CCtx* context = ZSTD_createCCtx();
-        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-        packed.resize(ZSTD_compress2(context, packed.data(), packed.size(), text.data(), text.size()));
-        ZSTD_freeCCtx(context);
-    } else {
-        LZ4F_preferences_t preferences{};
-        preferences.frameInfo.contentChecksumFlag = LZ4F_contentChecksumEnabled;
-        packed.resize(
-            LZ4F_compressFrame(packed.data(), packed.size(), text.data(), text.size(), &preferences));
-    }
-    return packed;
+        return gzip_member(text);
+    return packing == Packing::zstd ? zstd_frame<Checksum::of_content>(text)
+                                    : lz4_frame<Checksum::of_content>(text);
 }
 
 enum class Ending : std::uint8_t {
