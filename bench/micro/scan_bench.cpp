@@ -6,10 +6,11 @@
 #include "scan/unescape.hpp"
 #include "scan/verify.hpp"
 
+#include "unit/scan_checks.hpp"
+
 #include <benchmark/benchmark.h>
 
 #include <array>
-#include <limits>
 #include <random>
 #include <string>
 #include <vector>
@@ -17,9 +18,10 @@
 namespace parallel_copy {
 namespace {
 
+using scan_checks::no_row_limit;
+
 constexpr std::size_t chunk_size = 512 * 1024;
 constexpr int columns = 12;
-constexpr std::uint32_t no_row_limit = std::numeric_limits<std::uint32_t>::max();
 
 constexpr Dialect text{};
 constexpr Dialect csv{.format = Format::csv, .delimiter = ','};
@@ -91,10 +93,8 @@ struct Input {
 
 void for_each_kernel(benchmark::internal::Benchmark* benchmark) {
     benchmark->ArgName("kernel");
-    for (const Kernel kernel : {Kernel::scalar, Kernel::avx2, Kernel::avx512, Kernel::neon}) {
-        if (kernel_supported(kernel))
-            benchmark->Arg(static_cast<int>(kernel));
-    }
+    for (const Kernel kernel : scan_checks::supported_kernels())
+        benchmark->Arg(static_cast<int>(kernel));
 }
 
 template <class Pass>

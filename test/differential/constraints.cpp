@@ -4,10 +4,6 @@
 namespace differential {
 namespace {
 
-const char* deferral(Random& random) {
-    return random.pick({"", "", " DEFERRABLE", " DEFERRABLE INITIALLY DEFERRED"});
-}
-
 void add_foreign_key(Draft& draft) {
     Random& random = draft.random;
     const bool composite = random.percent(40);

@@ -87,6 +87,11 @@ struct Draft {
     std::vector<Row> rows;
 };
 
+// The end of a constraint's definition.
+inline const char* deferral(Random& random) {
+    return random.pick({"", "", "", " DEFERRABLE", " DEFERRABLE INITIALLY DEFERRED"});
+}
+
 // The stages, in the order in which they run.
 void choose_columns(Draft& draft);
 void define_table(Draft& draft);

@@ -4,11 +4,10 @@ namespace differential {
 namespace {
 
 std::string numeric_escape(Random& random, char character) {
-    constexpr std::string_view digits = "0123456789abcdef";
     const auto byte = static_cast<unsigned char>(character);
     if (random.percent(50))
-        return {'\\', 'x', digits[byte / 16], digits[byte % 16]};
-    return {'\\', digits[byte / 64], digits[byte / 8 % 8], digits[byte % 8]};
+        return {'\\', 'x', hex_digits[byte / 16], hex_digits[byte % 16]};
+    return {'\\', hex_digits[byte / 64], hex_digits[byte / 8 % 8], hex_digits[byte % 8]};
 }
 
 // `needless_percent` of the characters that could stand bare are escaped too.

@@ -43,10 +43,6 @@ void add_btree(Draft& draft) {
     draft.define(statement);
 }
 
-const char* deferral(Random& random) {
-    return random.pick({"", "", "", " DEFERRABLE", " DEFERRABLE INITIALLY DEFERRED"});
-}
-
 void add_unique(Draft& draft) {
     Random& random = draft.random;
     Strings keys = {draft.find("code") != nullptr && random.percent(60) ? "code" : "id"};

@@ -70,7 +70,6 @@ std::size_t utf8_length(char lead) {
 }
 
 std::string printable(std::string_view text, std::size_t limit) {
-    constexpr std::string_view hex_digits = "0123456789abcdef";
     std::string result;
     for (const char character : text.substr(0, limit)) {
         const auto byte = static_cast<unsigned char>(character);

@@ -12,6 +12,8 @@ namespace differential {
 
 using Strings = std::vector<std::string>;
 
+inline constexpr std::string_view hex_digits = "0123456789abcdef";
+
 struct Argument {
     Argument(const char* value) : text(value) {}
     Argument(std::string value) : text(std::move(value)) {}
