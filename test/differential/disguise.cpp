@@ -159,11 +159,6 @@ void drop_marks(Case& result) {
     result.ours.input = input;
 }
 
-void forget_place(const Case& test_case, Message& message) {
-    const std::size_t at = message.context.find(fill("COPY {}, line ", {test_case.table}));
-    message.context.resize(std::min(at, message.context.size()));
-}
-
 } // namespace
 
 void disguise_input(Draft& draft) {
@@ -172,14 +167,6 @@ void disguise_input(Draft& draft) {
         UntidyWriter(draft).write();
     else if (draft.random.percent(20))
         draft.result.ours.input = packed(draft, draft.result.ours.input);
-}
-
-Outcome without_places(const Case& test_case, Outcome outcome) {
-    if (outcome.error)
-        forget_place(test_case, *outcome.error);
-    for (Message& notice : outcome.notices)
-        forget_place(test_case, notice);
-    return outcome;
 }
 
 } // namespace differential

@@ -1,9 +1,11 @@
 #include "known_differences.hpp"
 
-#include "disguise.hpp"
-
 namespace differential {
 namespace {
+
+std::string line_label(const Case& test_case) {
+    return fill("COPY {}, line ", {test_case.table});
+}
 
 // Stock names a column that is not at fault in two cases. After ON_ERROR skips a row, it goes on naming that
 // row's column until it reads another. And in binary, it names the one it awaited when the client gave up.
@@ -36,10 +38,26 @@ void drop_later_notices(const Case& test_case, std::size_t expected, Outcome& ou
         ours.notices.pop_back();
 }
 
+// The label stays, so that a message that names no line differs from one that does.
+void forget_place(const Case& test_case, Message& message) {
+    const std::string label = line_label(test_case);
+    if (const std::size_t at = message.context.find(label); at != std::string::npos)
+        message.context.resize(at + label.size());
+}
+
+// For a case whose rows have moved: cuts each context short where its line number starts.
+Outcome without_places(const Case& test_case, Outcome outcome) {
+    if (outcome.error)
+        forget_place(test_case, *outcome.error);
+    for (Message& notice : outcome.notices)
+        forget_place(test_case, notice);
+    return outcome;
+}
+
 } // namespace
 
 long line_of(const Case& test_case, const std::optional<Message>& message) {
-    const std::string label = fill("COPY {}, line ", {test_case.table});
+    const std::string label = line_label(test_case);
     const std::size_t at = message ? message->context.find(label) : std::string::npos;
     return message && at != std::string::npos ? std::stol(message->context.substr(at + label.size())) : 0;
 }
