@@ -36,7 +36,6 @@ void choose_parallelism(Draft& draft) {
     ours = draft.result.stock;
     const std::string option = fill("parallel {}", {random.percent(12) ? 0 : random.between(1, 4)});
     ours.options.insert(random.percent(50) ? ours.options.begin() : ours.options.end(), option);
-    // The kernels vary with the CPU, so this choice comes last and the rest of a case travels.
     append(ours.settings, {"SET parallel_copy.on_fallback = error", "SET parallel_copy.min_input_size = 0",
                            fill("SET parallel_copy.chunk_size = '{}'", {chunk_size(draft)}),
                            fill("SET parallel_copy.kernel = {}", {random.pick(draft.server.kernels)})});

@@ -69,6 +69,7 @@ bool is_index_error(const Message& error) {
 
 bool agree(const Case& test_case, const Outcome& stock, Outcome ours) {
     if (stock.error && ours.error) {
+        // Ours may add a hint.
         if (ours.error->hint.starts_with(stock.error->hint))
             ours.error->hint = stock.error->hint;
         if (may_name_innocent_column(test_case, *stock.error) &&

@@ -148,8 +148,8 @@ void Loader::finish_transaction(const Case& test_case, Outcome& outcome) {
 void Loader::observe(const Case& test_case, RowOrder order, const std::string& old_rows, bool has_gaps,
                      Outcome& outcome) {
     Connection& connection = server_.connection;
-    // The table is gone if the transaction that created it rolled back.
     connection.run(fill("SET client_encoding = {}; SET DateStyle = ISO", {server_.encoding}));
+    // The table is gone if the transaction that created it rolled back.
     if (connection.run("SELECT to_regclass('t')").at(0).empty())
         return;
 
@@ -161,6 +161,7 @@ void Loader::observe(const Case& test_case, RowOrder order, const std::string& o
     else if (!test_case.partitioned)
         query += fill(" ORDER BY r.ctid <> ALL ('{}'::tid[]), r.ctid", {old_rows});
     Strings rows = connection.run(query);
+    // In a partition, and in old free space, the order is only roughly the file's.
     if (test_case.partitioned || has_gaps)
         std::sort(rows.begin(), rows.end());
     outcome.observations.push_back({"rows", std::move(rows)});
