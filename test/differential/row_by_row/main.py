@@ -102,7 +102,7 @@ def main() -> int:
                       *diff[:14 if arguments.case is None else None], sep="\n", flush=True)
         if arguments.case is None:
             session.sql(f"{RESET} DROP SCHEMA row_case, row_shared CASCADE")
-            path.unlink()
+            path.unlink(missing_ok=True)
 
     print(f"row by row: {counts['loaded']} cases loaded and {counts['ended in an error']} ended in an error; "
           f"{counts['differed']} differed")
