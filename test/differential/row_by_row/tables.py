@@ -94,9 +94,6 @@ class Builder:
             self.add(f"ALTER TABLE t ADD {kind} ({', '.join(key)})")
             self.table.keys.append(key)
             self.table.primary_key = key if is_primary else []
-        # An update that logical replication could not describe is refused.
-        for leaf in self.leaves:
-            self.add(f"ALTER TABLE {leaf} REPLICA IDENTITY FULL")
 
         # Without rejects, a second index would nearly always end an updating load.
         for _ in range(self.chance.choice([0, 0, 1, 1, 2, 3]) if self.rejects or self.percent(50) else 0):
