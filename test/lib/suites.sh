@@ -26,7 +26,11 @@ suite_build() { build all; }
 
 # run_unit_tests COMMAND...: with $names as the filter.
 run_unit_tests() {
-    local filter
+    local filter name
+    # Google Test passes if a filter matches nothing. In its list, only the tests are indented.
+    for name in "${names[@]}"; do
+        [[ $("$@" --gtest_list_tests --gtest_filter="$name") == *$'\n  '* ]] || die "no unit test matches \"$name\""
+    done
     filter=$(IFS=: && echo "${names[*]:-*}")
     limited "$(time_limit)" "$@" --gtest_brief=1 --gtest_filter="$filter"
 }
