@@ -129,16 +129,26 @@ suite_regress() {
     return "$status"
 }
 
+# run_differential ENCODING SEED CASES: in a new database.
+run_differential() {
+    echo "in a database with encoding $1"
+    sql -c "CREATE DATABASE \"$1\" TEMPLATE template0 ENCODING '$1'" &&
+        sql -d "$1" -c 'CREATE EXTENSION parallel_copy' &&
+        PGDATABASE=$1 limited "$(time_limit)" "$workspace/build/differential" --seed "$2" --cases "$3"
+}
+
 suite_differential() {
-    local cases=300 status=0
+    local seed=${PARALLEL_COPY_SEED:-$major} cases=300 status=0
     [[ -z ${PARALLEL_COPY_LONG:-} ]] || cases=3000
+    cases=${PARALLEL_COPY_CASES:-$cases}
     install_packages python3 && install_with_cmake && build differential && start_server "${test_settings[@]}" &&
         sql -c 'CREATE EXTENSION parallel_copy' || return
-    limited "$(time_limit)" "$workspace/build/differential" \
-        --seed "${PARALLEL_COPY_SEED:-$major}" --cases "${PARALLEL_COPY_CASES:-$cases}" || status=1
+    run_differential UTF8 "$seed" "$cases" || status=1
+    run_differential LATIN1 "$seed" "$((cases / 10))" || status=1
+    run_differential SQL_ASCII "$seed" "$((cases / 10))" || status=1
     # These cases take longer.
     limited "$(time_limit)" python3 -B "$repository/test/differential/row_by_row/main.py" --psql "$bindir/psql" \
-        --seed "${PARALLEL_COPY_SEED:-$major}" --cases "$((${PARALLEL_COPY_CASES:-$cases} / 4))" || status=1
+        --seed "$seed" --cases "$((cases / 4))" || status=1
     check_server_log && return "$status"
 }
 
