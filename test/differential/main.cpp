@@ -112,21 +112,34 @@ private:
         story += fill("stock: {}\n", {describe(stock)});
         const Outcome ours = arguments_.stock_only ? stock_again(test_case, number, stock)
                                                    : loader_.run(test_case, test_case.ours);
-        if (agree(test_case, stock, ours))
+        const bool like_stock = agree(test_case, stock, ours);
+        if (like_stock && !may_hide_earlier_error(test_case, stock))
             return true;
 
-        story +=
-            fill("ours: {}\ndifferences from stock:\n{}", {describe(ours), describe_difference(stock, ours)});
+        if (!like_stock)
+            story += fill("ours: {}\ndifferences from stock:\n{}",
+                          {describe(ours), describe_difference(stock, ours)});
         const Outcome in_order = outcome_in_file_order(loader_, test_case, stock);
         if (agree(test_case, in_order, ours)) {
-            ++counts_.out_of_order;
-            story += "stock in file order: the same as ours\n";
+            if (in_order != stock) {
+                ++counts_.out_of_order;
+                story += "stock in file order: the same as ours\n";
+            }
             return true;
         }
+        if (like_stock)
+            story += "ours: the same as stock\n";
         if (in_order != stock)
             story += fill("stock in file order: {}\ndifferences from that:\n{}",
                           {describe(in_order), describe_difference(in_order, ours)});
         return false;
+    }
+
+    // Stock checks keys a batch at a time, so it may report a bad row ahead of an earlier duplicate. Ours
+    // must not.
+    [[nodiscard]] bool may_hide_earlier_error(const Case& test_case, const Outcome& stock) const {
+        return !arguments_.stock_only && stock.error && line_of(test_case, stock.error) > 0 &&
+               !is_index_error(*stock.error);
     }
 
     // Generating the case again tests the generator. Some cases take the file-order route, to test that too.
