@@ -84,10 +84,12 @@ bool LeafSplitter::can_share_key(const Entry& one, const Entry& other) const {
 }
 
 std::size_t LeafSplitter::packed_size(const SortKey& before, const SortKey& key) const {
-    // A large key leaves no room for a list of addresses.
-    bool shares = IndexTupleSize(key.tuple) < pending_->maxpostingsize / 2 &&
-                  can_share_key({before.tuple, &before}, {key.tuple, &key});
-    return shares ? sizeof(ItemPointerData) : space_for(key.tuple);
+    // An entry's addresses share its key. The largest keys leave no room for a second.
+    std::size_t size = IndexTupleSize(key.tuple);
+    std::size_t largest = MAXALIGN_DOWN(pending_->maxpostingsize);
+    if (size + 2 * sizeof(ItemPointerData) > largest || !can_share_key({before.tuple, &before}, {key.tuple, &key}))
+        return space_for(key.tuple);
+    return largest / ((largest - size) / sizeof(ItemPointerData));
 }
 
 // Lists the keys and the items before them, in the order of the index.
