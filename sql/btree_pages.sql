@@ -6,7 +6,8 @@ SET parallel_copy.chunk_size = '64kB';
 SET maintenance_work_mem = '1MB';
 
 -- "key" is an expression of i, which goes up to "rows". The table has the keys "old" before the load.
-CREATE PROCEDURE check_pages(definition text, key text, rows int = 40000, old text = 'SELECT NULL::int WHERE false')
+CREATE PROCEDURE check_pages(definition text, key text, rows int = 40000, old text = 'SELECT NULL::int WHERE false',
+                             workers int = 3)
 LANGUAGE plpgsql AS $$
 DECLARE
     stock boolean;
@@ -16,7 +17,7 @@ BEGIN
     FOREACH stock IN ARRAY ARRAY[true, false] LOOP
         EXECUTE format('CREATE TABLE t AS SELECT %s AS k, i FROM (%s) old (i)', key, old);
         EXECUTE 'CREATE ' || replace(definition, 'INDEX', 'INDEX tested ON t');
-        PERFORM run_copy('COPY t FROM :input (parallel 3)', stock);
+        PERFORM run_copy(format('COPY t FROM :input (parallel %s)', workers), stock);
         PERFORM bt_index_parent_check('tested', true, true);
         sizes := sizes || pg_relation_size('tested');
         DROP TABLE t;
@@ -45,6 +46,8 @@ CALL check_pages('INDEX (k)', 'least(i, 40000)', 150000);
 CALL check_pages('INDEX (k)', 'noise(i, 2690)', 600);
 CALL check_pages('INDEX (k)', 'noise(i % 20, 2690)', 600);
 CALL check_pages('INDEX (k)', 'noise(i % 900, CASE WHEN i % 9 = 0 THEN i % 900 * 3 ELSE 20 END)', 9000);
+CALL check_pages('INDEX (k)', 'noise(i / 1200, 690)', 8000);
+CALL check_pages('INDEX (k)', 'noise(i % 7, 1300)', 2000);
 -- Old keys: few among the new, all after them, all before them, and the same ones.
 CALL check_pages('INDEX (k)', 'i * 7919 % 40009', old => 'SELECT generate_series(1, 30)');
 CALL check_pages('UNIQUE INDEX (k)', 'i', 100000, 'SELECT generate_series(200001, 200300)');
@@ -53,6 +56,9 @@ CALL check_pages('INDEX (k)', 'i % 20', 100000, 'SELECT generate_series(1, 9000)
 
 -- Large enough for ranges of their own, and in the order that suits stock COPY best.
 CALL check_pages('INDEX (k)', 'lpad(i::text, 5) || noise(i % 2, 450)', 6000);
+
+-- A short second round touches every page of the first. Without workers, it always begins at the same row.
+CALL check_pages('INDEX (k)', 'rpad(md5(i::text), 120)', 215000, workers => 0);
 
 -- Pages that were added in vain are free for later keys.
 CREATE EXTENSION pgstattuple;

@@ -41,6 +41,7 @@ struct ExchangeSizes {
 // A round is one launch of workers. It ends with the input, or when there are as many sorted runs as one
 // merge can take.
 struct Round {
+    bool is_last = true; // Known when merging begins.
     int processes = 0;
     std::atomic<uint64> spills = 0;
     std::atomic<uint64> runs = 0;

@@ -14,7 +14,8 @@ namespace parallel_copy {
 class BtreeFiller {
 public:
     // Rows that may violate a unique index are inserted all the same, and reported to "leader".
-    BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order, MessageSink& leader);
+    BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order, MessageSink& leader,
+                bool is_last_round);
 
     // For a load whose suspects the leader takes back. A key that is taken then gets no entry, and a wait for
     // its holder comes before we hold it too, as under ON CONFLICT.

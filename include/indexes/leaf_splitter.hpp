@@ -33,7 +33,7 @@ inline std::size_t space_for(IndexTuple tuple) {
 
 class LeafSplitter {
 public:
-    LeafSplitter(Relation index, Relation table, bool can_deduplicate);
+    LeafSplitter(Relation index, Relation table, bool can_deduplicate, bool is_last_round);
 
     // The least room that a key takes on a packed page, after the one before it.
     std::size_t packed_size(const SortKey& before, const SortKey& key) const;
@@ -55,6 +55,8 @@ private:
 
     bool can_share_key(const Entry& one, const Entry& other) const;
     void interleave(Page page, std::span<const SortKey> keys, std::span<const OffsetNumber> places);
+    bool entries_are_scattered() const;
+    std::size_t choose_free_space();
     std::size_t pack(Page left);
     void replace(Buffer leaf, Page left, Page right, std::size_t splits_to_come);
     void add_downlink(const LockedLeaf& leaf) const;
@@ -63,6 +65,8 @@ private:
     Relation table_;
     PageSupply pages_;
     bool deduplicates_;
+    bool is_last_round_;
+    uint8 phase_ = 0; // Of the free space that varies from page to page.
     Array<Entry> entries_;
     BTDedupState pending_; // The entries that will make the next item.
 };

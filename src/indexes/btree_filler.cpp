@@ -45,13 +45,13 @@ void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
 } // namespace
 
 BtreeFiller::BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order,
-                         MessageSink& leader)
+                         MessageSink& leader, bool is_last_round)
     : index_(index), number_(number), table_(table), order_(order), leader_(leader) {
     bool ordered_by_row_address = false;
     bool can_deduplicate = false;
     _bt_metaversion(index, &ordered_by_row_address, &can_deduplicate);
     if (ordered_by_row_address)
-        splitter_.emplace(index, table, can_deduplicate);
+        splitter_.emplace(index, table, can_deduplicate, is_last_round);
 }
 
 void BtreeFiller::leave_out_duplicates() {

@@ -67,9 +67,10 @@ void log_split(Buffer left, Buffer right, Buffer sibling) {
 
 } // namespace
 
-LeafSplitter::LeafSplitter(Relation index, Relation table, bool can_deduplicate)
+LeafSplitter::LeafSplitter(Relation index, Relation table, bool can_deduplicate, bool is_last_round)
     : index_(index), table_(table), pages_(index, table),
-      deduplicates_(can_deduplicate && BTGetDeduplicateItems(index)), pending_(make<BTDedupStateData>()) {
+      deduplicates_(can_deduplicate && BTGetDeduplicateItems(index)), is_last_round_(is_last_round),
+      pending_(make<BTDedupStateData>()) {
     // The server's own limit, which leaves room to split any page.
     pending_->maxpostingsize = versions::max_btree_item_size() / 2;
     pending_->htids = static_cast<ItemPointer>(palloc(BLCKSZ));
@@ -87,7 +88,8 @@ std::size_t LeafSplitter::packed_size(const SortKey& before, const SortKey& key)
     // An entry's addresses share its key. The largest keys leave no room for a second.
     std::size_t size = IndexTupleSize(key.tuple);
     std::size_t largest = MAXALIGN_DOWN(pending_->maxpostingsize);
-    if (size + 2 * sizeof(ItemPointerData) > largest || !can_share_key({before.tuple, &before}, {key.tuple, &key}))
+    if (size + 2 * sizeof(ItemPointerData) > largest ||
+        !can_share_key({before.tuple, &before}, {key.tuple, &key}))
         return space_for(key.tuple);
     return largest / ((largest - size) / sizeof(ItemPointerData));
 }
@@ -104,11 +106,35 @@ void LeafSplitter::interleave(Page page, std::span<const SortKey> keys,
     }
 }
 
+// Whether the order of the keys has little to do with that of their rows.
+bool LeafSplitter::entries_are_scattered() const {
+    auto block_of = [](const Entry& entry) {
+        return ItemPointerGetBlockNumber(BTreeTupleGetHeapTID(entry.tuple));
+    };
+    std::size_t descents = 0;
+    for (std::size_t i = 1; i < entries_.size(); i++)
+        descents += block_of(entries_[i]) < block_of(entries_[i - 1]) ? 1 : 0;
+    return descents > entries_.size() / 8;
+}
+
+// A later round adds scattered keys to every page. Pages that are packed alike would all split at once, and
+// be half empty. So these get the spread that random insertion leads to, and keeps: 1 / (1 + x) full, for x
+// from 0 to 1.
+std::size_t LeafSplitter::choose_free_space() {
+    std::size_t by_fillfactor = BTGetTargetPageFreeSpace(index_);
+    if (is_last_round_ || !entries_are_scattered())
+        return by_fillfactor;
+    constexpr std::size_t phases = UINT8_MAX + 1;
+    constexpr uint8 golden_step = 159; // Any few phases in a row are far apart.
+    phase_ += golden_step;
+    return std::max(by_fillfactor, BLCKSZ - BLCKSZ * phases / (phases + phase_));
+}
+
 // Fills the page with the leading entries, never all, and returns their number.
 std::size_t LeafSplitter::pack(Page left) {
     // Later rows go after the others with their key, so the server too fills a page of one key further.
     constexpr std::size_t reserved_for_one_key = BLCKSZ * (100 - BTREE_SINGLEVAL_FILLFACTOR) / 100;
-    std::size_t reserved = BTGetTargetPageFreeSpace(index_);
+    std::size_t reserved = choose_free_space();
     bool has_one_key = true;
 
     pending_->nintervals = 0;

@@ -120,7 +120,7 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
     for (const Run& part : cut_runs(task.runs, files, order, task.range))
         merger.add(make<RunReader>(files[part.process], part, order, buffer_size));
 
-    BtreeFiller filler(index, number, table, order, leader);
+    BtreeFiller filler(index, number, table, order, leader, exchange.shared->round.is_last);
     if (exchange.plan.settles_duplicates_in(plan))
         filler.leave_out_duplicates();
     fill_from(merger, order, filler, failed_line, exchange);

@@ -67,6 +67,7 @@ uint64 Leader::run() {
         finish_chunks();
         if (collector_.has_failure() || (!more_input && chunker_.has_fault()))
             fail();
+        exchange_.shared->round.is_last = !more_input;
         complete_round();
     }
     if (loader_ != nullptr)
