@@ -39,4 +39,8 @@ ErrorData* catch_data_error(Action action);
 // takes the subtransaction for a top-level one.
 void log_subtransaction_parent();
 
+// Hands the finished WAL pages to the kernel, as the WAL writer would. Its function takes the same locks in any
+// process, and flushes or not by two settings that only tune it, so a commit is as durable as before.
+void write_wal_without_flushing();
+
 } // namespace parallel_copy

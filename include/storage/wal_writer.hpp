@@ -1,18 +1,10 @@
-// Has the WAL writer flush while a load goes on, which shortens its waits for WAL buffers and for the commit.
+// Keeps the WAL moving while a load goes on, which shortens its waits for WAL buffers and for the commit.
 #pragma once
-
-#include "server/postgres.hpp"
-
-extern "C" {
-#include "access/xlog.h"
-}
 
 namespace parallel_copy {
 
-// Call after logging a batch.
-inline void wake_wal_writer() {
-    if (XactLastRecEnd != InvalidXLogRecPtr)
-        XLogSetAsyncXactLSN(XactLastRecEnd);
-}
+// Wakes the WAL writer, and stands in for it if it has fallen behind. Call after logging a batch, with no
+// buffer locked.
+void keep_wal_moving();
 
 } // namespace parallel_copy

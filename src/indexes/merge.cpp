@@ -84,7 +84,7 @@ void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
             batch.push({key.prefix, reinterpret_cast<IndexTuple>(copy + line_number_size(order))});
         }
         filler.insert(batch.span());
-        wake_wal_writer();
+        keep_wal_moving();
         progress::set_work(round.keys_merged += batch.size(), round.keys_sorted);
         batch.clear();
         copies.reset(2 * batch_bytes);

@@ -3,13 +3,18 @@
 extern "C" {
 #include "access/heapam.h"
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "access/xloginsert.h"
 #include "catalog/pg_control.h"
+#include "postmaster/walwriter.h"
 #include "storage/bufmgr.h"
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
 #include "utils/guc.h"
 }
+
+#include <climits>
+#include <utility>
 
 namespace parallel_copy {
 namespace {
@@ -155,6 +160,15 @@ void log_subtransaction_parent() {
     XLogBeginInsert();
     XLogRegisterData(&filler, sizeof(filler));
     XLogInsert(RM_XLOG_ID, XLOG_NOOP);
+}
+
+void write_wal_without_flushing() {
+    // Nothing can skip the restoring: the call handles no interrupt, and a failure to write is a PANIC.
+    int flush_after = std::exchange(WalWriterFlushAfter, INT_MAX);
+    int delay = std::exchange(WalWriterDelay, INT_MAX);
+    XLogBackgroundFlush();
+    WalWriterFlushAfter = flush_after;
+    WalWriterDelay = delay;
 }
 
 } // namespace parallel_copy

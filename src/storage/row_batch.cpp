@@ -85,7 +85,7 @@ bool RowBatch::write(uint64 chunk, bool ends_chunk) {
             write_by_leaf();
     });
     in_stage(Stage::write_back, [&] { appending_.buffers.clean_ahead(); });
-    wake_wal_writer();
+    keep_wal_moving();
     return wanted;
 }
 
