@@ -84,8 +84,10 @@ bool RowBatch::write(uint64 chunk, bool ends_chunk) {
         else
             write_by_leaf();
     });
-    in_stage(Stage::write_back, [&] { appending_.buffers.clean_ahead(); });
-    keep_wal_moving();
+    in_stage(Stage::write_back, [&] {
+        appending_.buffers.clean_ahead();
+        keep_wal_moving();
+    });
     return wanted;
 }
 

@@ -9,6 +9,7 @@ import time
 import unittest
 
 import indexed_table
+from faults import rows
 from harness import LONG, Scenario, processes, wait_until
 from loads import PRELOADED, digest
 
@@ -150,6 +151,28 @@ class Crashes(CrashRounds):
 
     def test_logical_wal(self):
         self.run_rounds("logical", ["append"])
+
+
+class StalledWalWriter(Scenario):
+    def test_workers_write_the_wal_themselves(self):
+        # The load fits in the buffers, so nothing forces its WAL out. The writer is paused in a long sleep,
+        # where it holds no lock.
+        cluster = self.start_cluster({**PRELOADED, "wal_buffers": "16MB", "bgwriter_lru_maxpages": 0,
+                                      "wal_writer_delay": "10s"})
+        cluster.sql("CREATE TABLE t (n int, s text)")
+        source = cluster.write_file("input", rows(10000, width=1000))
+        find_writer = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'"
+        wait_until(lambda: cluster.sql(f"{find_writer} AND wait_event = 'WalWriterMain'"), "the WAL writer")
+        self.assertTrue(processes.pause(int(cluster.sql(find_writer))))
+
+        with cluster.session() as load:
+            load.sql(f"BEGIN; COPY t FROM '{source}' WITH (parallel 1)")
+            unwritten = int(load.sql("SELECT pg_current_wal_insert_lsn() - pg_current_wal_lsn()"))
+            loaded = load.sql(f"COMMIT; {digest('t')}")
+            cluster.kill()
+        cluster.start()
+        self.assertLess(unwritten, 2 * 1024 * 1024)
+        self.assertEqual(cluster.sql(digest("t")), loaded)
 
 
 class SettlingCrashes(CrashRounds):
