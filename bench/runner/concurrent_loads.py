@@ -33,8 +33,8 @@ def study_concurrent_loads(server: Server, workload: Workload, count: int, optio
         server.sql(f"CREATE TABLE {clone.table} (LIKE {workload.table} INCLUDING ALL)")
 
     def reset() -> None:
-        server.sql(f"TRUNCATE {tables}; CHECKPOINT")
-        server.warm(path)
+        server.sql(f"TRUNCATE {tables}")
+        server.settle(path)
 
     seen = {}
     times: dict[int, list[float]] = {at_once: [] for at_once in options.loads}

@@ -109,8 +109,8 @@ def _variants(clean: Path) -> list[_Variant]:
 
 
 def _time(server: Server, table: str, path: Path, statements: list[str]) -> float:
-    server.sql(f"TRUNCATE {table}; DROP TABLE IF EXISTS rejects; CHECKPOINT")
-    server.warm(path)
+    server.sql(f"TRUNCATE {table}; DROP TABLE IF EXISTS rejects")
+    server.settle(path)
     seconds = 0.0
     with server.connect(_LINEITEM) as session:
         for statement in statements:

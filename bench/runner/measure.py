@@ -52,9 +52,7 @@ def prepare(server: Server, workload: Workload, count: int, loader: Loader) -> l
     server.empty(workload)
     if workload.prefilled:
         STOCK.load(server, workload, [server.input_file(workload, range(1, count + 1))])
-    for path in files:
-        server.warm(path)
-    server.sql("CHECKPOINT")
+    server.settle(*files)
     return files
 
 

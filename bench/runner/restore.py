@@ -24,7 +24,7 @@ def _time_pg_restore(server: Server, *arguments: str) -> float:
 
 def _time_restore(server: Server, workload: Workload, workers: int) -> float:
     server.empty(workload)
-    server.sql("CHECKPOINT")
+    server.settle()
     return _time_pg_restore(server, "--clean", "--dbname",
                             f"dbname=postgres options='-c parallel_copy.default_workers={workers}'")
 

@@ -89,10 +89,15 @@ class Server:
         with open(path, "rb") as file:
             os.fsync(file.fileno())
 
-    def warm(self, path: Path) -> None:
-        """Reads a file into the kernel's cache, lest the first loader pay for the others."""
-        with open(path, "rb") as file, open(os.devnull, "wb") as nowhere:
-            shutil.copyfileobj(file, nowhere)
+    def settle(self, *inputs: Path) -> None:
+        """Takes a checkpoint, and reads the inputs and the WAL files at hand into the kernel's cache.
+
+        Otherwise a loader would pay for whatever the kernel had dropped during a slow one before it.
+        """
+        self.sql("CHECKPOINT")
+        for path in [*(self.cluster.data / "pg_wal").glob("0*"), *inputs]:
+            with open(path, "rb") as file, open(os.devnull, "wb") as nowhere:
+                shutil.copyfileobj(file, nowhere)
 
     def empty(self, workload: Workload) -> None:
         self.sql(f"TRUNCATE {', '.join([workload.table, *workload.side_tables])} RESTART IDENTITY")
