@@ -39,8 +39,9 @@ ErrorData* catch_data_error(Action action);
 // takes the subtransaction for a top-level one.
 void log_subtransaction_parent();
 
-// Hands the finished WAL pages to the kernel, as the WAL writer would. Its function takes the same locks in any
-// process, and flushes or not by two settings that only tune it, so a commit is as durable as before.
+// Hands the finished WAL pages to the kernel with the WAL writer's function, which takes the same locks in
+// any process. That still syncs at a segment's end, and on a process's first call. The settings that it is
+// misled about only tune the writer, so a commit is as durable as before.
 void write_wal_without_flushing();
 
 } // namespace parallel_copy
