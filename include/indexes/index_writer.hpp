@@ -15,6 +15,9 @@ public:
 
     // Writes out what is gathered, if it has outgrown this process's share of memory.
     void limit_memory();
+    // Does so already if the next chunk would probably outgrow it. Chunks leave the ring in order, so a
+    // process that sorts in the middle of one soon holds up all others.
+    void make_room_for_chunk();
 
     // After a failure only the sorted keys are needed, to find an earlier violation.
     void drain(bool failed);
@@ -28,6 +31,8 @@ private:
     };
 
     Target& target(uint32 number);
+    std::size_t bytes_in_use() const { return gin_bytes_ + sorter_.bytes_in_use(); }
+    void write_out();
     void flush_gin();
 
     const Exchange& exchange_;
@@ -36,6 +41,7 @@ private:
     std::span<Target*> targets_;
     KeySorter sorter_;
     std::size_t gin_bytes_ = 0;
+    std::size_t bytes_before_chunk_ = 0;
 };
 
 } // namespace parallel_copy

@@ -45,8 +45,21 @@ void IndexWriter::add(const LeafPlan& leaf, Relation table, TupleTableSlot* row,
 }
 
 void IndexWriter::limit_memory() {
-    if (gin_bytes_ + sorter_.bytes_in_use() < exchange_.memory_share())
-        return;
+    if (bytes_in_use() >= exchange_.memory_share())
+        write_out();
+}
+
+void IndexWriter::make_room_for_chunk() {
+    std::size_t share = exchange_.memory_share();
+    std::size_t growth = bytes_in_use() - std::min(bytes_in_use(), bytes_before_chunk_);
+    // Memory is taken a block at a time, so some chunks show little growth.
+    std::size_t headroom = std::min(2 * (growth + Arena::block_size), share / 8);
+    if (bytes_in_use() + headroom >= share)
+        write_out();
+    bytes_before_chunk_ = bytes_in_use();
+}
+
+void IndexWriter::write_out() {
     if (gin_bytes_ > sorter_.bytes_in_use())
         flush_gin();
     else

@@ -67,6 +67,8 @@ void Loader::load(const Chunk& chunk) {
 
     if (!exchange_.chunks.is_abandoned(chunk.number))
         leader_.send(Message::chunk_done, bytes_of(reader_.counts(stored_count_)));
+    if (!exchange_.chunks.has_failed())
+        indexes_.make_room_for_chunk();
 }
 
 void Loader::load_rows(const Chunk& chunk) {
