@@ -24,6 +24,18 @@ CALL compare('COPY t FROM :input (parallel 2)');
 CALL write_rows('SELECT CASE i % 2 WHEN 0 THEN upper(md5(i::text)) ELSE md5(i::text) END FROM generate_series(1, 2000) i');
 CALL compare('COPY t FROM :input (parallel 2)');
 CALL compare('COPY t FROM :input (parallel 2)', E'b\nC\na\nB\n');
+-- Such an order across sorted runs. The bytes mislead from the start, only after many keys, and only as to which run
+-- comes first.
+SET maintenance_work_mem = '1MB';
+CALL write_rows($$SELECT rpad(CASE i % 2 WHEN 0 THEN 'K' ELSE 'k' END || md5(i::text), 200) FROM generate_series(1, 9000) i$$);
+CALL compare('COPY t FROM :input (parallel 1)');
+CALL write_rows($$SELECT rpad(CASE i % 20 WHEN 0 THEN 'Z' WHEN 1 THEN 'y' ELSE '0' END || md5(i::text), 200)
+                  FROM generate_series(1, 9000) i$$);
+CALL compare('COPY t FROM :input (parallel 1)');
+CALL write_rows($$SELECT rpad(CASE WHEN i < 15000 THEN 'k' || i WHEN i < 24000 THEN 'K' || i ELSE 'K10007' END, 200)
+                  FROM generate_series(10001, 24000) i$$);
+CALL compare('COPY t FROM :input (parallel 1)', shown => 'code');
+RESET maintenance_work_mem;
 DROP TABLE t;
 
 -- GIN entries that are large, and too large.

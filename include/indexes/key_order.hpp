@@ -37,6 +37,8 @@ public:
     bool must_be_unique(IndexTuple tuple) const;
 
     uint64 prefix_of(Datum value, bool null) const;
+    // Whether an order that comes from the prefixes has to be verified.
+    bool prefix_is_hint() const { return prefix_ == Prefix::text_hint; }
 
     int compare_columns(IndexTuple a, IndexTuple b) const;
     bool same_key(const SortKey& a, const SortKey& b) const {
@@ -52,6 +54,7 @@ public:
     }
 
     void sort(std::span<SortKey> keys, Array<SortKey>& scratch) const;
+    bool is_sorted(std::span<const SortKey> keys) const;
 
 private:
     enum class Prefix : uint8 {
@@ -63,11 +66,10 @@ private:
         text_hint,
     };
 
-    bool prefix_decides() const { return prefix_ != Prefix::none && prefix_ != Prefix::text_hint; }
+    bool prefix_decides() const { return prefix_ != Prefix::none && !prefix_is_hint(); }
     void prepare_column(int column, bool abbreviate, SortSupport support) const;
     Prefix choose_prefix() const;
     int compare_tuples(const SortKey& a, const SortKey& b) const;
-    bool is_sorted(std::span<const SortKey> keys) const;
     void sort_by_comparing(std::span<SortKey> keys) const;
 
     Relation index_;

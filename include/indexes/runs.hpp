@@ -32,6 +32,13 @@ inline std::span<const char> record_of(const SortKey& key, const KeyOrder& order
     return {reinterpret_cast<const char*>(key.tuple) - before, before + IndexTupleSize(key.tuple)};
 }
 
+inline SortKey copy_key(const SortKey& key, const KeyOrder& order, Arena& memory) {
+    std::span<const char> record = record_of(key, order);
+    char* copy = memory.allocate(record.size());
+    std::memcpy(copy, record.data(), record.size());
+    return {key.prefix, reinterpret_cast<IndexTuple>(copy + line_number_size(order))};
+}
+
 class RunWriter {
 public:
     RunWriter(const Exchange& exchange, int process) : exchange_(exchange), process_(process) {}
@@ -60,18 +67,21 @@ public:
     // Moves to the next entry, if any. The one before it is gone.
     bool advance();
     const SortKey& key() const { return key_; }
-    // In the file, of what follows the entry.
-    uint64 next_offset() const { return offset_ - (filled_ - next_); }
+    // In the file, of the entry, or of the run's end if advance() has found no more.
+    uint64 offset() const { return unread_ - (filled_ - current_); }
+    // Moves to what was at such an offset, and returns as advance() did.
+    bool return_to(uint64 offset);
 
 private:
     void refill();
 
     SortKey key_{};
     const SharedFile& file_;
-    uint64 offset_;
+    uint64 unread_; // In the file.
     uint64 end_;
     std::size_t head_size_;
     std::span<char> buffer_;
+    std::size_t current_ = 0;
     std::size_t next_ = 0;
     std::size_t filled_ = 0;
 };

@@ -108,7 +108,7 @@ uint64 KeyOrder::prefix_of(Datum value, bool null) const {
         return abbreviated_->ssup_nulls_first ? 0 : UINT64_MAX;
 
     uint64 prefix = value;
-    if (prefix_ == Prefix::text_hint)
+    if (prefix_is_hint())
         prefix = leading_bytes(value);
     else if (abbreviated_->abbrev_converter != nullptr)
         prefix = abbreviated_->abbrev_converter(value, abbreviated_);
@@ -186,7 +186,7 @@ void KeyOrder::sort(std::span<SortKey> keys, Array<SortKey>& scratch) const {
         if (end - first > 1)
             sort_by_comparing(keys.subspan(first, end - first));
     }
-    if (prefix_ == Prefix::text_hint && !is_sorted(keys))
+    if (prefix_is_hint() && !is_sorted(keys))
         sort_by_comparing(keys);
 }
 

@@ -32,12 +32,11 @@ public:
             (order_.compare_columns(entry, bound) < 0 ? low : high) = middle;
             pfree(entry);
         }
-        uint64 offset = offset_of(low);
-        RunReader reader = read_from(offset);
+        RunReader reader = read_from(offset_of(low));
         while (reader.advance() && order_.compare_columns(reader.key().tuple, bound) < 0)
-            offset = reader.next_offset();
+            CHECK_FOR_INTERRUPTS();
         reader.close();
-        return offset;
+        return reader.offset();
     }
 
     uint64 end() const { return run_.offset + run_.size; }

@@ -2,6 +2,7 @@
 
 #include "indexes/btree_filler.hpp"
 #include "indexes/key_ranges.hpp"
+#include "indexes/run_merger.hpp"
 #include "status/progress.hpp"
 #include "storage/wal_writer.hpp"
 
@@ -16,78 +17,50 @@ namespace parallel_copy {
 namespace {
 
 constexpr std::size_t max_run_buffer = std::size_t{128} * 1024;
-constexpr std::size_t batch_bytes = std::size_t{512} * 1024;
 
-// The readers form a heap, with the least key first.
-class RunMerger {
+// Drops the keys that get no entry: those from a failed line on, and repeated ones where they are left out.
+class KeyFilter {
 public:
-    explicit RunMerger(const KeyOrder& order) : order_(order) {}
+    KeyFilter(const KeyOrder& order, BtreeFiller& filler, std::optional<uint64> failed_line)
+        : order_(order), filler_(filler), failed_line_(failed_line) {}
 
-    void add(RunReader* reader) {
-        if (!reader->advance())
-            return;
-        readers_.push(reader);
-        std::push_heap(readers_.begin(), readers_.end(), [&](auto* a, auto* b) { return precedes(b, a); });
-    }
+    std::span<SortKey> apply(std::span<SortKey> keys) {
+        if (!failed_line_ && !filler_.leaves_out_duplicates())
+            return keys;
 
-    bool done() const { return readers_.empty(); }
-    const SortKey& key() const { return readers_[0]->key(); }
-
-    void advance() {
-        if (!readers_[0]->advance()) {
-            readers_[0] = readers_.back();
-            readers_.resize(readers_.size() - 1);
+        std::size_t count = 0;
+        for (const SortKey& key : keys) {
+            if (failed_line_ && key.line() >= *failed_line_)
+                continue;
+            // The first with its key may get no entry either, so the index cannot tell of the others.
+            if (filler_.leaves_out_duplicates() && previous_ && order_.must_be_unique(key.tuple) &&
+                order_.same_key(*previous_, key))
+                filler_.report_duplicate(key);
+            else
+                previous_ = keys[count++] = key;
         }
-        for (std::size_t parent = 0, child = 1; child < readers_.size();
-             parent = child, child = 2 * child + 1) {
-            if (child + 1 < readers_.size() && precedes(readers_[child + 1], readers_[child]))
-                child++;
-            if (!precedes(readers_[child], readers_[parent]))
-                break;
-            std::swap(readers_[parent], readers_[child]);
+        if (count > 0) {
+            memory_.reset(Arena::block_size);
+            previous_ = copy_key(keys[count - 1], order_, memory_);
         }
+        return keys.first(count);
     }
 
 private:
-    bool precedes(const RunReader* a, const RunReader* b) const {
-        return order_.compare(a->key(), b->key()) < 0;
-    }
-
     const KeyOrder& order_;
-    Array<RunReader*> readers_;
+    BtreeFiller& filler_;
+    std::optional<uint64> failed_line_;
+    std::optional<SortKey> previous_;
+    Arena memory_; // Keeps the previous key when its batch is gone.
 };
 
-void fill_from(RunMerger& merger, const KeyOrder& order, BtreeFiller& filler,
-               std::optional<uint64> failed_line, const Exchange& exchange) {
-    Round& round = exchange.shared->round;
-    Arena copies;
-    Array<SortKey> batch;
+void fill_from(RunMerger& merger, KeyFilter& filter, BtreeFiller& filler, Round& round) {
     MemoryContext batch_memory = make_context("parallel_copy index batch");
     MemoryContext outer = MemoryContextSwitchTo(batch_memory);
-    while (!merger.done()) {
-        for (; !merger.done(); merger.advance()) {
-            CHECK_FOR_INTERRUPTS();
-            const SortKey& key = merger.key();
-            if (failed_line && key.line() >= *failed_line)
-                continue;
-            // The first with its key may get no entry either, so the others must be found in its batch.
-            if (filler.leaves_out_duplicates() && !batch.empty() && order.must_be_unique(key.tuple) &&
-                order.same_key(batch.back(), key)) {
-                filler.report_duplicate(key);
-                continue;
-            }
-            if (copies.bytes_in_use() > batch_bytes)
-                break;
-            std::span<const char> record = record_of(key, order);
-            char* copy = copies.allocate(record.size());
-            std::memcpy(copy, record.data(), record.size());
-            batch.push({key.prefix, reinterpret_cast<IndexTuple>(copy + line_number_size(order))});
-        }
-        filler.insert(batch.span());
+    for (std::span<SortKey> batch; !(batch = merger.next_batch()).empty();) {
+        filler.insert(filter.apply(batch));
         keep_wal_moving();
         progress::set_work(round.keys_merged += batch.size(), round.keys_sorted);
-        batch.clear();
-        copies.reset(2 * batch_bytes);
         MemoryContextReset(batch_memory);
     }
     MemoryContextSwitchTo(outer);
@@ -116,14 +89,13 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
     }
     std::size_t buffer_size = std::clamp<std::size_t>(
         MAXALIGN(exchange.memory_share() / 2 / task.runs.size()), min_run_buffer, max_run_buffer);
-    RunMerger merger(order);
-    for (const Run& part : cut_runs(task.runs, files, order, task.range))
-        merger.add(make<RunReader>(files[part.process], part, order, buffer_size));
+    RunMerger merger(cut_runs(task.runs, files, order, task.range).span(), files, order, buffer_size);
 
     BtreeFiller filler(index, number, table, order, leader, exchange.shared->round.is_last);
     if (exchange.plan.settles_duplicates_in(plan))
         filler.leave_out_duplicates();
-    fill_from(merger, order, filler, failed_line, exchange);
+    KeyFilter filter(order, filler, failed_line);
+    fill_from(merger, filter, filler, exchange.shared->round);
     filler.close();
     for (SharedFile& file : files)
         file.close();

@@ -46,15 +46,16 @@ void RunWriter::close() {
 }
 
 RunReader::RunReader(const SharedFile& file, const Run& run, const KeyOrder& order, std::size_t buffer_size)
-    : file_(file), offset_(run.offset), end_(run.offset + run.size),
+    : file_(file), unread_(run.offset), end_(run.offset + run.size),
       head_size_(sizeof(SortKey::prefix) + line_number_size(order)) {
     std::size_t size = std::min<std::size_t>(buffer_size, run.size);
     buffer_ = {static_cast<char*>(palloc(size)), size};
 }
 
 bool RunReader::advance() {
-    if (filled_ - next_ < min_run_buffer / 2 && offset_ < end_)
+    if (filled_ - next_ < min_run_buffer / 2 && unread_ < end_)
         refill();
+    current_ = next_;
     if (next_ == filled_)
         return false;
     char* entry = buffer_.data() + next_;
@@ -63,12 +64,18 @@ bool RunReader::advance() {
     return true;
 }
 
+bool RunReader::return_to(uint64 offset) {
+    unread_ = offset;
+    next_ = filled_ = 0;
+    return advance();
+}
+
 void RunReader::refill() {
     std::size_t kept = filled_ - next_;
     std::memmove(buffer_.data(), buffer_.data() + next_, kept);
-    std::size_t size = std::min<uint64>(buffer_.size() - kept, end_ - offset_);
-    file_.read(offset_, buffer_.subspan(kept, size));
-    offset_ += size;
+    std::size_t size = std::min<uint64>(buffer_.size() - kept, end_ - unread_);
+    file_.read(unread_, buffer_.subspan(kept, size));
+    unread_ += size;
     next_ = 0;
     filled_ = kept + size;
 }
