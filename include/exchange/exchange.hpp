@@ -33,6 +33,7 @@ struct ExchangeSizes {
     std::size_t plan_bytes = 0;
     std::size_t leaves = 0;
     std::size_t workers = 0;
+    std::size_t workers_at_once = 0; // Those that can have a core at one time.
     std::size_t slots = 0;
     std::size_t sequence_values_per_slot = 0;
     std::size_t ring_bytes = 0;

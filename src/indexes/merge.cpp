@@ -125,7 +125,7 @@ uint32 count_ranges(const Exchange& exchange, std::span<const Run> runs, uint64 
 }
 
 // Every process arrives at the same list. The largest task comes first, as it bounds the time.
-Array<Task> list_tasks(const Exchange& exchange, int processes) {
+Array<Task> list_tasks(const Exchange& exchange, std::size_t processes) {
     Array<Run> runs = list_runs(exchange);
     std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) {
         return std::tie(a.index, a.process, a.offset) < std::tie(b.index, b.process, b.offset);
@@ -156,7 +156,10 @@ void merge_runs(const Exchange& exchange, MessageSink& leader, std::optional<uin
 
     MemoryContext memory = make_context("parallel_copy merge");
     MemoryContext outer = MemoryContextSwitchTo(memory);
-    Array<Task> tasks = list_tasks(exchange, failed_line ? 1 : exchange.shared->round.processes);
+    // Processes that take turns on a core would only wait for each other's locks on an index.
+    std::size_t processes = std::clamp<std::size_t>(exchange.shared->sizes.workers_at_once, 1,
+                                                    failed_line ? 1 : exchange.shared->round.processes);
+    Array<Task> tasks = list_tasks(exchange, processes);
     MemoryContext index_memory = make_context("parallel_copy index");
     MemoryContextSwitchTo(index_memory);
 

@@ -6,6 +6,7 @@
 #include "plan/obstacle.hpp"
 #include "rows/hints.hpp"
 #include "server/internals.hpp"
+#include "server/machine.hpp"
 #include "status/progress.hpp"
 
 extern "C" {
@@ -37,6 +38,8 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
     constexpr std::size_t ample_ring = 4 * least_ring;
     ExchangeSizes sizes;
     sizes.workers = workers;
+    // As for the number of workers, a limit of 0 says to act as on a machine with enough cores.
+    sizes.workers_at_once = settings::min_input_size > 0 ? std::min(workers, core_count()) : workers;
     sizes.slots = 4 * workers + 8;
     sizes.sequence_values_per_slot = limits.chunk_rows * plan.sequence_uses.size();
 

@@ -1,7 +1,5 @@
 #include "storage/row_batch.hpp"
 
-#include "command/settings.hpp"
-#include "server/machine.hpp"
 #include "storage/wal_writer.hpp"
 
 extern "C" {
@@ -13,9 +11,7 @@ namespace {
 
 bool heaps_are_contended(const Exchange& exchange) {
     constexpr std::size_t most_for_one_heap = 3;
-    // As for the number of workers, a limit of 0 says to act as on a machine with enough cores.
-    std::size_t cores = settings::min_input_size > 0 ? core_count() : SIZE_MAX;
-    return std::min(exchange.shared->sizes.workers, cores) > most_for_one_heap * exchange.leaves.size();
+    return exchange.shared->sizes.workers_at_once > most_for_one_heap * exchange.leaves.size();
 }
 
 // Splits off the rows of the first leaf.
