@@ -58,7 +58,9 @@ CALL check_pages('INDEX (k)', 'i % 20', 100000, 'SELECT generate_series(1, 9000)
 CALL check_pages('INDEX (k)', 'lpad(i::text, 5) || noise(i % 2, 450)', 6000);
 
 -- A short second round touches every page of the first. Without workers, it always begins at the same row.
+SET temp_file_limit = '1GB';
 CALL check_pages('INDEX (k)', 'rpad(md5(i::text), 120)', 215000, workers => 0);
+RESET temp_file_limit;
 
 -- Pages that were added in vain are free for later keys.
 CREATE EXTENSION pgstattuple;

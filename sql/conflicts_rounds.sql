@@ -4,6 +4,7 @@
 \i :root/sql/settling.psql
 
 SET maintenance_work_mem = '1MB';
+SET temp_file_limit = '1GB';
 SET parallel_copy.chunk_size = '64kB';
 CREATE TABLE parent (id int PRIMARY KEY);
 INSERT INTO parent SELECT generate_series(0, 97);

@@ -39,8 +39,7 @@ struct ExchangeSizes {
     std::size_t ring_bytes = 0;
 };
 
-// A round is one launch of workers. It ends with the input, or when there are as many sorted runs as one
-// merge can take.
+// A round is one launch of workers. It ends with the input, or when sorted runs take too much room.
 struct Round {
     bool is_last = true; // Known when merging begins.
     int processes = 0;

@@ -6,7 +6,7 @@
 
 namespace parallel_copy {
 
-enum class FileKind : uint8 { large_row, sorted_runs, run_list, row_texts };
+enum class FileKind : uint8 { large_row, sorted_runs, run_list, combined_runs, row_texts };
 
 class SharedFile {
 public:

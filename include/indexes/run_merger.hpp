@@ -7,12 +7,20 @@ namespace parallel_copy {
 
 class RunMerger {
 public:
-    // There is at least one run. The files are those of all processes.
-    RunMerger(std::span<const Run> runs, std::span<const SharedFile> files, const KeyOrder& order,
-              std::size_t buffer_size);
+    // Takes from one to most_runs_in_a_merge() runs. "files" are theirs, by process.
+    RunMerger(const Exchange& exchange, std::span<const Run> runs, std::span<const SharedFile> files,
+              const KeyOrder& order);
 
-    // The next keys in order, or none at the end. They last until the next call.
-    std::span<SortKey> next_batch();
+    // Passes on all keys in order. A batch, and what "consume" allocates, last only for its call.
+    template <class Consumer>
+    void for_each_batch(Consumer consume) {
+        MemoryContext memory = make_context("parallel_copy index batch");
+        MemoryContext outer = MemoryContextSwitchTo(memory);
+        for (std::span<SortKey> batch; !(batch = next_batch()).empty(); MemoryContextReset(memory))
+            consume(batch);
+        MemoryContextSwitchTo(outer);
+        MemoryContextDelete(memory);
+    }
 
 private:
     struct Source {
@@ -33,6 +41,7 @@ private:
     void advance_winner();
     void fill_batch();
     bool batch_is_right() const;
+    std::span<SortKey> next_batch();
 
     const KeyOrder& order_;
     std::span<Source> sources_;

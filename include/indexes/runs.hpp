@@ -32,6 +32,11 @@ inline std::span<const char> record_of(const SortKey& key, const KeyOrder& order
     return {reinterpret_cast<const char*>(key.tuple) - before, before + IndexTupleSize(key.tuple)};
 }
 
+inline void append_entry(Array<char>& entries, const SortKey& key, const KeyOrder& order) {
+    entries.append(bytes_of(key.prefix));
+    entries.append(record_of(key, order));
+}
+
 inline SortKey copy_key(const SortKey& key, const KeyOrder& order, Arena& memory) {
     std::span<const char> record = record_of(key, order);
     char* copy = memory.allocate(record.size());
@@ -90,7 +95,11 @@ private:
 Array<Run> list_runs(const Exchange& exchange);
 void remove_runs(const Exchange& exchange);
 
-// Whether a merge could not give more runs a buffer each.
-bool runs_fill_a_merge(const Exchange& exchange);
+// As many as half of a process's memory can give a buffer each.
+inline std::size_t most_runs_in_a_merge(const Exchange& exchange) {
+    return exchange.memory_share() / 2 / min_run_buffer;
+}
+
+bool runs_fill_a_round(const Exchange& exchange);
 
 } // namespace parallel_copy

@@ -2,6 +2,7 @@
 
 #include "indexes/btree_filler.hpp"
 #include "indexes/key_ranges.hpp"
+#include "indexes/run_combiner.hpp"
 #include "indexes/run_merger.hpp"
 #include "status/progress.hpp"
 #include "storage/wal_writer.hpp"
@@ -15,8 +16,6 @@ extern "C" {
 
 namespace parallel_copy {
 namespace {
-
-constexpr std::size_t max_run_buffer = std::size_t{128} * 1024;
 
 // Drops the keys that get no entry: those from a failed line on, and repeated ones where they are left out.
 class KeyFilter {
@@ -54,18 +53,6 @@ private:
     Arena memory_; // Keeps the previous key when its batch is gone.
 };
 
-void fill_from(RunMerger& merger, KeyFilter& filter, BtreeFiller& filler, Round& round) {
-    MemoryContext batch_memory = make_context("parallel_copy index batch");
-    MemoryContext outer = MemoryContextSwitchTo(batch_memory);
-    for (std::span<SortKey> batch; !(batch = merger.next_batch()).empty();) {
-        filler.insert(filter.apply(batch));
-        keep_wal_moving();
-        progress::set_work(round.keys_merged += batch.size(), round.keys_sorted);
-        MemoryContextReset(batch_memory);
-    }
-    MemoryContextSwitchTo(outer);
-}
-
 struct Task {
     std::span<const Run> runs; // Of one index.
     KeyRange range;
@@ -82,23 +69,32 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
     Relation index = index_open(plan.index, RowExclusiveLock);
     KeyOrder order(index);
 
-    std::span<SharedFile> files = make_span<SharedFile>(exchange.shared->round.processes);
+    Round& round = exchange.shared->round;
+    std::span<SharedFile> files = make_span<SharedFile>(round.processes + 1);
     for (const Run& run : task.runs) {
         if (!files[run.process].is_open())
             files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
     }
-    std::size_t buffer_size = std::clamp<std::size_t>(
-        MAXALIGN(exchange.memory_share() / 2 / task.runs.size()), min_run_buffer, max_run_buffer);
-    RunMerger merger(cut_runs(task.runs, files, order, task.range).span(), files, order, buffer_size);
+    bool takes_passes = task.runs.size() > most_runs_in_a_merge(exchange);
+    if (takes_passes)
+        files.back() = SharedFile::create(exchange, FileKind::combined_runs, MyProcPid);
+    std::span<const Run> runs =
+        combine_runs(exchange, cut_runs(task.runs, files, order, task.range), files, order);
 
-    BtreeFiller filler(index, number, table, order, leader, exchange.shared->round.is_last);
+    BtreeFiller filler(index, number, table, order, leader, round.is_last);
     if (exchange.plan.settles_duplicates_in(plan))
         filler.leave_out_duplicates();
     KeyFilter filter(order, filler, failed_line);
-    fill_from(merger, filter, filler, exchange.shared->round);
+    RunMerger(exchange, runs, files, order).for_each_batch([&](std::span<SortKey> keys) {
+        filler.insert(filter.apply(keys));
+        keep_wal_moving();
+        progress::set_work(round.keys_merged += keys.size(), round.keys_sorted);
+    });
     filler.close();
     for (SharedFile& file : files)
         file.close();
+    if (takes_passes)
+        SharedFile::remove(exchange, FileKind::combined_runs, MyProcPid);
     index_close(index, RowExclusiveLock);
     table_close(table, RowExclusiveLock);
 }

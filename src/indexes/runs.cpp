@@ -1,5 +1,9 @@
 #include "indexes/runs.hpp"
 
+extern "C" {
+#include "utils/guc.h"
+}
+
 namespace parallel_copy {
 namespace {
 
@@ -13,8 +17,7 @@ void RunWriter::write(uint32 index, std::span<const SortKey> keys, const KeyOrde
     marks_.clear();
     for (std::size_t i = 0; i < keys.size(); i++) {
         prefetch_ahead(keys, i);
-        buffer_.append(bytes_of(keys[i].prefix));
-        buffer_.append(record_of(keys[i], order));
+        append_entry(buffer_, keys[i], order);
         size = file_.size() + buffer_.size() - start;
         if (size / mark_distance > marks_.size())
             marks_.push(start + size);
@@ -97,10 +100,13 @@ void remove_runs(const Exchange& exchange) {
     }
 }
 
-bool runs_fill_a_merge(const Exchange& exchange) {
+bool runs_fill_a_round(const Exchange& exchange) {
     const Round& round = exchange.shared->round;
-    std::size_t half_share = exchange.memory_share() / 2;
-    return round.spills * min_run_buffer >= half_share || round.runs * sizeof(Run) >= half_share;
+    // Each round goes through the indexes again, which is far slower than another pass over the runs. But it
+    // takes less room in temporary files.
+    if (temp_file_limit >= 0 && round.spills >= most_runs_in_a_merge(exchange))
+        return true;
+    return round.runs * sizeof(Run) >= exchange.memory_share() / 2;
 }
 
 } // namespace parallel_copy

@@ -118,7 +118,7 @@ bool Leader::feed_chunks() {
     bool hand_over = false;
     for (;;) {
         collect();
-        if (exchange_.chunks.has_failed() || runs_fill_a_merge(exchange_))
+        if (exchange_.chunks.has_failed() || runs_fill_a_round(exchange_))
             return true;
         if (exchange_.chunks.published() - chunks_released_ == exchange_.chunks.capacity()) {
             crew_.wait();
