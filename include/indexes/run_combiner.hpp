@@ -5,9 +5,9 @@
 
 namespace parallel_copy {
 
-// Returns at most most_runs_in_a_merge() runs that hold the same keys. The new ones have no marks, and go to
+// Leaves at most most_runs_in_a_merge() runs that hold the same keys. The new ones have no marks, and go to
 // the last of "files", which is for this process alone.
-std::span<const Run> combine_runs(const Exchange& exchange, Array<Run> runs, std::span<SharedFile> files,
-                                  const KeyOrder& order);
+void combine_runs(const Exchange& exchange, Array<Run>& runs, std::span<SharedFile> files,
+                  const KeyOrder& order);
 
 } // namespace parallel_copy

@@ -7,7 +7,7 @@ namespace parallel_copy {
 
 class RunMerger {
 public:
-    // Takes from one to most_runs_in_a_merge() runs. "files" are theirs, by process.
+    // There is at least one run. "files" are theirs, by process.
     RunMerger(const Exchange& exchange, std::span<const Run> runs, std::span<const SharedFile> files,
               const KeyOrder& order);
 

@@ -100,6 +100,10 @@ inline std::size_t most_runs_in_a_merge(const Exchange& exchange) {
     return exchange.memory_share() / 2 / min_run_buffer;
 }
 
+// Another pass over the runs is far faster than another round, which goes through the indexes again. But it
+// takes more room in temporary files, so a limit on those rules it out.
+bool runs_may_be_combined();
+
 bool runs_fill_a_round(const Exchange& exchange);
 
 } // namespace parallel_copy

@@ -75,17 +75,18 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
         if (!files[run.process].is_open())
             files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
     }
-    bool takes_passes = task.runs.size() > most_runs_in_a_merge(exchange);
-    if (takes_passes)
+    Array<Run> runs = cut_runs(task.runs, files, order, task.range);
+    bool takes_passes = runs.size() > most_runs_in_a_merge(exchange) && runs_may_be_combined();
+    if (takes_passes) {
         files.back() = SharedFile::create(exchange, FileKind::combined_runs, MyProcPid);
-    std::span<const Run> runs =
-        combine_runs(exchange, cut_runs(task.runs, files, order, task.range), files, order);
+        combine_runs(exchange, runs, files, order);
+    }
 
     BtreeFiller filler(index, number, table, order, leader, round.is_last);
     if (exchange.plan.settles_duplicates_in(plan))
         filler.leave_out_duplicates();
     KeyFilter filter(order, filler, failed_line);
-    RunMerger(exchange, runs, files, order).for_each_batch([&](std::span<SortKey> keys) {
+    RunMerger(exchange, runs.span(), files, order).for_each_batch([&](std::span<SortKey> keys) {
         filler.insert(filter.apply(keys));
         keep_wal_moving();
         progress::set_work(round.keys_merged += keys.size(), round.keys_sorted);

@@ -27,8 +27,8 @@ Run merge_into_one(const Exchange& exchange, std::span<const Run> runs, std::spa
 
 // The runs form a queue, so the long ones come last. The first merge takes only so many that all later ones
 // are full, which rewrites the fewest keys.
-std::span<const Run> combine_runs(const Exchange& exchange, Array<Run> runs, std::span<SharedFile> files,
-                                  const KeyOrder& order) {
+void combine_runs(const Exchange& exchange, Array<Run>& runs, std::span<SharedFile> files,
+                  const KeyOrder& order) {
     std::size_t most = most_runs_in_a_merge(exchange);
     std::size_t first = 0;
     while (runs.size() - first > most) {
@@ -36,7 +36,8 @@ std::span<const Run> combine_runs(const Exchange& exchange, Array<Run> runs, std
         runs.push(merge_into_one(exchange, runs.span().subspan(first, count), files, order));
         first += count;
     }
-    return runs.span().subspan(first);
+    std::memmove(runs.data(), runs.data() + first, (runs.size() - first) * sizeof(Run));
+    runs.resize(runs.size() - first);
 }
 
 } // namespace parallel_copy

@@ -11,9 +11,8 @@ constexpr std::size_t batch_bytes = std::size_t{512} * 1024;
 RunMerger::RunMerger(const Exchange& exchange, std::span<const Run> runs, std::span<const SharedFile> files,
                      const KeyOrder& order)
     : order_(order), sources_(make_span<Source>(runs.size())), nodes_(make_span<Player>(runs.size())) {
-    Assert(runs.size() <= most_runs_in_a_merge(exchange));
-    std::size_t buffer_size =
-        std::min(most_runs_in_a_merge(exchange) / runs.size() * min_run_buffer, max_run_buffer);
+    std::size_t buffer_size = std::clamp(most_runs_in_a_merge(exchange) / runs.size() * min_run_buffer,
+                                         min_run_buffer, max_run_buffer);
     for (std::size_t i = 0; i < runs.size(); i++) {
         sources_[i].reader = make<RunReader>(files[runs[i].process], runs[i], order, buffer_size);
         sources_[i].has_key = sources_[i].reader->advance();

@@ -100,11 +100,13 @@ void remove_runs(const Exchange& exchange) {
     }
 }
 
+bool runs_may_be_combined() {
+    return temp_file_limit < 0;
+}
+
 bool runs_fill_a_round(const Exchange& exchange) {
     const Round& round = exchange.shared->round;
-    // Each round goes through the indexes again, which is far slower than another pass over the runs. But it
-    // takes less room in temporary files.
-    if (temp_file_limit >= 0 && round.spills >= most_runs_in_a_merge(exchange))
+    if (!runs_may_be_combined() && round.spills >= most_runs_in_a_merge(exchange))
         return true;
     return round.runs * sizeof(Run) >= exchange.memory_share() / 2;
 }
