@@ -64,10 +64,11 @@ def _time_small_loads(server: Server, workload: Workload, count: int, ours: list
     """Median seconds in one connection, as an application that makes many small loads would see them."""
     times: dict[Copy, list[float]] = {loader: [] for loader in [STOCK, *ours]}
     with server.connect(workload) as session:
-        for _ in range(pairs):
-            for loader, seconds in times.items():
+        for pair in range(pairs):
+            # The differences sought are small, so no loader may always have the same place.
+            for loader in reversed(times) if pair % 2 else times:
                 [path] = prepare(server, workload, count, loader)
-                seconds.append(loader.load_in(session, workload, path).seconds)
+                times[loader].append(loader.load_in(session, workload, path).seconds)
     server.empty(workload)
     return {loader.name: median(seconds) for loader, seconds in times.items()}
 
