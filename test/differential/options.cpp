@@ -157,10 +157,12 @@ void choose_options(Draft& draft) {
         add_option(draft, "FREEZE");
     if (!draft.columns.empty() && random.percent(15))
         choose_where(draft);
+    // Before 18 only the extension knows REJECT_LIMIT, so stock's error is not the one to expect.
+    const char* bad_number = draft.server.version >= 18 ? "REJECT_LIMIT 0" : "HEADER 2";
     if (draft.wants_failure && random.one_in(80))
         add_option(draft,
                    random.pick({"DELIMITER 'ab'", "QUOTE ''", "FORCE_QUOTE *", "FORMAT xml", "unheard_of 1",
-                                "ENCODING 'none'", "FORCE_NULL (absent)", "REJECT_LIMIT 0"}));
+                                "ENCODING 'none'", "FORCE_NULL (absent)", bad_number}));
     random.shuffle(draft.result.stock.options);
 }
 
