@@ -13,7 +13,7 @@ class BufferRing {
 public:
     BufferRing(std::size_t processes, bool pages_are_read_back);
 
-    // Reads a new page into the ring's next buffer.
+    // Reads a new page into the ring's next buffer, or into a free one, which keeps it.
     Buffer read(Relation heap, BlockNumber block, ReadBufferMode mode);
 
     // Reads a page that is probably cached. A plain read would mark it as popular, and the ring would then
@@ -35,6 +35,7 @@ private:
     static constexpr BlockNumber uncached_stretch = 256;
     static_assert(RELSEG_SIZE % uncached_stretch == 0);
 
+    bool may_take_free_buffer(Relation heap) const;
     static void uncache_behind(const Page& page);
     void map_ahead(Buffer buffer);
 
@@ -43,6 +44,8 @@ private:
     std::size_t taken_ = 0;
     std::size_t cleaned_ = 0;
     std::size_t taken_at_cleaning_ = 0;
+    std::size_t free_taken_ = 0;
+    std::size_t most_free_ = 0;
     std::size_t uncache_after_ = SIZE_MAX;
     Buffer last_ = InvalidBuffer;
 };

@@ -3,7 +3,27 @@
 #include "command/settings.hpp"
 #include "storage/write_back.hpp"
 
+extern "C" {
+#include "access/xlog.h"
+#include "storage/buf_internals.h"
+}
+
 namespace parallel_copy {
+namespace {
+
+// Half of the cache is left for indexes and other sessions. A checkpoint writes pages at a higher cost than
+// we do, so nothing is gained by keeping more than is likely to outlast the load.
+std::size_t most_free_buffers() {
+    constexpr std::size_t pages_in_megabyte = 1024 * 1024 / BLCKSZ;
+    return std::min<std::size_t>(NBuffers / 2, max_wal_size_mb * pages_in_megabyte / 8);
+}
+
+// The leader alone would write what is left in the cache, and a page at a time.
+bool is_written_at_commit(Relation heap) {
+    return RelationIsPermanent(heap) && !RelationNeedsWAL(heap);
+}
+
+} // namespace
 
 // With the server's ring of 16 MB, a worker comes back to a buffer before its WAL is flushed, and waits. So
 // the processes together take the eighth of the cache that the server allows any one ring, each up to the
@@ -17,16 +37,28 @@ BufferRing::BufferRing(std::size_t processes, bool pages_are_read_back) {
     for (BufferAccessStrategy& strategy : strategies_)
         strategy = GetAccessStrategy(BAS_BULKWRITE);
     pages_ = make_span<Page>(strategies_.size() * std::min<std::size_t>(server_ring_pages, NBuffers / 8));
+    most_free_ = most_free_buffers() / std::max<std::size_t>(processes, 1);
     if (!pages_are_read_back && settings::cache_limit >= 0)
         uncache_after_ = settings::cache_limit / std::max<std::size_t>(processes, 1);
 }
 
 Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
-    Buffer buffer =
-        ReadBufferExtended(heap, MAIN_FORKNUM, block, mode, strategies_[taken_ % strategies_.size()]);
-    pages_[taken_++ % pages_.size()] = {heap, block, buffer};
+    bool takes_free = may_take_free_buffer(heap);
+    Buffer buffer = ReadBufferExtended(heap, MAIN_FORKNUM, block, mode,
+                                       takes_free ? nullptr : strategies_[taken_ % strategies_.size()]);
+    if (takes_free)
+        free_taken_++;
+    else
+        pages_[taken_++ % pages_.size()] = {heap, block, buffer};
     map_ahead(buffer);
     return buffer;
+}
+
+// A buffer that holds nothing displaces nothing, and spares the load a write. The ring is filled first, or it
+// might find none left and evict the load's own pages one by one.
+bool BufferRing::may_take_free_buffer(Relation heap) const {
+    return taken_ >= pages_.size() && free_taken_ < most_free_ && !is_written_at_commit(heap) &&
+           have_free_buffer();
 }
 
 void BufferRing::clean_ahead() {
@@ -38,7 +70,7 @@ void BufferRing::clean_ahead() {
     WriteBack writes;
     for (; cleaned_ + pages_.size() < taken_ + expected; cleaned_++) {
         const Page& page = pages_[cleaned_ % pages_.size()];
-        if (page.block % uncached_stretch == 0 && taken_ >= uncache_after_) {
+        if (page.block % uncached_stretch == 0 && taken_ + free_taken_ >= uncache_after_) {
             writes.finish();
             uncache_behind(page);
         }
