@@ -70,7 +70,7 @@ def main() -> None:
     cache = _install(options)
     cluster = _start_cluster(options, cache)
     try:
-        server = Server(cluster, cache)
+        server = Server(cluster, cache, options.full_cache)
         print(f"`{shlex.join(['bench/run', *sys.argv[1:]])}` on PostgreSQL "
               f"{server.sql('SHOW server_version').split()[0]}, {hardware()}")
         if options.study in _STUDIES:

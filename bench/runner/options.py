@@ -43,6 +43,7 @@ class Options:
     rivals: list[Loader]
     check: bool
     keep: bool
+    full_cache: bool
     chart: Path | None
     settings: dict[str, str]
     version: str | None
@@ -79,6 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         help="numbers of concurrent loads for scaling, or none (1,2,4,8,16)")
     add("--no-check", action="store_true", help="do not compare the stored rows with stock's")
     add("--keep", action="store_true", help="leave the server running, and say how to use and stop it")
+    add("--full-cache", action="store_true", help="fill shared_buffers with another table before each load")
     add("--chart", type=Path, metavar="FILE", help="draw the ratios as SVG")
     add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="a server setting")
     add("--version", metavar="N", help="PostgreSQL's major version (the server in PG_CONFIG, else 15)")
@@ -99,7 +101,8 @@ def parse() -> Options:
         scales=given.scale or ([1.0, 10.0] if given.study == "memory" else [1.0]),
         workers=given.workers or ([1, 2, 4, 8, 16, 20, 30] if given.study == "scaling" else [2]),
         check=not given.no_check, keep=given.keep or given.study == "serve", chart=given.chart,
-        settings=dict(given.set), version=given.version, directory=given.directory)
+        full_cache=given.full_cache, settings=dict(given.set), version=given.version,
+        directory=given.directory)
     if min(options.pairs, *options.scales, *options.loads) <= 0 or min(options.workers) < 0:
         parser.error("pairs, scales and loads must be positive, and workers not negative")
     if options.chart and (options.study != "ratios" or len(options.scales) > 1):

@@ -34,6 +34,13 @@ SETTINGS: dict[str, object] = {
     "parallel_copy.on_fallback": "error",
 }
 
+# A table as large as shared_buffers, with a row on each page.
+_CREATE_FILLER = """
+    CREATE EXTENSION pg_prewarm;
+    CREATE UNLOGGED TABLE filler WITH (fillfactor = 10) AS
+        SELECT repeat('x', 500) FROM pg_settings, generate_series(1, setting::int)
+        WHERE name = 'shared_buffers'"""
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -42,8 +49,9 @@ class Sizes:
 
 
 class Server:
-    def __init__(self, cluster: Cluster, cache: Path) -> None:
+    def __init__(self, cluster: Cluster, cache: Path, keeps_buffers_full: bool) -> None:
         self.cluster = cluster
+        self._keeps_buffers_full = keeps_buffers_full
         rows_sql = (SQL_DIRECTORY / "rows.sql").read_bytes()
         self._files = cache / f"input-{hashlib.sha256(rows_sql).hexdigest()[:8]}"
         self._files.mkdir(exist_ok=True)
@@ -54,6 +62,8 @@ class Server:
         if self.has_bulkload:
             cluster.sql("CREATE EXTENSION pg_bulkload")
         self._control = cluster.session()
+        if keeps_buffers_full:
+            self.sql(_CREATE_FILLER)
 
     def sql(self, statements: str) -> str:
         return self._control.sql(statements, timeout=LOAD_TIMEOUT)
@@ -94,6 +104,8 @@ class Server:
 
         Otherwise a loader would pay for whatever the kernel had dropped during a slow one before it.
         """
+        if self._keeps_buffers_full:
+            self.sql("SELECT pg_prewarm('filler')")
         self.sql("CHECKPOINT")
         for path in [*(self.cluster.data / "pg_wal").glob("0*"), *inputs]:
             with open(path, "rb") as file, open(os.devnull, "wb") as nowhere:
