@@ -2,6 +2,7 @@
 #include "plan/planner.hpp"
 
 #include "plan/safety.hpp"
+#include "server/relations.hpp"
 
 extern "C" {
 #include "access/genam.h"
@@ -62,7 +63,7 @@ Choice choose_strategy(Relation index, bool table_is_new_and_empty) {
         return {IndexStrategy::gin, "its entries are gathered, and inserted by the key"};
     case GIST_AM_OID:
         // The stand-in LSNs by which it then detects a split are distinct only within one process.
-        if (RelationIsPermanent(index) && !RelationNeedsWAL(index))
+        if (skips_wal(index))
             return {IndexStrategy::leader, "GiST without WAL is safe for one process only", create_later};
         return row_by_row;
     case HASH_AM_OID:

@@ -1,6 +1,7 @@
 #include "storage/buffer_ring.hpp"
 
 #include "command/settings.hpp"
+#include "server/relations.hpp"
 #include "storage/write_back.hpp"
 
 extern "C" {
@@ -18,11 +19,6 @@ std::size_t most_free_buffers() {
     return std::min<std::size_t>(NBuffers / 2, max_wal_size_mb * pages_in_megabyte / 8);
 }
 
-// The leader alone would write what is left in the cache, and a page at a time.
-bool is_written_at_commit(Relation heap) {
-    return RelationIsPermanent(heap) && !RelationNeedsWAL(heap);
-}
-
 } // namespace
 
 // With the server's ring of 16 MB, a worker comes back to a buffer before its WAL is flushed, and waits. So
@@ -31,15 +27,16 @@ bool is_written_at_commit(Relation heap) {
 BufferRing::BufferRing(std::size_t processes, bool pages_are_read_back) {
     constexpr std::size_t server_ring_pages = std::size_t{16} * 1024 * 1024 / BLCKSZ;
     constexpr std::size_t max_rings = 16;
-    std::size_t pages = NBuffers / 8 / std::max<std::size_t>(processes, 1);
+    std::size_t sharers = std::max<std::size_t>(processes, 1);
+    std::size_t pages = NBuffers / 8 / sharers;
     strategies_ =
         make_span<BufferAccessStrategy>(std::clamp<std::size_t>(pages / server_ring_pages, 1, max_rings));
     for (BufferAccessStrategy& strategy : strategies_)
         strategy = GetAccessStrategy(BAS_BULKWRITE);
     pages_ = make_span<Page>(strategies_.size() * std::min<std::size_t>(server_ring_pages, NBuffers / 8));
-    most_free_ = most_free_buffers() / std::max<std::size_t>(processes, 1);
+    most_free_ = most_free_buffers() / sharers;
     if (!pages_are_read_back && settings::cache_limit >= 0)
-        uncache_after_ = settings::cache_limit / std::max<std::size_t>(processes, 1);
+        uncache_after_ = settings::cache_limit / sharers;
 }
 
 Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
@@ -55,10 +52,10 @@ Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
 }
 
 // A buffer that holds nothing displaces nothing, and spares the load a write. The ring is filled first, or it
-// might find none left and evict the load's own pages one by one.
+// might find none left and evict the load's own pages one by one. What a table that skips the WAL leaves in
+// the cache, the leader alone would write at the commit.
 bool BufferRing::may_take_free_buffer(Relation heap) const {
-    return taken_ >= pages_.size() && free_taken_ < most_free_ && !is_written_at_commit(heap) &&
-           have_free_buffer();
+    return taken_ >= pages_.size() && free_taken_ < most_free_ && !skips_wal(heap) && have_free_buffer();
 }
 
 void BufferRing::clean_ahead() {

@@ -41,7 +41,7 @@ protection gin_pending_list scenarios test_index_writers.IndexWriters.test_gin_e
     plan/index_planner.cpp 'return {IndexStrategy::gin,' 'return {IndexStrategy::direct,'
 protection gist_without_wal scenarios \
     test_index_writers.IndexWriters.test_only_the_leader_writes_a_gist_index_that_skips_wal \
-    plan/index_planner.cpp 'RelationIsPermanent(index) && !RelationNeedsWAL(index)' 'false'
+    plan/index_planner.cpp 'skips_wal(index)' 'false'
 protection splits_are_logged scenarios test_concurrent_btree \
     indexes/leaf_splitter.cpp 'XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);' '{}'
 protection deferred_duplicates regress index_constraints \
