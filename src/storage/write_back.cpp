@@ -4,6 +4,7 @@
 #include "storage/write_back.hpp"
 
 #include "server/versions.hpp"
+#include "storage/page_checksum.hpp"
 
 extern "C" {
 #include "access/xlog.h"
@@ -52,7 +53,7 @@ void WriteBack::finish() {
     for (std::size_t i = 0; i < buffers.size(); i++) {
         Page page = BufferGetPage(buffers[i]);
         newest = std::max(newest, PageGetLSN(page));
-        PageSetChecksumInplace(page, first_ + i);
+        set_page_checksum(page, first_ + i);
         pages[i] = page;
     }
     if (has_flag(buffers[0], BM_PERMANENT))

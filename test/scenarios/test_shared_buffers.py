@@ -55,6 +55,15 @@ class SharedBuffers(Scenario):
         self.assertAlmostEqual(self.cached(), RING, delta=SLACK)
         self.assertGreater(self.cached("other"), before - 2 * RING)
 
+    def test_pages_that_the_load_writes_have_the_servers_checksums(self):
+        self.prepare()
+        self.load(workers=2)
+        self.assertLess(self.cached(), PAGES - RING)
+        self.cluster.stop()
+        report = self.cluster.run("pg_checksums", "--check", self.cluster.data)
+        self.cluster.start()
+        self.assertRegex(report, r"Bad checksums: +0\b")
+
     def test_pages_in_free_buffers_survive_a_crash(self):
         self.prepare()
         expected = self.cluster.sql(f"""
