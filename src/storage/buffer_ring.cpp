@@ -77,9 +77,11 @@ void BufferRing::clean_ahead() {
 }
 
 // Left alone, the kernel fills its cache with the table, and then writes it in bursts that hold up the WAL.
-// The first request for a stretch starts writing it, and the second finds it clean.
+// One request for a stretch starts writing it, and a later one drops what is clean by then. When that is
+// depends on the disk, and on how far other workers' rings lag, so the requests come at growing distances.
 void BufferRing::uncache_behind(const Page& page) {
-    for (BlockNumber distance : {2 * uncached_stretch, 32 * uncached_stretch}) {
+    for (BlockNumber stretches : {2, 8, 32, 128, 512}) {
+        BlockNumber distance = stretches * uncached_stretch;
         if (page.block >= distance)
             uncache_blocks(page.heap, page.block - distance, uncached_stretch);
     }
