@@ -1,6 +1,7 @@
 // The shared buffers that one process cycles through, so that a load does not displace the whole cache.
 #pragma once
 
+#include "plan/load_plan.hpp"
 #include "server/memory.hpp"
 
 extern "C" {
@@ -11,7 +12,7 @@ namespace parallel_copy {
 
 class BufferRing {
 public:
-    BufferRing(std::size_t processes, bool pages_are_read_back);
+    BufferRing(const LoadPlan& plan, std::size_t processes);
 
     // Reads a new page into the ring's next buffer, or into a free one, which keeps it.
     Buffer read(Relation heap, BlockNumber block, ReadBufferMode mode);

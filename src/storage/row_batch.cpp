@@ -49,7 +49,7 @@ LeafWriter::LeafWriter(Relation table, uint32 leaf, Exchange& exchange, AppendCo
 RowBatch::RowBatch(Exchange& exchange)
     : exchange_(exchange), keeps_order_(exchange.plan.find_leaf(exchange.plan.relation) != nullptr),
       appending_{{GetCurrentTransactionId(), exchange.shared->command, exchange.plan.freeze},
-                 BufferRing(exchange.shared->sizes.workers, exchange.plan.reads_rows_back()),
+                 BufferRing(exchange.plan, exchange.shared->sizes.workers),
                  heaps_are_contended(exchange)},
       leaves_(make_span<LeafWriter*>(exchange.leaves.size())),
       leaf_starts_(make_span<uint32>(exchange.leaves.size())) {}

@@ -6,7 +6,7 @@ from loads import PRELOADED, digest
 
 BUFFERS = 8192
 RING = BUFFERS // 8
-PAGES = 7000  # A row takes a page.
+PAGES = 9000  # A row takes a page.
 SLACK = 64
 
 
@@ -28,8 +28,14 @@ class SharedBuffers(Scenario):
             SELECT count(*) FROM pg_buffercache
             WHERE relfilenode = pg_relation_filenode('{table}') AND relforknumber = 0"""))
 
-    def test_free_buffers_are_taken_up_to_half_of_the_cache(self):
+    def test_free_buffers_are_taken_up_to_three_quarters_of_the_cache(self):
         self.prepare()
+        self.load()
+        self.assertAlmostEqual(self.cached(), RING + BUFFERS * 3 // 4, delta=SLACK)
+
+    def test_index_lowers_that_limit_to_half(self):
+        self.prepare()
+        self.cluster.sql("CREATE INDEX ON t (n)")
         self.load()
         self.assertAlmostEqual(self.cached(), RING + BUFFERS // 2, delta=SLACK)
 
