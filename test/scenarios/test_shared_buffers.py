@@ -63,7 +63,7 @@ class SharedBuffers(Scenario):
 
     def test_pages_that_the_load_writes_have_the_servers_checksums(self):
         self.prepare()
-        self.load(workers=2)
+        self.load()  # A second worker would add a ring, and leave few pages to write.
         self.assertLess(self.cached(), PAGES - RING)
         self.cluster.stop()
         report = self.cluster.run("pg_checksums", "--check", self.cluster.data)
