@@ -21,6 +21,11 @@ CALL compare(:'load' || ' WHERE safe(n) % 5 = 0 AND d = 7');
 CALL compare(:'load' || ' WHERE false');
 CALL compare(:'load' || ' WHERE nullif(n, 3) > 0');
 CALL compare(:'load' || ' WHERE random() < 2');
+-- Not every minor release can run these itself.
+TRUNCATE t;
+COPY t (n) FROM :input (parallel 2) WHERE NOT (n > 100);
+COPY t (n) FROM :input (parallel 0) WHERE NOT (n = ANY ('{1,2}') OR n >= 13);
+SELECT count(*) FROM t;
 CALL compare(:'load' || ' WHERE 1 / (n - 400) < 5');
 CALL compare(:'load' || ' WHERE n IN (SELECT 1)');
 CALL compare(:'load' || ' WHERE n');

@@ -45,6 +45,15 @@ CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; E
 CREATE TRIGGER skip BEFORE INSERT ON remote FOR EACH ROW WHEN (NEW.note = 'skip') EXECUTE FUNCTION skip();
 CALL compare(:'load', E'0,a\n1,skip\n1,a\n');
 
+-- A rule can make the other server report more rows than a batch had.
+CREATE TABLE ruled (n int);
+CREATE TABLE copies (n int);
+CREATE RULE multiply AS ON INSERT TO ruled DO INSTEAD INSERT INTO copies SELECT NEW.n FROM generate_series(1, 1000);
+CREATE FOREIGN TABLE behind (n int) SERVER loopback OPTIONS (table_name 'ruled', batch_size '2');
+SET parallel_copy.on_fallback = silent;
+SELECT run_copy($$COPY behind FROM PROGRAM 'seq 2' (parallel 0, blank_lines skip)$$, false);
+SET parallel_copy.on_fallback = error;
+
 -- AFTER triggers fire in file order, for local and foreign rows alike.
 ALTER SERVER loopback OPTIONS (SET batch_size '1');
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$

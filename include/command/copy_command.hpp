@@ -2,11 +2,12 @@
 #pragma once
 
 #include "command/request.hpp"
+#include "command/utility_call.hpp"
 
 namespace parallel_copy {
 
 // Returns the number of rows stored, or nothing if the statement is to be passed on. It has then had no
 // effect but the lock on its table.
-std::optional<uint64> run_copy(ParseState* parse, const CopyStmt& statement, const Request& request);
+std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, const Request& request);
 
 } // namespace parallel_copy

@@ -6,7 +6,11 @@
 
 namespace parallel_copy {
 
-// Adds its choices to the request and reports them, or raises an error if the input is ambiguous.
-void choose_dialect(ParseState* parse, Relation target, List* columns, Input& input, Request& request);
+// Until the format is chosen, the options must suit CSV.
+Request before_detection(Request request);
+
+// Adds its choices to the request and reports them, or raises an error if the input is ambiguous. "assumed"
+// is the plan for before_detection().
+void choose_dialect(Relation target, const LoadPlan& assumed, Input& input, Request& request);
 
 } // namespace parallel_copy

@@ -23,7 +23,6 @@ struct Request {
 
     int workers = 0;
     bool named_by_statement = false;
-    bool bypasses_hooks = false; // Utility hooks that were installed before ours will not see the statement.
     std::size_t min_input_size = 0;
     List* server_options = NIL; // The statement's options, without ours.
 
@@ -40,7 +39,10 @@ struct Request {
     int workers_for(std::optional<uint64> input_size) const;
     // Null if the statement does not give it.
     DefElem* server_option(std::string_view name) const;
+    // The first that we could not follow, should the server accept it, or null.
+    DefElem* unknown_server_option() const;
     bool is_binary() const;
+    bool header_chooses_columns() const { return detects_dialect || reading.header == HeaderUse::by_name; }
 };
 
 // Returns nothing for a statement that is not ours.

@@ -1,4 +1,4 @@
-// Column defaults, with their sequence calls taken out for the leader to make.
+// Column defaults, with their calls of sequences, clocks and random() taken out for the leader to make.
 #pragma once
 
 #include "plan/load_plan.hpp"
@@ -8,7 +8,7 @@ namespace parallel_copy {
 // Returns the default that the load may evaluate for the column, or null.
 Expr* planned_default(Relation table, AttrNumber attribute, const LoadPlan& plan);
 
-// Turns each sequence call that the default always makes into an executor parameter, whose number is the
+// Turns each such call that the default always makes into an executor parameter, whose number is the
 // call's position in "uses". A call that depends on a condition stays.
 Expr* extract_sequence_calls(Expr* expression, AttrNumber attribute, Array<SequenceUse>& uses);
 

@@ -42,11 +42,21 @@ struct Tolerance {
     }
 };
 
-// One nextval() call in a column's default. The leader draws its values.
+enum class DrawKind : uint8 {
+    sequence,
+    random,      // It follows the connection's seed.
+    clock,       // clock_timestamp().
+    identifier,  // Any other function that tells the time, such as uuidv7().
+    second_half, // Of the value before it, which has 16 bytes.
+};
+
+// A call in a column's default whose value depends on the calls before it. The leader draws its values.
 struct SequenceUse {
-    Oid sequence;
+    DrawKind kind;
     AttrNumber attribute;
-    bool needs_privilege; // Identity columns need none.
+    Oid sequence = InvalidOid;
+    bool needs_privilege = false; // Identity columns need none.
+    Expr* call = nullptr;         // For other kinds than a sequence, and in the leader's memory.
 };
 
 enum class IndexStrategy : uint8 {
@@ -113,6 +123,9 @@ struct LoadPlan {
     OnConflict on_conflict = OnConflict::none;
     bool has_default_marker = false;
     bool logically_decoded = false;
+    bool has_volatile_code = false;    // In a default or in the WHERE clause.
+    bool measures_values = false;      // Some code could tell how the values of a row are laid out.
+    bool needs_distinct_times = false; // A key may be made of clock_timestamp().
     // The rows must be stored one at a time, by the leader. Such a plan lists no leaves or sequences.
     bool row_by_row = false;
     uint32 key_set_count = 0;
@@ -149,6 +162,8 @@ struct LoadPlan {
     bool reads_rows_back() const;
     // Whether the number of sequence values that a row takes depends on its data.
     bool sequence_demand_varies() const;
+    // Whether stock COPY would store each row of the leaf before it reads the next.
+    bool stock_inserts_singly(Relation target, Relation leaf) const;
     const LeafPlan* find_leaf(Oid table) const;
 
     std::span<const char> serialize() const;

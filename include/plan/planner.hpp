@@ -3,6 +3,7 @@
 
 #include "plan/finding.hpp"
 #include "plan/load_plan.hpp"
+#include "plan/safety.hpp"
 
 extern "C" {
 #include "utils/reltrigger.h"
@@ -51,6 +52,7 @@ private:
     void refuse(const Subject& subject, const Obstacle& obstacle);
     bool has_stopped() const { return obstacle_ && findings_ == nullptr; }
     Subject subject_for(Relation table) const;
+    SafetyCheck safety_check(CodeUse use = CodeUse::tests_rows);
 
     void inspect_statement();
     void inspect_column(Form_pg_attribute column);
@@ -66,7 +68,7 @@ private:
     void inspect_expressions(Relation table);
     void inspect_triggers(Relation table, LeafPlan& leaf);
     void plan_foreign_key(Relation table, const Trigger& trigger, LeafPlan& leaf);
-    bool stock_inserts_singly(Relation table) const;
+    void note_keys_on_clocks(Relation table);
 
     void plan_indexes(Relation table, LeafPlan& leaf);
 
@@ -81,7 +83,6 @@ private:
     LoadPlan plan_;
     Array<Finding>* findings_;
     Obstacle obstacle_;
-    bool has_volatile_default_ = false;
     Array<SequenceUse> sequence_uses_;
     Array<LeafPlan> leaves_;
     Array<IndexPlan> indexes_;

@@ -1,8 +1,13 @@
 // Draws the sequence values of each chunk, in the leader and in the order of the input. Every value comes
 // from the server's nextval(), so caching, cycling, currval() and other users of the sequence are as usual.
+// Clocks and random() are drawn likewise.
 #pragma once
 
 #include "process/crew.hpp"
+
+extern "C" {
+#include "datatype/timestamp.h"
+}
 
 namespace parallel_copy {
 
@@ -21,10 +26,16 @@ public:
 
 private:
     void draw(uint64 chunk);
+    void draw_value(int64* entry);
+    void reserve_times(std::span<const int64> entries);
 
     const Exchange& exchange_;
     const Crew& crew_;
     bool demand_varies_;
+    std::span<ExprState*> calls_; // By use.
+    ExprContext* call_context_;
+    int64 second_half_ = 0;
+    TimestampTz last_time_;
     uint64 next_chunk_ = 0;
     ErrorData* error_ = nullptr;
     MemoryContext context_ = CurrentMemoryContext;

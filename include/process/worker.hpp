@@ -15,6 +15,8 @@ enum WorkerKey : uint64 {
     key_exchange_handle = 1, // The exchange has a segment of its own, since it outlives each launch.
     key_statement_text,
     key_usage,
+    key_library_stamp, // Other builds look for it under this number.
+    key_placeholders,
 };
 
 struct WorkerUsage {

@@ -39,6 +39,7 @@ private:
     void reset(std::span<int64> sequence_values, bool recording);
 
     ExprContext* context_;
+    std::span<const SequenceUse> uses_;
     std::span<Column> columns_;
     Array<AttrNumber> absent_;
     std::span<ParamExecData> parameters_;

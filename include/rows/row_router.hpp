@@ -36,10 +36,15 @@ public:
     bool prepare(RoutedRow& row) const;
 
 private:
+    void widen_headers() const;
+    bool stock_has_formed_tuple(const RoutedRow& row) const;
+
+    const LoadPlan& plan_;
     const Executor& executor_;
     TupleTableSlot* slot_;
     ExprState* where_;
     bool always_needed_;
+    bool mimics_headers_; // A plan that goes row by row has not seen all the code.
     Array<int> required_; // The NOT NULL columns.
 };
 

@@ -11,14 +11,16 @@ struct LoadRecord {
     // Until keep(), the last load counts as failed.
     explicit LoadRecord(Relation target);
     void keep(uint64 row_count);
-    // Null if there was none.
+    // Null if there was none, or if the current user lacks the privileges of the one who ran it.
     static const LoadRecord* last();
+    static void forget_last();
 
     // Of the leader, and of the workers together, at level DEBUG1.
     void log_times() const;
     ProcessTimes all_workers() const;
 
     NameData table;
+    Oid user = GetUserId();
     bool completed = false;
     uint64 rows = 0;
     bool is_small = false;

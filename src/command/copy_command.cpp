@@ -3,7 +3,7 @@
 #include "command/detection.hpp"
 #include "command/load.hpp"
 #include "command/options.hpp"
-#include "conflicts/conflict_clause.hpp"
+#include "command/rights.hpp"
 #include "input/headers.hpp"
 #include "plan/planner.hpp"
 #include "plan/statement.hpp"
@@ -17,6 +17,7 @@ extern "C" {
 #include "commands/defrem.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "parser/parse_expr.h"
@@ -24,7 +25,6 @@ extern "C" {
 #include "tcop/tcopprot.h"
 #include "utils/acl.h"
 #include "utils/rls.h"
-#include "utils/snapmgr.h"
 }
 
 namespace parallel_copy {
@@ -66,43 +66,10 @@ Node* as_conjunction(Node* condition) {
         return nullptr;
     Expr* simple =
         canonicalize_qual(reinterpret_cast<Expr*>(eval_const_expressions(nullptr, condition)), false);
-    return reinterpret_cast<Node*>(make_ands_implicit(simple));
-}
-
-Bitmapset* inserted_columns(std::span<const FieldPlan> fields) {
-    Bitmapset* columns = nullptr;
-    for (const FieldPlan& field : fields) {
-        if (field.attribute != InvalidAttrNumber)
-            columns = bms_add_member(columns, field.attribute - FirstLowInvalidHeapAttributeNumber);
-    }
-    return columns;
-}
-
-Bitmapset* inserted_columns(List* attributes) {
-    Bitmapset* columns = nullptr;
-    ListCell* cell = nullptr;
-    foreach (cell, attributes)
-        columns = bms_add_member(columns, lfirst_int(cell) - FirstLowInvalidHeapAttributeNumber);
-    return columns;
-}
-
-// An auditing extension that watches this check expects to have seen a statement begin. If it was loaded
-// before us it has not, so the check is made by starting an empty query.
-void check_permissions(const ParseState* parse, const Request& request) {
-    if (ExecutorCheckPerms_hook == nullptr || !request.bypasses_hooks) {
-        versions::check_permissions(parse);
-        return;
-    }
-    PlannedStmt* empty = makeNode(PlannedStmt);
-    empty->commandType = CMD_INSERT;
-    empty->planTree = &makeNode(Result)->plan;
-    versions::set_range_table(empty, parse);
-    QueryDesc* query = CreateQueryDesc(empty, parse->p_sourcetext, GetActiveSnapshot(), InvalidSnapshot,
-                                       None_Receiver, nullptr, nullptr, 0);
-    ExecutorStart(query, 0);
-    ExecutorFinish(query);
-    ExecutorEnd(query);
-    FreeQueryDesc(query);
+    auto* conjunction = reinterpret_cast<Node*>(make_ands_implicit(simple));
+    // Simplifying may bring in operators, as for NOT (a > 1), whose functions are not looked up yet.
+    fix_opfuncids(conjunction);
+    return conjunction;
 }
 
 Opening opening_for(const Request& request) {
@@ -120,23 +87,22 @@ struct Target {
     const char* file;
 };
 
-uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request,
-                  bool rights_are_checked) {
-    if (request.detects_dialect)
-        choose_dialect(parse, target.relation, target.columns, input, request);
-    check_options(request);
-    LoadPlan plan = plan_reading(parse, target.relation, target.columns, request, input.listed_files());
-    if (request.reading.header == HeaderUse::by_name)
-        map_headers(input, target.relation, plan);
-    if (plan.on_conflict != OnConflict::none)
-        analyse_conflict_clause(target.entry, target.relation, request.conflict_key, plan);
-    if (!rights_are_checked) {
-        versions::needed_permissions(target.entry).insertedCols = inserted_columns(plan.fields);
-        check_permissions(parse, request);
-    }
-
+// "plan" is for the statement's own options. What the input shows may change it.
+uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request, LoadPlan& plan,
+                  Rights& rights) {
+    name_files(plan, input.listed_files());
     RejectLog* rejects =
         plan.rejects_rows ? make<RejectLog>(request.rejects, plan, target.relation, target.file) : nullptr;
+    if (request.detects_dialect) {
+        choose_dialect(target.relation, plan, input, request);
+        plan = plan_reading(parse, target.relation, target.columns, request);
+        name_files(plan, input.listed_files());
+    }
+    check_options(request);
+    if (request.reading.header == HeaderUse::by_name)
+        map_headers(input, target.relation, plan);
+    rights.confirm(plan);
+
     CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
     uint64 rows = load(input, copy, plan, request, rejects);
     input.close();
@@ -144,27 +110,34 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     return rows;
 }
 
-uint64 load_target(const Target& target, ParseState* parse, const CopyStmt& statement,
-                   const Request& request) {
-    // A header may name fewer columns, and updates need more rights. Without any right, nothing is opened.
-    bool needs_plan = request.detects_dialect || request.reading.header == HeaderUse::by_name ||
-                      request.on_conflict != OnConflict::none;
-    bool checks_first = !needs_plan || !may_insert_any_column(RelationGetRelid(target.relation));
-    if (checks_first) {
-        versions::needed_permissions(target.entry).insertedCols = inserted_columns(target.columns);
-        check_permissions(parse, request);
+[[noreturn]] void raise_option_ignored(const char* option) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("COPY option \"%s\" cannot be used, as another extension runs this statement", option));
+    pg_unreachable();
+}
+
+uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& call, const Request& request) {
+    Rights rights(parse, target.entry, target.relation, request);
+    if (std::optional<uint64> rows = rights.approve(call, target.columns)) {
+        if (request.own_option != nullptr)
+            raise_option_ignored(request.own_option);
+        return *rows;
     }
 
-    auto* input = make<Input>(statement, target.relation, opening_for(request));
-    volatile uint64 rows = 0;
-    PG_TRY();
-    rows = load_input(*input, target, parse, request, checks_first);
-    PG_CATCH();
-    {
-        input->abandon();
-        PG_RE_THROW();
-    }
-    PG_END_TRY();
+    LoadPlan plan = plan_reading(parse, target.relation, target.columns, before_detection(request));
+    auto* input = make<Input>(call.copy(), target.relation, opening_for(request));
+    uint64 rows = 0;
+    auto load_or_abandon = [&] {
+        PG_TRY();
+        rows = load_input(*input, target, parse, request, plan, rights);
+        PG_CATCH();
+        {
+            input->abandon();
+            PG_RE_THROW();
+        }
+        PG_END_TRY();
+    };
+    call.measure(load_or_abandon, rows);
     return rows;
 }
 
@@ -179,8 +152,9 @@ bool runs_serially(Relation target, const Request& request) {
     return request.named_by_statement && extension == nullptr && accepts_rows(target);
 }
 
-std::optional<uint64> copy_into(Relation relation, ParseState* parse, const CopyStmt& statement,
+std::optional<uint64> copy_into(Relation relation, ParseState* parse, const UtilityCall& call,
                                 Request request) {
+    const CopyStmt& statement = call.copy();
     if (check_enable_rls(RelationGetRelid(relation), InvalidOid, true) == RLS_ENABLED)
         return std::nullopt;
     if (Obstacle obstacle = check_target_kind(relation)) {
@@ -207,17 +181,18 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Copy
     Node* where = as_conjunction(condition);
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
     const char* file = statement.is_program ? nullptr : statement.filename;
-    return load_target({relation, entry, columns, where, file}, parse, statement, request);
+    return load_target({relation, entry, columns, where, file}, parse, call, request);
 }
 
 } // namespace
 
-std::optional<uint64> run_copy(ParseState* parse, const CopyStmt& statement, const Request& request) {
+std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, const Request& request) {
+    const CopyStmt& statement = call.copy();
     if (IsInParallelMode() || RecoveryInProgress() || !may_use_source(statement))
         return std::nullopt;
 
     Relation target = table_openrv(statement.relation, RowExclusiveLock);
-    std::optional<uint64> rows = copy_into(target, parse, statement, request);
+    std::optional<uint64> rows = copy_into(target, parse, call, request);
     table_close(target, NoLock);
     return rows;
 }

@@ -1,7 +1,6 @@
 #include "command/detection.hpp"
 
 #include "input/sample.hpp"
-#include "plan/statement.hpp"
 #include "rows/column_kinds.hpp"
 
 extern "C" {
@@ -178,11 +177,13 @@ void adopt(const ReadingOptions& chosen, Request& request) {
 
 } // namespace
 
-void choose_dialect(ParseState* parse, Relation target, List* columns, Input& input, Request& request) {
-    Request as_csv = request;
-    if (request.server_option("format") == nullptr)
-        add_server_option(as_csv, "format", "csv");
-    LoadPlan assumed = plan_reading(parse, target, columns, as_csv, {});
+Request before_detection(Request request) {
+    if (request.detects_dialect && request.server_option("format") == nullptr)
+        add_server_option(request, "format", "csv");
+    return request;
+}
+
+void choose_dialect(Relation target, const LoadPlan& assumed, Input& input, Request& request) {
     ReadingOptions given = given_options(request, assumed);
     std::span<const TargetColumn> described = describe_columns(target, assumed.fields);
 

@@ -4,6 +4,7 @@
 #include "plan/statement.hpp"
 #include "process/leader.hpp"
 #include "rows/hints.hpp"
+#include "server/library.hpp"
 #include "status/progress.hpp"
 
 extern "C" {
@@ -164,6 +165,12 @@ uint64 Load::run_plan() {
     std::optional<uint64> size = input_.file().is_compressed() ? std::nullopt : input_.size();
     if (!planner_->plan().row_by_row)
         record_.workers_wanted = std::min(request_.workers_for(size), planner_->max_workers());
+    if (record_.workers_wanted > 0 && !workers_would_load_same_library()) {
+        record_.workers_wanted = 0;
+        record_.obstacle = {"the library of parallel_copy was replaced after this connection loaded it",
+                            "Run the load in a new connection."};
+        report_fallback(copy_->rel, record_.obstacle, request_.named_by_statement);
+    }
     auto* leader = make<Leader>(planner_->plan(), executor, input_, copy_->opts, rejects_, command,
                                 Staffing{record_.workers_wanted, request_.named_by_statement});
     uint64 rows = leader->run();

@@ -4,10 +4,11 @@
 #include "command/activation.hpp"
 #include "command/copy_command.hpp"
 #include "command/settings.hpp"
+#include "server/library.hpp"
+#include "status/load_record.hpp"
 
 extern "C" {
 #include "access/xact.h"
-#include "tcop/utility.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;
@@ -17,37 +18,40 @@ PG_MODULE_MAGIC;
 namespace parallel_copy {
 namespace {
 
-ProcessUtility_hook_type next_hook = nullptr;
+ProcessUtility_hook_type earlier_hook = nullptr;
 
-// The original may be part of a cached plan.
-PlannedStmt* with_options(const PlannedStmt* original, List* options) {
-    auto* planned = static_cast<PlannedStmt*>(copyObjectImpl(original));
-    castNode(CopyStmt, planned->utilityStmt)->options = static_cast<List*>(copyObjectImpl(options));
-    return planned;
+void process_copy(const UtilityCall& call) {
+    ParseState* parse = make_parsestate(nullptr);
+    parse->p_sourcetext = call.text;
+    parse->p_queryEnv = call.environment;
+
+    std::optional<Request> request = read_request(parse, call.copy());
+    if (!request) {
+        call.pass_on();
+    } else if (std::optional<uint64> rows = run_copy(parse, call, *request)) {
+        if (call.completion != nullptr)
+            SetQueryCompletion(call.completion, CMDTAG_COPY, *rows);
+        CommandCounterIncrement();
+    } else {
+        call.pass_on_with(request->server_options);
+    }
 }
 
 void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree,
                      ProcessUtilityContext context, ParamListInfo parameters, QueryEnvironment* environment,
                      DestReceiver* destination, QueryCompletion* completion) {
-    if (IsA(planned->utilityStmt, CopyStmt)) {
-        const CopyStmt& statement = *castNode(CopyStmt, planned->utilityStmt);
-        ParseState* parse = make_parsestate(nullptr);
-        parse->p_sourcetext = text;
-        parse->p_queryEnv = environment;
-
-        if (std::optional<Request> request = read_request(parse, statement)) {
-            request->bypasses_hooks = next_hook != nullptr;
-            if (std::optional<uint64> rows = run_copy(parse, statement, *request)) {
-                if (completion != nullptr)
-                    SetQueryCompletion(completion, CMDTAG_COPY, *rows);
-                CommandCounterIncrement();
-                return;
-            }
-            planned = with_options(planned, request->server_options);
-        }
+    UtilityCall call{earlier_hook, planned,     text,        read_only_tree, context,
+                     parameters,   environment, destination, completion};
+    Node* statement = planned->utilityStmt;
+    if (IsA(statement, CopyStmt)) {
+        process_copy(call);
+        return;
     }
-    (next_hook != nullptr ? next_hook : standard_ProcessUtility)(
-        planned, text, read_only_tree, context, parameters, environment, destination, completion);
+    bool discards_all =
+        IsA(statement, DiscardStmt) && castNode(DiscardStmt, statement)->target == DISCARD_ALL;
+    call.pass_on();
+    if (discards_all)
+        LoadRecord::forget_last();
 }
 
 } // namespace
@@ -56,6 +60,7 @@ void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree
 PARALLEL_COPY_EXPORT void _PG_init() {
     using namespace parallel_copy;
     settings::define();
-    next_hook = std::exchange(ProcessUtility_hook, process_utility);
+    stamp_library();
+    earlier_hook = std::exchange(ProcessUtility_hook, process_utility);
     install_activation_hooks();
 }

@@ -2,6 +2,7 @@
 
 #include "command/options.hpp"
 #include "command/settings.hpp"
+#include "dialect/known_options.hpp"
 #include "server/machine.hpp"
 #include "server/versions.hpp"
 
@@ -38,7 +39,20 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
         return std::nullopt;
     else
         request.server_options = statement.options;
+    if (!request.named_by_statement && request.unknown_server_option() != nullptr)
+        return std::nullopt;
     return request;
+}
+
+DefElem* Request::unknown_server_option() const {
+    ListCell* cell = nullptr;
+    foreach (cell, server_options) {
+        auto* option = lfirst_node(DefElem, cell);
+        bool has_word = option->arg != nullptr && !IsA(option->arg, List);
+        if (!is_known_server_option(option->defname, has_word ? defGetString(option) : ""))
+            return option;
+    }
+    return nullptr;
 }
 
 DefElem* Request::server_option(std::string_view name) const {

@@ -1,10 +1,13 @@
 #include "plan/defaults.hpp"
 
+#include "plan/function_traits.hpp"
+
 extern "C" {
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 }
 
 namespace parallel_copy {
@@ -18,7 +21,29 @@ Expr* parameter_for(const Expr* call, const SequenceUse& use, Array<SequenceUse>
     parameter->paramtypmod = -1;
     parameter->location = -1;
     uses.push(use);
+    if (!get_typbyval(parameter->paramtype))
+        uses.push({DrawKind::second_half, use.attribute});
     return &parameter->xpr;
+}
+
+std::optional<SequenceUse> use_for(FuncExpr* call, AttrNumber attribute) {
+    ListCell* cell = nullptr;
+    foreach (cell, call->args) {
+        if (!IsA(lfirst(cell), Const) || lfirst_node(Const, cell)->constisnull)
+            return std::nullopt;
+    }
+    if (call->funcid == F_NEXTVAL)
+        return SequenceUse{DrawKind::sequence, attribute,
+                           DatumGetObjectId(linitial_node(Const, call->args)->constvalue), true};
+
+    FunctionTraits function(call->funcid);
+    bool fits = get_typbyval(call->funcresulttype) || get_typlen(call->funcresulttype) == 2 * sizeof(int64);
+    if (!fits || !function.is_marked_safe() || !(function.is_seeded_random() || function.tells_time()))
+        return std::nullopt;
+    DrawKind kind = function.is_seeded_random()         ? DrawKind::random
+                    : call->funcid == F_CLOCK_TIMESTAMP ? DrawKind::clock
+                                                        : DrawKind::identifier;
+    return SequenceUse{.kind = kind, .attribute = attribute, .call = &call->xpr};
 }
 
 void extract_from_arguments(List* arguments, AttrNumber attribute, Array<SequenceUse>& uses) {
@@ -48,16 +73,12 @@ Expr* extract_sequence_calls(Expr* expression, AttrNumber attribute, Array<Seque
     check_stack_depth();
     switch (nodeTag(expression)) {
     case T_NextValueExpr:
-        return parameter_for(expression, {castNode(NextValueExpr, expression)->seqid, attribute, false},
-                             uses);
+        return parameter_for(
+            expression, {DrawKind::sequence, attribute, castNode(NextValueExpr, expression)->seqid}, uses);
     case T_FuncExpr: {
         auto* call = castNode(FuncExpr, expression);
-        if (call->funcid == F_NEXTVAL && IsA(linitial(call->args), Const)) {
-            const Const* sequence = linitial_node(Const, call->args);
-            if (!sequence->constisnull)
-                return parameter_for(expression, {DatumGetObjectId(sequence->constvalue), attribute, true},
-                                     uses);
-        }
+        if (std::optional<SequenceUse> use = use_for(call, attribute))
+            return parameter_for(expression, *use, uses);
         extract_from_arguments(call->args, attribute, uses);
         break;
     }

@@ -2,13 +2,14 @@
 #include "plan/planner.hpp"
 
 #include "plan/safety.hpp"
+#include "server/relations.hpp"
 #include "server/triggers.hpp"
 #include "server/versions.hpp"
 
 extern "C" {
+#include "access/genam.h"
 #include "access/tableam.h"
 #include "catalog/catalog.h"
-#include "catalog/partition.h"
 #include "catalog/pg_constraint.h"
 #include "commands/defrem.h"
 #include "utils/fmgroids.h"
@@ -36,9 +37,15 @@ const FormData_pg_constraint& form_of(HeapTuple constraint) {
     return *reinterpret_cast<Form_pg_constraint>(GETSTRUCT(constraint));
 }
 
-Oid root_of(Oid table) {
-    List* ancestors = get_rel_relispartition(table) ? get_partition_ancestors(table) : NIL;
-    return ancestors != NIL ? llast_oid(ancestors) : table;
+const char* name_of(const Trigger& trigger, Relation table) {
+    return psprintf("trigger \"%s\" on \"%s\"", trigger.tgname, RelationGetRelationName(table));
+}
+
+// The leader queues these when all rows are stored, and only then evaluates their WHEN clauses.
+bool is_queued(const Trigger& trigger, const LoadPlan& plan) {
+    return fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) ||
+           (plan.on_conflict == OnConflict::update &&
+            fires_for_each_row(trigger, TRIGGER_TYPE_AFTER, TRIGGER_TYPE_UPDATE));
 }
 
 } // namespace
@@ -55,6 +62,7 @@ void Planner::inspect_foreign_leaf(Relation table) {
     // The leader runs its BEFORE triggers, but only when later rows are stored already.
     LeafPlan unused;
     inspect_triggers(table, unused);
+    plan_.needs_distinct_times = true; // Its keys are unknown.
     leaves_.push({.relation = RelationGetRelid(table),
                   .foreign = true,
                   .keeps_row_texts = plan_.dialect.format != Format::binary});
@@ -91,9 +99,10 @@ void Planner::inspect_leaf(Relation table) {
     else
         note(subject, {Place::workers, true, "workers write its rows by the page"});
     plan_indexes(table, leaf);
-    leaf.keeps_row_texts =
-        leaf.keeps_row_texts || (leaf.indexes.first < leaf.indexes.end &&
-                                 plan_.dialect.format != Format::binary && stock_inserts_singly(table));
+    leaf.keeps_row_texts = leaf.keeps_row_texts ||
+                           (leaf.indexes.first < leaf.indexes.end && plan_.dialect.format != Format::binary &&
+                            plan_.stock_inserts_singly(target_, table));
+    note_keys_on_clocks(table);
     leaves_.push(leaf);
 }
 
@@ -104,7 +113,7 @@ void Planner::inspect_expressions(Relation table) {
         return;
 
     auto inspect = [&](const Subject& subject, const char* expression, const char* preposition) {
-        if (SafetyCheck check(plan_.rejects_rows); check.expression(parse_node(expression)))
+        if (SafetyCheck check = safety_check(); check.expression(parse_node(expression)))
             note(subject, safe_in_workers);
         else
             refuse(subject, check.obstacle(psprintf("%s \"%s\" %s \"%s\"", subject.kind, subject.name,
@@ -119,10 +128,32 @@ void Planner::inspect_expressions(Relation table) {
     }
 }
 
-bool Planner::stock_inserts_singly(Relation table) const {
-    return has_before_row_triggers(target_->trigdesc) || has_before_row_triggers(table->trigdesc) ||
-           (table != target_ && has_transition_table(target_->trigdesc)) || has_volatile_default_ ||
-           contain_volatile_functions(where_);
+// An index's expression, a generated column or a trigger may make a key of any column.
+void Planner::note_keys_on_clocks(Relation table) {
+    auto is_clock_column = [&](const char* name) {
+        return std::any_of(sequence_uses_.begin(), sequence_uses_.end(), [&](const SequenceUse& use) {
+            return use.kind == DrawKind::clock && use.attribute == get_attnum(plan_.relation, name);
+        });
+    };
+    auto may_hold_clock = [&](AttrNumber attribute) {
+        Form_pg_attribute column =
+            attribute > 0 ? TupleDescAttr(RelationGetDescr(table), attribute - 1) : nullptr;
+        return column == nullptr || column->attgenerated || has_before_row_triggers(table->trigdesc) ||
+               is_clock_column(NameStr(column->attname));
+    };
+    if (std::none_of(sequence_uses_.begin(), sequence_uses_.end(),
+                     [](const SequenceUse& use) { return use.kind == DrawKind::clock; }))
+        return;
+
+    ListCell* cell = nullptr;
+    foreach (cell, RelationGetIndexList(table)) {
+        Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
+        const FormData_pg_index& definition = *index->rd_index;
+        const int16* columns = definition.indkey.values;
+        plan_.needs_distinct_times |= (definition.indisunique || definition.indisexclusion) &&
+                                      std::any_of(columns, columns + definition.indnkeyatts, may_hold_clock);
+        index_close(index, RowExclusiveLock);
+    }
 }
 
 // The row triggers of a partitioned table are its partitions' too. A foreign key needs a table that stores
@@ -136,12 +167,14 @@ void Planner::inspect_triggers(Relation table, LeafPlan& leaf) {
     for (const Trigger& trigger : triggers_in(CopyTriggerDesc(table->trigdesc))) {
         Subject subject{"trigger", table, trigger.tgname};
         if (has_rows && fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE)) {
-            SafetyCheck check(plan_.rejects_rows);
+            SafetyCheck check = safety_check(CodeUse::makes_values);
             if (check.function(trigger.tgfoid) && check.expression(parse_node(trigger.tgqual)))
                 note(subject, safe_in_workers);
             else
-                refuse(subject, check.obstacle(psprintf("trigger \"%s\" on \"%s\"", trigger.tgname,
-                                                        RelationGetRelationName(table))));
+                refuse(subject, check.obstacle(name_of(trigger, table)));
+        } else if (SafetyCheck check(false, CodeUse::runs_late, plan_.relation);
+                   has_rows && is_queued(trigger, plan_) && !check.expression(parse_node(trigger.tgqual))) {
+            refuse(subject, check.obstacle(psprintf("the WHEN clause of %s", name_of(trigger, table))));
         } else if (has_rows && fires_for_each_row(trigger, TRIGGER_TYPE_AFTER)) {
             leaf.has_after_triggers = true;
             if (trigger.tgfoid == F_RI_FKEY_CHECK_INS)

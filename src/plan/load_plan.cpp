@@ -1,5 +1,6 @@
 #include "plan/load_plan.hpp"
 
+#include "server/triggers.hpp"
 #include "server/versions.hpp"
 
 namespace parallel_copy {
@@ -76,8 +77,16 @@ bool LoadPlan::reads_rows_back() const {
 bool LoadPlan::sequence_demand_varies() const {
     bool skips_take_none = tolerance.skip_blank_lines || rejects_rows ||
                            (skip_bad_rows && !versions::skipped_rows_evaluate_defaults);
-    return std::any_of(sequence_uses.begin(), sequence_uses.end(),
-                       [&](const SequenceUse& use) { return skips_take_none || reads(use.attribute); });
+    return std::any_of(sequence_uses.begin(), sequence_uses.end(), [&](const SequenceUse& use) {
+        // Nobody misses a time that is left over.
+        bool is_counted = use.kind == DrawKind::sequence || use.kind == DrawKind::random;
+        return (skips_take_none && is_counted) || reads(use.attribute);
+    });
+}
+
+bool LoadPlan::stock_inserts_singly(Relation target, Relation leaf) const {
+    return has_before_row_triggers(target->trigdesc) || has_before_row_triggers(leaf->trigdesc) ||
+           (leaf != target && has_transition_table(target->trigdesc)) || has_volatile_code;
 }
 
 const LeafPlan* LoadPlan::find_leaf(Oid table) const {

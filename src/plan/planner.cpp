@@ -25,9 +25,20 @@ std::size_t lock_table_size() {
     return static_cast<std::size_t>(max_locks_per_xact) * (MaxBackends + max_prepared_xacts);
 }
 
+// By all transactions. Those on the fast path take no room in the table.
+std::size_t locks_in_use() {
+    LockData* status = GetLockStatusData();
+    std::size_t count = std::count_if(status->locks, status->locks + status->nelements,
+                                      [](const LockInstanceData& lock) { return !lock.fastpath; });
+    pfree(status->locks);
+    pfree(status);
+    return count;
+}
+
 } // namespace
 
 Obstacle Planner::run() {
+    plan_.has_volatile_code = contain_volatile_functions(where_);
     if (Obstacle obstacle = check_target_kind(target_)) {
         refuse(subject_for(target_), obstacle);
     } else {
@@ -59,6 +70,10 @@ Planner::Subject Planner::subject_for(Relation table) const {
     return {table == target_ ? "table" : "partition", table, RelationGetRelationName(table)};
 }
 
+SafetyCheck Planner::safety_check(CodeUse use) {
+    return SafetyCheck(plan_.rejects_rows, use, plan_.relation, &plan_.measures_values);
+}
+
 void Planner::publish_lists() {
     std::sort(leaves_.begin(), leaves_.end(),
               [](const LeafPlan& a, const LeafPlan& b) { return a.relation < b.relation; });
@@ -82,9 +97,9 @@ void Planner::inspect_statement() {
                {"binary input needs conversion from the client's encoding",
                 psprintf("Send %s text, and set client_encoding to that.", GetDatabaseEncodingName())});
 
-    if (SafetyCheck check(plan_.rejects_rows); !check.expression(where_))
+    if (SafetyCheck check = safety_check(); !check.expression(where_))
         refuse({"condition", target_, "WHERE"}, check.obstacle("the WHERE clause"));
-    if (SafetyCheck check(plan_.rejects_rows);
+    if (SafetyCheck check = safety_check();
         !check.expression(reinterpret_cast<Node*>(RelationGetPartitionQual(target_))))
         refuse({"constraint", target_, "partition constraint"}, check.obstacle("the partition constraint"));
 
@@ -99,7 +114,7 @@ void Planner::inspect_statement() {
 void Planner::inspect_column(Form_pg_attribute column) {
     Subject subject{"column", target_, NameStr(column->attname)};
     bool binary = plan_.dialect.format == Format::binary;
-    if (SafetyCheck check(plan_.rejects_rows); !check.input_of(column->atttypid, binary))
+    if (SafetyCheck check = safety_check(); !check.input_of(column->atttypid, binary))
         refuse(subject, check.obstacle(psprintf("the type of column \"%s\"", subject.name)));
     else if (fast_type_of(column->atttypid, column->atttypmod, binary) != FastType::none)
         note(subject, {Place::workers, true, "its type has a decoder of ours"});
@@ -112,15 +127,19 @@ void Planner::inspect_default(Form_pg_attribute column) {
     Expr* value = planned_default(target_, column->attnum, plan_);
     if (value == nullptr)
         return;
-    has_volatile_default_ |= contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(value));
+    plan_.has_volatile_code |= contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(value));
 
     Subject subject{"default", target_, NameStr(column->attname)};
     std::size_t uses_before = sequence_uses_.size();
     value = extract_sequence_calls(value, column->attnum, sequence_uses_);
-    if (SafetyCheck check(false); !check.expression(reinterpret_cast<Node*>(value)))
+    if (SafetyCheck check(false, CodeUse::makes_values, plan_.relation);
+        !check.expression(reinterpret_cast<Node*>(value)))
         refuse(subject, check.obstacle(psprintf("the default of column \"%s\"", subject.name)));
     else if (sequence_uses_.size() > uses_before)
-        note(subject, {Place::leader, std::nullopt, "sequence values are drawn in the order of the input"});
+        note(subject, {Place::leader, std::nullopt,
+                       sequence_uses_.back().kind == DrawKind::sequence
+                           ? "sequence values are drawn in the order of the input"
+                           : "its values are drawn in the order of the input"});
     else
         note(subject, {Place::workers, std::nullopt, "it is safe in a worker"});
 }
@@ -139,7 +158,7 @@ void Planner::inspect_table(Relation table) {
 void Planner::inspect_partitions(Relation parent) {
     check_stack_depth();
     PartitionKey key = RelationGetPartitionKey(parent);
-    SafetyCheck check(plan_.rejects_rows);
+    SafetyCheck check = safety_check();
     bool safe = check.expression(reinterpret_cast<Node*>(key->partexprs));
     for (int i = 0; safe && i < key->partnatts; i++)
         safe = check.function(key->partsupfunc[i].fn_oid);
@@ -169,9 +188,11 @@ void Planner::inspect_partitions(Relation parent) {
     }
 }
 
-// Never waits: stock COPY would not wait for a table that gets no rows.
+// Never waits: stock COPY would not wait for a table that gets no rows. Nor would it lock that, so beyond one
+// transaction's share, loads together leave half the lock table to others.
 Obstacle Planner::lock(Oid relation, Oid table) {
-    if (locks_.size() >= lock_table_size() / 2)
+    std::size_t share = max_locks_per_xact;
+    if (!locks_.empty() && locks_.size() % share == 0 && locks_in_use() + share > lock_table_size() / 2)
         return {"its partitions need too many locks", "Raise max_locks_per_transaction."};
     if (!ConditionalLockRelationOid(relation, RowExclusiveLock)) {
         const char* name = get_rel_name(relation);
@@ -200,9 +221,13 @@ Obstacle Planner::lock_toast(Relation table) {
     return {};
 }
 
-// The lock table has two holder entries for each lock, and every worker may lock every leaf and index.
+// The lock table has two holder entries for each lock, and every worker may lock every leaf and index. Loads
+// that start together divide the room by the locks that they hold.
 int Planner::max_workers() const {
-    std::size_t room = lock_table_size() * 3 / 2 - locks_.size();
+    std::size_t room = lock_table_size() * 3 / 2;
+    if (locks_.size() > static_cast<std::size_t>(max_locks_per_xact))
+        room = room * locks_.size() / std::max(locks_in_use(), locks_.size());
+    room -= std::min(room, locks_.size());
     return static_cast<int>(
         std::clamp<std::size_t>(room / (leaves_.size() + indexes_.size() + 1), 1, INT_MAX));
 }

@@ -1,15 +1,19 @@
 #include "plan/safety.hpp"
 
+#include "plan/function_body.hpp"
 #include "server/memory.hpp"
+#include "server/relations.hpp"
+#include "server/versions.hpp"
 
 extern "C" {
 #include "access/amapi.h"
-#include "access/transam.h"
-#include "catalog/pg_language.h"
-#include "catalog/pg_proc.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/builtins.h"
+#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
@@ -19,18 +23,12 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-// These are restricted only so that one seed serves a whole query. Each worker seeds itself.
-bool is_random_number_source(const FormData_pg_proc& function) {
-    std::string_view name = NameStr(function.proname);
-    return function.oid < FirstGenbkiObjectId && (name == "random" || name == "random_normal");
-}
+constexpr const char* do_without = "Do without that function during the load.";
 
-// A function that runs queries leaves state behind that only a rollback clears. One in C that is immutable,
-// or only generates values, has no reason to.
-bool leaves_no_state(const FormData_pg_proc& function) {
-    return function.prolang == INTERNALlanguageId ||
-           (function.prolang == ClanguageId && function.prorettype != TRIGGEROID &&
-            (function.provolatile == PROVOLATILE_IMMUTABLE || function.pronargs == 0));
+// Naming the temporary schema makes the server create it, which it cannot in parallel mode.
+bool may_name_temporary_schema(Node* node) {
+    return IsA(node, SQLValueFunction) && castNode(SQLValueFunction, node)->op == SVFOP_CURRENT_SCHEMA &&
+           strcasestr(namespace_search_path, "pg_temp") != nullptr;
 }
 
 } // namespace
@@ -45,33 +43,116 @@ Obstacle SafetyCheck::obstacle(const char* owner) const {
     return {psprintf("%s %s", owner, problem_), remedy_};
 }
 
-bool SafetyCheck::function(Oid function) {
-    HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-    if (!HeapTupleIsValid(tuple))
-        elog(ERROR, "cache lookup failed for function %u", function);
-    const auto& form = *reinterpret_cast<Form_pg_proc>(GETSTRUCT(tuple));
-    bool marked_safe = form.proparallel == PROPARALLEL_SAFE || is_random_number_source(form);
-    // Under stock COPY, the queries of a volatile function see the earlier rows of the same load.
-    bool sees_loaded_rows = form.provolatile == PROVOLATILE_VOLATILE &&
-                            (form.prorettype == TRIGGEROID ||
-                             (form.prolang != INTERNALlanguageId && form.prolang != ClanguageId));
-    bool recovers = !must_recover_ || leaves_no_state(form);
-    ReleaseSysCache(tuple);
-    if (marked_safe && !sees_loaded_rows && recovers)
+bool SafetyCheck::blame(const FunctionTraits& function, const char* fault, const char* remedy) {
+    return fail(psprintf("calls %s, %s", format_procedure(function->oid), fault),
+                remedy != nullptr ? remedy : do_without);
+}
+
+// A function that is marked safe vouches for those that it calls, but for what must fail or differ.
+bool SafetyCheck::is_marked_as_needed(const FunctionTraits& function) const {
+    if (function.sees_loaded_rows())
+        return false;
+    if (function.is_marked_safe())
+        return true;
+    if (use_ == CodeUse::runs_late)
+        return !function.is_volatile();
+    bool is_known_to_fail =
+        function->proparallel == PROPARALLEL_UNSAFE && (function.is_built_in() || function.is_volatile());
+    return depth_ > 0 && !is_known_to_fail;
+}
+
+bool SafetyCheck::function(Oid id) {
+    if (depth_ == 0) {
+        marking_is_harmless_ = true;
+        functions_seen_ = relations_seen_ = NIL;
+    } else if (list_member_oid(functions_seen_, id)) {
+        return true;
+    }
+    FunctionTraits function(id);
+    if (must_recover_ && depth_ == 0 && !function.leaves_no_state())
+        return blame(function, "from whose errors on_error reject cannot recover in a worker",
+                     "Use built-in functions, or SQL functions that are a single expression.");
+    if (!behaves_alike(function))
+        return false;
+    if (function.is_built_in() && !function.is_marked_safe())
+        marking_is_harmless_ = false;
+    if (is_marked_as_needed(function))
         return true;
 
-    const char* name = format_procedure(function);
-    if (marked_safe && !sees_loaded_rows)
-        return fail(psprintf("calls %s, from whose errors on_error reject cannot recover in a worker", name),
-                    "Use built-in functions, or SQL functions that are a single expression.");
-    const char* problem =
-        psprintf("calls %s, which is %s", name, marked_safe ? "VOLATILE" : "not PARALLEL SAFE");
-    if (function < FirstGenbkiObjectId)
-        return fail(problem, "Do without that function during the load.");
-    return fail(problem,
-                psprintf("If the function writes nothing and does not depend on earlier rows, run "
-                         "ALTER FUNCTION %s%s%s.",
-                         name, sees_loaded_rows ? " STABLE" : "", marked_safe ? "" : " PARALLEL SAFE"));
+    bool needs_safe = !function.is_marked_safe() && use_ != CodeUse::runs_late;
+    const char* advice = psprintf("If the function writes nothing and does not depend on earlier rows, run "
+                                  "ALTER FUNCTION %s%s%s.",
+                                  format_procedure(id), function.sees_loaded_rows() ? " STABLE" : "",
+                                  needs_safe ? " PARALLEL SAFE" : "");
+    bool is_advisable = marking_is_harmless_ && (needs_safe || function.sees_loaded_rows());
+    return blame(function, needs_safe ? "which is not PARALLEL SAFE" : "which is VOLATILE",
+                 is_advisable ? advice : nullptr);
+}
+
+// Whether it would do what it does under stock COPY, if it were marked as safe.
+bool SafetyCheck::behaves_alike(const FunctionTraits& function) {
+    if (function.measures_values()) {
+        if (use_ == CodeUse::runs_late)
+            return blame(function, "which would see values as they are stored");
+        if (measures_values_ != nullptr)
+            *measures_values_ = true;
+    }
+    if (use_ == CodeUse::makes_values && function.tells_time())
+        return blame(function, "whose values must rise from row to row",
+                     "Call it in a column's default, under no condition, or use now().");
+    if (use_ != CodeUse::runs_late && function.needs_client_encoding())
+        return blame(function, "which depends on the client's encoding",
+                     psprintf("Set client_encoding to %s, and give the input's as the option ENCODING.",
+                              GetDatabaseEncodingName()));
+    if (function.is_compiled() || function.is_built_in())
+        return true;
+
+    functions_seen_ = lappend_oid(functions_seen_, function->oid);
+    depth_++;
+    bool alike = body_behaves_alike(function.source());
+    depth_--;
+    return alike || blame(function, psprintf("which %s", problem_), remedy_);
+}
+
+bool SafetyCheck::body_behaves_alike(const char* source) {
+    check_stack_depth();
+    if (source == nullptr) {
+        marking_is_harmless_ = false;
+        return true;
+    }
+    FunctionBody body(source);
+    if (body.builds_queries)
+        return fail("runs dynamic SQL", do_without);
+    if (body.catches_errors && versions::major < 17 && use_ != CodeUse::runs_late)
+        return fail("has an EXCEPTION block",
+                    "Do without it: workers can enter one only from PostgreSQL 17.");
+    marking_is_harmless_ &= !body.may_write;
+
+    ListCell* cell = nullptr;
+    foreach (cell, body.relations) {
+        if (!may_read(lfirst_oid(cell)))
+            return false;
+    }
+    foreach (cell, body.functions) {
+        if (!function(lfirst_oid(cell)))
+            return false;
+    }
+    return true;
+}
+
+bool SafetyCheck::may_read(Oid relation) {
+    if (list_member_oid(relations_seen_, relation))
+        return true;
+    relations_seen_ = lappend_oid(relations_seen_, relation);
+    if (use_ != CodeUse::runs_late && get_rel_persistence(relation) == RELPERSISTENCE_TEMP)
+        return fail(psprintf("names the temporary table \"%s\"", get_rel_name(relation)), do_without);
+
+    // Once marked STABLE, a function that reads the target would miss the load's rows.
+    char kind = get_rel_relkind(relation);
+    if (kind == RELKIND_FOREIGN_TABLE || (OidIsValid(target_) && root_of(relation) == root_of(target_)))
+        marking_is_harmless_ = false;
+    return kind != RELKIND_VIEW || body_behaves_alike(TextDatumGetCString(
+                                       DirectFunctionCall1(pg_get_viewdef, ObjectIdGetDatum(relation))));
 }
 
 bool SafetyCheck::expression(Node* node) {
@@ -106,6 +187,9 @@ bool SafetyCheck::walk(Node* node, void* self) {
         return true;
     if (IsA(node, CoerceViaIO) && !check->input_of(exprType(node), false))
         return true;
+    if (check->use_ != CodeUse::runs_late && may_name_temporary_schema(node))
+        return !check->fail("uses CURRENT_SCHEMA, and search_path has the temporary schema",
+                            "Take pg_temp out of search_path.");
     if (IsA(node, NextValueExpr))
         return !check->fail("takes a value from a sequence", "Give the column's values in the input.");
 

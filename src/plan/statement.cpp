@@ -52,7 +52,9 @@ void describe_tolerance(LoadPlan& plan, const Request& request) {
         separators.thousands_bytes.data(), separators.thousands_bytes.size());
 }
 
-void describe_files(LoadPlan& plan, std::span<const ListedFile> files) {
+} // namespace
+
+void name_files(LoadPlan& plan, std::span<const ListedFile> files) {
     Array<char> names;
     Array<uint32> starts;
     for (const ListedFile& file : files) {
@@ -67,24 +69,28 @@ void describe_files(LoadPlan& plan, std::span<const ListedFile> files) {
     plan.file_fields = fields;
 }
 
-} // namespace
+std::span<const FieldPlan> fields_for(List* columns) {
+    std::span<FieldPlan> fields = make_span<FieldPlan>(list_length(columns));
+    for (std::size_t i = 0; i < fields.size(); i++)
+        fields[i].attribute = static_cast<AttrNumber>(list_nth_int(columns, static_cast<int>(i)));
+    return fields;
+}
 
-LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const Request& request,
-                      std::span<const ListedFile> files) {
+LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const Request& request) {
     CopyFormatOptions options{};
     ProcessCopyOptions(parse, &options, true, request.server_options);
+    if (const DefElem* option = request.unknown_server_option())
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("parallel_copy does not support COPY option \"%s\" as it is given", option->defname),
+                parser_errposition(parse, option->location));
 
     LoadPlan plan;
     plan.relation = RelationGetRelid(target);
     plan.kernel = settings::kernel();
     describe_format(plan, options);
     describe_tolerance(plan, request);
-
-    std::span<FieldPlan> fields = make_span<FieldPlan>(list_length(columns));
-    for (std::size_t i = 0; i < fields.size(); i++)
-        fields[i].attribute = static_cast<AttrNumber>(list_nth_int(columns, static_cast<int>(i)));
-    plan.fields = fields;
-    describe_files(plan, files);
+    plan.fields = fields_for(columns);
+    name_files(plan, {});
     return plan;
 }
 

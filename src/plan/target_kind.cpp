@@ -28,18 +28,22 @@ bool catalog_has_row(const char* schema, const char* name, Predicate matches) {
 
     Relation catalog = table_open(id, AccessShareLock);
     SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, nullptr, 0, nullptr);
+    // Not heap_getattr(), which from the releases of November 2026 calls a function that older ones lack.
+    TupleTableSlot* slot = MakeSingleTupleTableSlot(RelationGetDescr(catalog), &TTSOpsHeapTuple);
     bool found = false;
     for (HeapTuple row = nullptr; !found && (row = systable_getnext(scan)) != nullptr;) {
+        ExecStoreHeapTuple(row, slot, false);
         bool understood = true;
         auto value_of = [&](const char* column) {
             AttrNumber attribute = get_attnum(id, column);
             bool null = attribute == InvalidAttrNumber;
-            Datum value = null ? 0 : heap_getattr(row, attribute, RelationGetDescr(catalog), &null);
+            Datum value = null ? 0 : slot_getattr(slot, attribute, &null);
             understood = understood && !null;
             return value;
         };
         found = matches(value_of) || !understood;
     }
+    ExecDropSingleTupleTableSlot(slot);
     systable_endscan(scan);
     table_close(catalog, AccessShareLock);
     return found;

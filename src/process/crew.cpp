@@ -1,6 +1,8 @@
 #include "process/crew.hpp"
 
 #include "server/internals.hpp"
+#include "server/library.hpp"
+#include "server/placeholders.hpp"
 #include "status/progress.hpp"
 
 extern "C" {
@@ -12,9 +14,11 @@ extern "C" {
 namespace parallel_copy {
 
 int Crew::launch(const Exchange& exchange, int wanted) {
+    if (!workers_would_load_same_library())
+        return 0;
     log_subtransaction_parent();
     EnterParallelMode();
-    context_ = CreateParallelContext("parallel_copy", worker_entry_point, wanted);
+    context_ = CreateParallelContext(library_path(), worker_entry_point, wanted);
     all_attached_ = false;
     doorbell_ = &exchange.shared->leader;
 
@@ -23,21 +27,23 @@ int Crew::launch(const Exchange& exchange, int wanted) {
     // The text may be a whole script, and only its start is ever shown.
     const char* text = pnstrdup(
         statement, pg_mbcliplen(statement, static_cast<int>(strnlen(statement, BLCKSZ)), BLCKSZ / 2));
-    std::size_t text_size = std::strlen(text) + 1;
-    shm_toc_estimate_chunk(&context_->estimator, sizeof(handle));
-    shm_toc_estimate_chunk(&context_->estimator, text_size);
-    shm_toc_estimate_chunk(&context_->estimator, sizeof(WorkerUsage) * wanted);
-    shm_toc_estimate_keys(&context_->estimator, 3);
+    LibraryStamp stamp = library_stamp();
+    const std::array<std::pair<WorkerKey, std::span<const char>>, 5> contents{{
+        {key_exchange_handle, bytes_of(handle)},
+        {key_statement_text, {text, std::strlen(text) + 1}},
+        {key_usage, bytes_of(make_span<WorkerUsage>(wanted))},
+        {key_library_stamp, bytes_of(stamp)},
+        {key_placeholders, list_empty_placeholders()},
+    }};
+    for (const auto& [key, bytes] : contents)
+        shm_toc_estimate_chunk(&context_->estimator, bytes.size());
+    shm_toc_estimate_keys(&context_->estimator, contents.size());
     InitializeParallelDSM(context_);
-
-    auto add = [&](WorkerKey key, std::size_t size) {
-        void* place = shm_toc_allocate(context_->toc, size);
-        shm_toc_insert(context_->toc, key, place);
-        return place;
-    };
-    std::memcpy(add(key_exchange_handle, sizeof(handle)), &handle, sizeof(handle));
-    std::memcpy(add(key_statement_text, text_size), text, text_size);
-    usage_ = static_cast<WorkerUsage*>(add(key_usage, sizeof(WorkerUsage) * wanted));
+    for (const auto& [key, bytes] : contents)
+        shm_toc_insert(
+            context_->toc, key,
+            std::memcpy(shm_toc_allocate(context_->toc, bytes.size()), bytes.data(), bytes.size()));
+    usage_ = static_cast<WorkerUsage*>(shm_toc_lookup(context_->toc, key_usage, false));
 
     LaunchParallelWorkers(context_);
     int launched = context_->nworkers_launched;

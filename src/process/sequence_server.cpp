@@ -5,12 +5,18 @@
 extern "C" {
 #include "commands/sequence.h"
 #include "storage/lmgr.h"
+#include "utils/timestamp.h"
 }
 
 namespace parallel_copy {
 
 SequenceServer::SequenceServer(const Exchange& exchange, const Crew& crew)
-    : exchange_(exchange), crew_(crew), demand_varies_(exchange.plan.sequence_demand_varies()) {}
+    : exchange_(exchange), crew_(crew), demand_varies_(exchange.plan.sequence_demand_varies()),
+      calls_(make_span<ExprState*>(exchange.plan.sequence_uses.size())),
+      call_context_(CreateStandaloneExprContext()), last_time_(GetCurrentTimestamp()) {
+    for (std::size_t use = 0; use < calls_.size(); use++)
+        calls_[use] = ExecInitExpr(exchange.plan.sequence_uses[use].call, nullptr);
+}
 
 void SequenceServer::prepare(const Chunk& chunk) {
     ChunkSlot& slot = exchange_.chunks.slot(chunk.number);
@@ -34,6 +40,39 @@ void SequenceServer::serve_posted() {
     }
 }
 
+// Stock COPY takes over a microsecond to store and index a row, which keeps its times apart. We give each row
+// a microsecond of its own from the immediate past, and wait for the clock if there are too few.
+void SequenceServer::reserve_times(std::span<const int64> entries) {
+    int64 count = std::count_if(entries.begin(), entries.end(), [&](int64 use) {
+        return exchange_.plan.sequence_uses[use].kind == DrawKind::clock;
+    });
+    last_time_ = std::max(last_time_, GetCurrentTimestamp() - count);
+    // A clock that was set back is not waited for.
+    for (int64 ahead = 0; (ahead = last_time_ + count - GetCurrentTimestamp()) > 0 && ahead <= count;)
+        pg_usleep(ahead);
+}
+
+void SequenceServer::draw_value(int64* entry) {
+    const SequenceUse& use = exchange_.plan.sequence_uses[*entry];
+    if (use.kind == DrawKind::sequence) {
+        *entry = nextval_internal(use.sequence, use.needs_privilege);
+    } else if (use.kind == DrawKind::clock) {
+        *entry = exchange_.plan.needs_distinct_times ? ++last_time_ : GetCurrentTimestamp();
+    } else if (use.kind == DrawKind::second_half) {
+        *entry = second_half_;
+    } else {
+        bool null = false;
+        Datum value = ExecEvalExprSwitchContext(calls_[*entry], call_context_, &null);
+        if (null)
+            elog(ERROR, "a generator of values returned null");
+        std::array<int64, 2> halves{DatumGetInt64(value)};
+        if (*entry + 1 < std::ssize(calls_) && (&use + 1)->kind == DrawKind::second_half)
+            std::memcpy(halves.data(), DatumGetPointer(value), sizeof(halves));
+        *entry = halves[0];
+        second_half_ = halves[1];
+    }
+}
+
 // Each entry names a sequence use, and is replaced by its value.
 void SequenceServer::draw(uint64 chunk) {
     ChunkSlot& slot = exchange_.chunks.slot(chunk);
@@ -42,20 +81,24 @@ void SequenceServer::draw(uint64 chunk) {
 
     auto draw_all = [&] {
         for (int64& entry : entries) {
-            const SequenceUse& use = exchange_.plan.sequence_uses[entry];
-            entry = nextval_internal(use.sequence, use.needs_privilege);
+            draw_value(&entry);
             slot.sequence_value_count++;
         }
     };
     if (error_ == nullptr && !entries.empty()) {
         // A wait for these locks within nextval() could not be cancelled.
-        for (const SequenceUse& use : exchange_.plan.sequence_uses)
-            LockRelationOid(use.sequence, RowExclusiveLock);
+        for (const SequenceUse& use : exchange_.plan.sequence_uses) {
+            if (use.kind == DrawKind::sequence)
+                LockRelationOid(use.sequence, RowExclusiveLock);
+        }
         MemoryContext outer = MemoryContextSwitchTo(context_);
         in_stage(Stage::sequences, [&] {
+            if (exchange_.plan.needs_distinct_times)
+                reserve_times(entries);
             error_ = catch_data_error([&] { outside_parallel_mode(crew_.context(), draw_all); });
         });
         MemoryContextSwitchTo(outer);
+        ResetExprContext(call_context_);
     }
     slot.sequence_state = SequenceState::values_ready;
 }

@@ -1,7 +1,10 @@
 #include "process/worker.hpp"
 
 #include "indexes/merge.hpp"
+#include "plan/function_traits.hpp"
 #include "process/loader.hpp"
+#include "server/library.hpp"
+#include "server/placeholders.hpp"
 
 extern "C" {
 #include "access/parallel.h"
@@ -53,6 +56,14 @@ private:
     static inline PQcommMethods methods_{};
 };
 
+// The leader looks at the file before it starts us, but it may be replaced in between.
+void check_same_library(const LibraryStamp* leaders) {
+    if (leaders == nullptr || *leaders != library_stamp())
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("the library of parallel_copy was replaced after this connection loaded it"),
+                errhint("Run the load in a new connection."));
+}
+
 // Returns false if the chunk is abandoned meanwhile.
 bool await_sequence_values(Exchange& exchange, Loader& loader, const Chunk& chunk) {
     loader.post_sequence_demand(chunk);
@@ -102,6 +113,9 @@ void work(Exchange& exchange, MessageSink& leader) {
 
 void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     using namespace parallel_copy;
+    check_same_library(static_cast<LibraryStamp*>(shm_toc_lookup(contents, key_library_stamp, true)));
+    create_placeholders(static_cast<char*>(shm_toc_lookup(contents, key_placeholders, false)));
+    guard_against_volatile_functions();
     debug_query_string = static_cast<char*>(shm_toc_lookup(contents, key_statement_text, false));
     pgstat_report_activity(STATE_RUNNING, debug_query_string);
     InstrStartParallelQuery();

@@ -5,7 +5,7 @@
 namespace parallel_copy {
 
 ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
-    : context_(GetPerTupleExprContext(executor.estate)),
+    : context_(GetPerTupleExprContext(executor.estate)), uses_(plan.sequence_uses),
       columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
     Array<SequenceUse> uses;
     for (std::size_t i = 0; i < columns_.size(); i++) {
@@ -53,10 +53,13 @@ void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) 
             ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
                     errmsg("no sequence value was drawn for this row"));
         }
+        int64* value = &sequence_values_[next_value_++];
         if (recording_)
-            sequence_values_[next_value_++] = use;
+            *value = use;
+        else if (unlikely(uses_[use].kind == DrawKind::second_half))
+            parameters_[use - 1].value = PointerGetDatum(value - 1);
         else
-            parameters_[use].value = Int64GetDatum(sequence_values_[next_value_++]);
+            parameters_[use].value = Int64GetDatum(*value);
     }
 
     nulls[attribute - 1] = true;

@@ -228,6 +228,7 @@ void RowDecoder::point_at(std::size_t number, const Field& field) {
 bool RowDecoder::skip_row(std::size_t number, const Field& field) {
     skipped_ = {position_.line, fields_[number].attribute, field.kind == Field::null};
     skipped_value_ = std::string_view(field.text, field.size).substr(0, shown_value_bytes);
+    position_.column = nullptr;
     return false;
 }
 

@@ -91,16 +91,18 @@ void RowInserter::flush() {
 }
 
 void RowInserter::flush(Batch& batch) {
-    int count = std::exchange(batch.size, 0);
-    if (count == 0)
+    const int sent = std::exchange(batch.size, 0);
+    if (sent == 0)
         return;
+    int count = sent;
 
     // The server does not say which row of a batch it refused.
     uint64 line = std::exchange(position_.line, 0);
     TupleTableSlot** stored = batch.table->ri_FdwRoutine->ExecForeignBatchInsert(
         executor_.estate, batch.table, batch.slots, nullptr, &count);
     position_.line = line;
-    for (int i = 0; i < count; i++)
+    // A rule on the other server can make it report more rows than it got.
+    for (int i = 0; i < std::min(count, sent); i++)
         after_insert(batch.table, stored[i], NIL);
 }
 

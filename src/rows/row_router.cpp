@@ -4,6 +4,7 @@
 #include "server/versions.hpp"
 
 extern "C" {
+#include "access/detoast.h"
 #include "access/tupconvert.h"
 #include "executor/nodeModifyTable.h"
 }
@@ -11,9 +12,10 @@ extern "C" {
 namespace parallel_copy {
 
 RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
-    : executor_(executor),
+    : plan_(plan), executor_(executor),
       slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
-      where_(ExecInitQual(executor.where, &executor.modify->ps)) {
+      where_(ExecInitQual(executor.where, &executor.modify->ps)),
+      mimics_headers_(plan.measures_values || plan.row_by_row) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     const TupleConstr* constraints = columns->constr;
     bool is_screened = plan.settles_rows() && !plan.leaves.empty() &&
@@ -29,7 +31,30 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     }
 }
 
+// Our decoders give a short value the one-byte header that it has in a tuple, and input functions do not.
+void RowRouter::widen_headers() const {
+    MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
+    for (int i = 0; i < slot_->tts_tupleDescriptor->natts; i++) {
+        auto* value = reinterpret_cast<varlena*>(DatumGetPointer(slot_->tts_values[i]));
+        if (!slot_->tts_isnull[i] && TupleDescAttr(slot_->tts_tupleDescriptor, i)->attlen == -1 &&
+            VARATT_IS_SHORT(value) && !VARATT_IS_EXTERNAL(value))
+            slot_->tts_values[i] = PointerGetDatum(detoast_attr(value));
+    }
+    MemoryContextSwitchTo(outer);
+}
+
+// It has by the time of the constraints, if it has generated a column or has copied the row to a partition's
+// batch.
+bool RowRouter::stock_has_formed_tuple(const RoutedRow& row) const {
+    Relation table = row.table->ri_RelationDesc;
+    return RelationGetDescr(table)->constr->has_generated_stored ||
+           (row.table != executor_.target && row.slot == slot_ &&
+            !plan_.stock_inserts_singly(executor_.relation(), table));
+}
+
 bool RowRouter::passes_where() const {
+    if (unlikely(mimics_headers_))
+        widen_headers();
     ExecStoreVirtualTuple(slot_);
     slot_->tts_tableOid = RelationGetRelid(executor_.relation());
     if (where_ == nullptr)
@@ -43,7 +68,7 @@ ResultRelInfo* RowRouter::find_table() const {
     ResultRelInfo* table = executor_.target;
     if (executor_.routing != nullptr)
         table = ExecFindPartition(executor_.modify, table, executor_.routing, slot_, executor_.estate);
-    if (table->ri_TrigDesc != nullptr)
+    if (table->ri_TrigDesc != nullptr || mimics_headers_)
         ExecGetTriggerNewSlot(executor_.estate, table);
     return table;
 }
@@ -73,6 +98,11 @@ bool RowRouter::prepare(RoutedRow& row) const {
     if (const TupleConstr* constraints = RelationGetDescr(table)->constr) {
         if (constraints->has_generated_stored)
             ExecComputeStoredGenerated(row.table, estate, row.slot, CMD_INSERT);
+        if (unlikely(mimics_headers_) && constraints->num_check > 0 &&
+            row.slot != row.table->ri_TrigNewSlot && stock_has_formed_tuple(row)) {
+            row.slot = ExecCopySlot(row.table->ri_TrigNewSlot, row.slot);
+            row.slot->tts_tableOid = RelationGetRelid(table);
+        }
         if (row.table->ri_FdwRoutine == nullptr)
             ExecConstraints(row.table, row.slot, estate);
     }

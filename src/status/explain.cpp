@@ -55,8 +55,8 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     Relation target = table_open(table, AccessShareLock);
     ParseState* parse = make_parsestate(nullptr);
     Request request = read_given_options(parse, options);
-    LoadPlan plan = plan_reading(parse, target,
-                                 CopyGetAttnums(RelationGetDescr(target), target, column_names), request, {});
+    LoadPlan plan =
+        plan_reading(parse, target, CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
     if (plan.on_conflict != OnConflict::none)
         analyse_conflict_clause(
             addRangeTableEntryForRelation(parse, target, AccessShareLock, nullptr, false, false), target,

@@ -1,5 +1,9 @@
 #include "status/load_record.hpp"
 
+extern "C" {
+#include "utils/acl.h"
+}
+
 namespace parallel_copy {
 namespace {
 
@@ -37,7 +41,11 @@ void LoadRecord::keep(uint64 row_count) {
 }
 
 const LoadRecord* LoadRecord::last() {
-    return kept;
+    return kept != nullptr && has_privs_of_role(GetUserId(), kept->user) ? kept : nullptr;
+}
+
+void LoadRecord::forget_last() {
+    kept = nullptr;
 }
 
 ProcessTimes LoadRecord::all_workers() const {

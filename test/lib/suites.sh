@@ -172,6 +172,8 @@ install_companions() {
 suite_scenarios() {
     local tests=("${names[@]}")
     ((${#tests[@]} > 0)) || tests=(discover)
-    install_packages python3 && install_companions && install_with_cmake && cd "$repository/test/scenarios" || return
+    install_packages python3 && install_companions && install_with_cmake && build refusing_hook &&
+        cp "$workspace/build/refusing_hook.so" "$server_root$("$pg_config" --pkglibdir)/" &&
+        cd "$repository/test/scenarios" || return
     TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(time_limit)" python3 -B -m unittest "${tests[@]}" -v
 }

@@ -31,25 +31,30 @@ class Watchers(WithExtension):
                          "CREATE TABLE t (n int, s text)")
 
     def statistics(self, options):
-        """Rows, bytes of WAL and dirtied blocks for each entry that a load makes."""
+        """Calls, rows, bytes of WAL and dirtied blocks for each entry that a load makes."""
         self.cluster.sql("TRUNCATE t; SELECT pg_stat_statements_reset()")
         self.cluster.sql(f"COPY t FROM '{self.path}' ({options})")
         self.assertEqual(self.cluster.sql("SELECT count(*) FROM t"), "20000")
-        entries = self.cluster.sql("SELECT rows, wal_bytes, shared_blks_dirtied FROM pg_stat_statements "
-                                   "WHERE query LIKE 'COPY%'")
+        entries = self.cluster.sql("SELECT calls, rows, wal_bytes, shared_blks_dirtied "
+                                   "FROM pg_stat_statements WHERE query LIKE 'COPY%'")
         return [[int(value) for value in entry.split("|")] for entry in entries.splitlines()]
+
+    def assert_counted_as_stock(self):
+        [stock], [ours] = self.statistics("format text"), self.statistics("parallel 2")
+        self.assertEqual(ours[:2], [1, 20000])
+        for actual, expected in zip(ours, stock):
+            self.assertAlmostEqual(actual, expected, delta=expected / 2)
+        self.cluster.sql("SELECT pg_stat_statements_reset(); SET pg_stat_statements.track_utility = off;"
+                         f"COPY t FROM '{self.path}' (parallel 2)")
+        self.assertEqual(self.cluster.sql("SELECT 1 FROM pg_stat_statements WHERE query LIKE 'COPY%'"), "")
 
     def test_pg_stat_statements_after_ours(self):
         self.preload("pg_stat_statements", ours_first=True)
-        [stock], [ours] = self.statistics("format text"), self.statistics("parallel 2")
-        self.assertEqual(ours[0], 20000)
-        for actual, expected in zip(ours, stock):
-            self.assertAlmostEqual(actual, expected, delta=expected / 2)
+        self.assert_counted_as_stock()
 
-    def test_pg_stat_statements_before_ours_misses_the_load(self):
+    def test_pg_stat_statements_before_ours(self):
         self.preload("pg_stat_statements", ours_first=False)
-        self.assertEqual(self.statistics("parallel 2"), [])
-        self.assertEqual(len(self.statistics("format text")), 1)
+        self.assert_counted_as_stock()
 
     def audit(self, settings, options):
         """The entries for a load, without their numbers and the statement's text."""
@@ -57,16 +62,22 @@ class Watchers(WithExtension):
         self.cluster.sql(f"{settings}; COPY t FROM '{self.path}' ({options})")
         return re.findall(r"AUDIT: (\w+),\d+,\d+,((?:[^,]*,){4})", self.cluster.log()[start:])
 
-    def assert_audited(self, command):
-        """`command` is what the entries call the load where stock's call it COPY."""
+    def assert_audited(self):
         self.cluster.sql("DROP ROLE IF EXISTS auditor; CREATE ROLE auditor; GRANT INSERT ON t TO auditor")
         for settings in ("SET pgaudit.log = write", "SET pgaudit.log = write; SET pgaudit.log_relation = on",
                          "SET pgaudit.role = auditor"):
             with self.subTest(settings):
                 stock = self.audit(settings, "format text")
                 self.assertNotEqual(stock, [])
-                self.assertEqual(self.audit(settings, "parallel 2"),
-                                 [(kind, entry.replace("COPY", command)) for kind, entry in stock])
+                self.assertEqual(self.audit(settings, "parallel 2"), stock)
+
+        for options in ("header by_name", "dialect auto"):
+            with self.subTest("a program whose header fails", options=options):
+                start = len(self.cluster.log())
+                failed = self.cluster.execute("SET pgaudit.log = write; COPY t FROM PROGRAM 'echo n,n,n,n,n' "
+                                              f"(parallel 2, format csv, {options})", check=False)
+                self.assertIsNotNone(failed.sqlstate)
+                self.assertEqual(len(re.findall(r"AUDIT: .*WRITE,COPY,", self.cluster.log()[start:])), 1)
 
         # The load runs within another statement, and the workers and the leader run statements of their own.
         self.cluster.sql("""
@@ -82,11 +93,11 @@ class Watchers(WithExtension):
 
     def test_pgaudit_after_ours(self):
         self.preload("pgaudit", ours_first=True)
-        self.assert_audited("COPY")
+        self.assert_audited()
 
     def test_pgaudit_before_ours(self):
         self.preload("pgaudit", ours_first=False)
-        self.assert_audited("INSERT")
+        self.assert_audited()
 
 
 class ManagedTables(Scenario):

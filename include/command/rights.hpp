@@ -1,0 +1,37 @@
+// The rights that a load needs, and who checks them.
+#pragma once
+
+#include "command/request.hpp"
+#include "command/utility_call.hpp"
+
+namespace parallel_copy {
+
+class Rights {
+public:
+    // "entry" is the target's in the range table of "parse".
+    Rights(ParseState* parse, ParseNamespaceItem* entry, Relation target, const Request& request)
+        : parse_(parse), entry_(entry), target_(target), request_(request) {}
+
+    // Runs every check and hook, before anything is opened. Where a header will choose among the
+    // columns, they are shown all that the user may load. Returns a number of rows only if another hook has
+    // run the statement.
+    std::optional<uint64> approve(const UtilityCall& call, List* columns);
+
+    // Checks the columns that the input has turned out to give, and adds the conflict key to the plan.
+    void confirm(LoadPlan& plan);
+
+private:
+    bool may(AclMode mode, AttrNumber attribute) const;
+    std::span<const FieldPlan> insertable(std::span<const FieldPlan> fields) const;
+    std::span<const FieldPlan> updatable(std::span<const FieldPlan> fields) const;
+    List* names_of(std::span<const FieldPlan> fields) const;
+    // The plan's fields are those that an update would set.
+    void require(std::span<const FieldPlan> inserted, LoadPlan& plan);
+
+    ParseState* parse_;
+    ParseNamespaceItem* entry_;
+    Relation target_;
+    const Request& request_;
+};
+
+} // namespace parallel_copy

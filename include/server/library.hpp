@@ -1,0 +1,25 @@
+// Tells whether workers would run the build of the library that this process has loaded.
+#pragma once
+
+#include "server/postgres.hpp"
+
+namespace parallel_copy {
+
+// Identifies the library's file. Builds read each other's stamp, so its layout must never change.
+struct LibraryStamp {
+    uint64 device;
+    uint64 inode;
+    uint64 size;
+    uint64 modified;
+
+    bool operator==(const LibraryStamp&) const = default;
+};
+
+// Call once, from _PG_init.
+void stamp_library();
+
+const char* library_path();
+LibraryStamp library_stamp();
+bool workers_would_load_same_library();
+
+} // namespace parallel_copy

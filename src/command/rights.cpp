@@ -1,0 +1,99 @@
+#include "command/rights.hpp"
+
+#include "conflicts/conflict_clause.hpp"
+#include "plan/statement.hpp"
+#include "server/empty_query.hpp"
+#include "server/versions.hpp"
+
+extern "C" {
+#include "access/sysattr.h"
+#include "utils/acl.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+template <class Predicate>
+std::span<const FieldPlan> those_of(std::span<const FieldPlan> fields, Predicate is_wanted) {
+    Array<FieldPlan> wanted;
+    for (const FieldPlan& field : fields) {
+        if (is_wanted(field))
+            wanted.push(field);
+    }
+    return wanted.span();
+}
+
+} // namespace
+
+bool Rights::may(AclMode mode, AttrNumber attribute) const {
+    Oid table = RelationGetRelid(target_);
+    return pg_class_aclcheck(table, GetUserId(), mode) == ACLCHECK_OK ||
+           pg_attribute_aclcheck(table, attribute, GetUserId(), mode) == ACLCHECK_OK;
+}
+
+// If there is none, all stay, for the check to refuse.
+std::span<const FieldPlan> Rights::insertable(std::span<const FieldPlan> fields) const {
+    auto allowed = those_of(fields, [&](const FieldPlan& field) { return may(ACL_INSERT, field.attribute); });
+    return allowed.empty() ? fields : allowed;
+}
+
+std::span<const FieldPlan> Rights::updatable(std::span<const FieldPlan> fields) const {
+    return those_of(fields, [&](const FieldPlan& field) {
+        return is_set_by_update(target_, field) && may(ACL_UPDATE, field.attribute) &&
+               may(ACL_SELECT, field.attribute);
+    });
+}
+
+List* Rights::names_of(std::span<const FieldPlan> fields) const {
+    List* names = NIL;
+    for (const FieldPlan& field : fields) {
+        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target_), field.attribute - 1);
+        names = lappend(names, makeString(pstrdup(NameStr(column->attname))));
+    }
+    return names;
+}
+
+void Rights::require(std::span<const FieldPlan> inserted, LoadPlan& plan) {
+    Bitmapset*& columns = versions::needed_permissions(entry_).insertedCols;
+    columns = nullptr;
+    for (const FieldPlan& field : inserted) {
+        if (field.attribute != InvalidAttrNumber)
+            columns = bms_add_member(columns, field.attribute - FirstLowInvalidHeapAttributeNumber);
+    }
+    versions::needed_permissions(entry_).updatedCols = nullptr;
+    if (plan.on_conflict != OnConflict::none)
+        analyse_conflict_clause(entry_, target_, request_.conflict_key, plan);
+}
+
+std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
+    std::span<const FieldPlan> listed = fields_for(columns);
+    LoadPlan plan{.on_conflict = request_.on_conflict, .fields = listed};
+    std::span<const FieldPlan> inserted = listed;
+    if (request_.header_chooses_columns()) {
+        inserted = insertable(listed);
+        plan.fields = updatable(inserted);
+    }
+    require(inserted, plan);
+    if (!call.has_earlier_hooks()) {
+        versions::check_permissions(parse_);
+        return std::nullopt;
+    }
+
+    List* names = inserted.size() < listed.size() ? names_of(inserted) : call.copy().attlist;
+    if (std::optional<uint64> rows = call.submit_for_approval(names))
+        return rows;
+    // The server has checked what its own COPY needs, for the table that it found under the name.
+    if (plan.on_conflict != OnConflict::none)
+        check_rights_in_query(parse_);
+    else
+        check_rights_without_hooks(parse_);
+    return std::nullopt;
+}
+
+void Rights::confirm(LoadPlan& plan) {
+    require(plan.fields, plan);
+    if (request_.header_chooses_columns())
+        check_rights_without_hooks(parse_);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,39 @@
+#include "server/placeholders.hpp"
+
+extern "C" {
+#include "utils/guc.h"
+#include "utils/guc_tables.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+std::span<config_generic*> all_settings() {
+#if PG_VERSION_NUM >= 160000
+    int count = 0;
+    config_generic** settings = get_guc_variables(&count);
+    return {settings, static_cast<std::size_t>(count)};
+#else
+    return {get_guc_variables(), static_cast<std::size_t>(GetNumConfigOptions())};
+#endif
+}
+
+} // namespace
+
+std::span<const char> list_empty_placeholders() {
+    Array<char> names;
+    for (const config_generic* setting : all_settings()) {
+        if ((setting->flags & GUC_CUSTOM_PLACEHOLDER) != 0 && setting->source == PGC_S_DEFAULT)
+            names.append({setting->name, std::strlen(setting->name) + 1});
+    }
+    names.push('\0');
+    return names.span();
+}
+
+// Asking whether a setting could be reset creates it, and changes nothing.
+void create_placeholders(const char* names) {
+    for (const char* name = names; *name != '\0'; name += std::strlen(name) + 1)
+        set_config_option(name, nullptr, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, false, DEBUG1, false);
+}
+
+} // namespace parallel_copy
