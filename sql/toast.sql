@@ -78,3 +78,36 @@ CALL write_rows('TABLE large', 'FORMAT csv');
 CALL compare(:'load', probe => 'SELECT max(length(a)) FROM t');
 CALL write_rows('TABLE large LIMIT 3', 'FORMAT binary');
 CALL compare('COPY t FROM :input (FORMAT binary, parallel 2)');
+
+-- Every value is stored at the size that stock gives it, in line or out of line, whatever the storage.
+DROP VIEW storage;
+DROP TABLE t;
+CREATE TABLE t (n int, a text, b text);
+CREATE FUNCTION letters(seed int, alphabet text, size int) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT translate(noise(seed, size), '0123456789abcdef', repeat(alphabet, 16))
+$$;
+CREATE VIEW sizes AS
+SELECT toast_values(),
+       md5(string_agg((pg_column_size(a), pg_column_size(b))::text, '' ORDER BY n))
+FROM t;
+CALL write_rows($$
+    SELECT i, letters(i, (ARRAY['01', 'ACGT', 'aaaaaaab', 'one two ', '0123456789'])[1 + i % 5], 9 * i * i),
+           (SELECT json_agg(json_build_object('id', j * i, 'tag', noise(j % 7, i % 9)))
+            FROM generate_series(1, 3 * i) j)
+    FROM generate_series(1, 60) i$$, 'FORMAT csv');
+CALL compare(:'load', probe => 'TABLE sizes', shown => 'code');
+ALTER TABLE t ALTER a SET STORAGE MAIN;
+CALL compare(:'load', probe => 'TABLE sizes', shown => 'code');
+ALTER TABLE t ALTER b SET STORAGE EXTERNAL, SET (toast_tuple_target = 128);
+CALL compare(:'load', probe => 'TABLE sizes', shown => 'code');
+
+-- Later index tuples reuse the stored form, so it must fit wherever stock's does.
+DROP VIEW sizes;
+DROP TABLE t;
+CREATE TABLE t (id int PRIMARY KEY, seq text UNIQUE);
+CALL write_rows($$SELECT i, letters(i, 'ACGT', 5500) FROM generate_series(1, 20) i$$, 'FORMAT csv');
+CALL compare(:'load');
+UPDATE t SET id = id + 100;
+REINDEX TABLE t;
+VACUUM FULL t;
+CREATE INDEX ON t (id, seq);

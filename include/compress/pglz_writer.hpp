@@ -17,7 +17,6 @@ public:
     static constexpr std::size_t min_length = 3;
     static constexpr std::size_t extended_length = min_length + 15;
     static constexpr std::size_t max_length = extended_length + 255;
-    static constexpr std::size_t max_offset = 4095;
     static constexpr std::size_t group_items = 8;
 
     explicit PglzWriter(char* out) : start_(out), next_(out), control_(out) { open_group(); }
@@ -27,9 +26,11 @@ public:
         return static_cast<std::size_t>(next_ - start_) - (items_ == 0 ? 1 : 0);
     }
 
-    void add_literal(char byte) {
-        *next_++ = byte;
-        finish_item();
+    void add_literals(const char* bytes, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i) {
+            *next_++ = bytes[i];
+            finish_item();
+        }
     }
 
     // Copies whole groups, so eight bytes after the literals must be readable.

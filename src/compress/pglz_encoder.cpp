@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <limits>
 
 #include "pure_layer.hpp"
@@ -20,130 +19,112 @@ static_assert(std::endian::native == std::endian::little, "match lengths are cou
 constexpr std::int32_t min_source_size = 32;
 constexpr std::size_t first_match_deadline = 910;
 
-constexpr std::size_t hashed_size = 4;
-constexpr std::size_t word_size = 8;
+// The length that ends the server's search once it has tried so many entries. It falls by a tenth, rounded
+// down, and so comes to rest at 9.
+constexpr auto good_lengths = [] {
+    std::array<std::uint8_t, 32> lengths{128, 128};
+    for (std::size_t tried = 2; tried < lengths.size(); ++tried)
+        lengths[tried] = lengths[tried - 1] - lengths[tried - 1] / 10;
+    return lengths;
+}();
 
-// Of a longer match only the tail is recorded. Recording all of it gains under 1% on text, and takes three
-// times as long on repetitive data.
-constexpr std::size_t max_recorded_length = 64;
-constexpr std::size_t recorded_tail = 4;
+constexpr std::size_t key_size = PglzHistory::key_size;
+constexpr std::size_t word_size = 8;
+static_assert(good_lengths.back() == word_size + 1);
 
 using digits::load;
 
-// The bytes from `start` up to `end` repeat those `offset` before them.
-struct Match {
-    std::size_t start;
-    std::size_t end;
-    std::size_t offset;
+bool is_good_enough(std::size_t length, std::size_t tried) {
+    return length >= good_lengths[std::min(tried, good_lengths.size() - 1)];
+}
 
-    [[nodiscard]] std::size_t length() const { return end - start; }
+// The output must stay below this. The server rounds it more coarsely for large values.
+std::size_t output_limit(std::size_t size) {
+    return size > std::numeric_limits<std::int32_t>::max() / 100 ? size / 100 * 75 : size * 3 / 4;
+}
+
+std::size_t equal_bytes(std::uint64_t difference) {
+    return static_cast<std::size_t>(std::countr_zero(difference)) / 8;
+}
+
+std::size_t common_length(const char* here, const char* earlier, std::size_t longest) {
+    std::size_t length = 0;
+    for (; length + word_size <= longest; length += word_size) {
+        if (const auto difference =
+                load<std::uint64_t>(here + length) ^ load<std::uint64_t>(earlier + length))
+            return length + equal_bytes(difference);
+    }
+    while (length < longest && here[length] == earlier[length])
+        ++length;
+    return length;
+}
+
+struct Match {
+    std::size_t length;
+    std::size_t offset;
 };
 
-// Finds the matches of one value, from left to right.
-class MatchFinder {
+// The server's choice at one position: the longest match, and the nearest of equals, among the entries that
+// it tries before one is good enough. In its buckets three equal bytes imply a fourth, so our chain holds all
+// the entries that can win.
+class Search {
 public:
-    MatchFinder(PglzEncoder::Table& table, std::uint32_t first_position, const char* source, std::size_t size)
-        : table_(table), first_position_(first_position), source_(source), size_(size) {}
+    Search(const PglzHistory& history, std::string_view value, std::size_t position)
+        : walk_(history, position), position_(position), here_(value.data() + position),
+          longest_(std::min(value.size() - position, PglzWriter::max_length)) {}
 
-    // Finds the next match that starts at `from` or later. `from` is the end of the previous one.
-    bool find(std::size_t from, Match& match) {
-        if (from >= search_end())
-            return false;
-        record_up_to(from);
-        const std::size_t stop = from == 0 ? std::min(search_end(), first_match_deadline) : search_end();
-#pragma GCC unroll 4
-        for (std::size_t index = from; index < stop; ++index) {
-            if (const std::uint64_t offset = record(index); offset <= PglzWriter::max_offset) {
-                unrecorded_ = index + 1;
-                match = improve(grow(index, offset, from), from);
-                return true;
-            }
-        }
-        return false;
+    // A length below key_size means that there is no match.
+    Match run(PglzBuckets& buckets) {
+        if (walk_.step() && (longest_ < word_size || try_short_matches()))
+            try_long_matches(buckets);
+        return best_;
     }
 
 private:
-    // No match starts in the last word, so words can be loaded from any start, and from the literals before
-    // it.
-    [[nodiscard]] std::size_t search_end() const {
-        return size_ - word_size;
+    // No match shorter than a word ends the search, so the best is kept without a branch. Returns true on
+    // arriving at a longer one.
+    bool try_short_matches() {
+        constexpr std::size_t offset_bits = 0xffff;
+        const auto word = load<std::uint64_t>(here_);
+        std::size_t score = best_.length << 16 | offset_bits;
+        do {
+            const std::uint64_t difference = word ^ load<std::uint64_t>(here_ - walk_.offset());
+            if (difference == 0)
+                return true;
+            score = std::max(score, equal_bytes(difference) << 16 | (walk_.offset() ^ offset_bits));
+            tried_ += static_cast<std::uint32_t>(difference) == 0 ? 1 : 0;
+        } while (walk_.step());
+        best_ = {score >> 16, ~score & offset_bits};
+        return false;
     }
 
-    // Records the four bytes at `index`, and returns how far back they last occurred, or more than
-    // max_offset. An entry holds the bytes above their position. So the difference of two entries is small
-    // only if the bytes are equal and near: one comparison checks both, without a look at the source.
-    std::uint64_t record(std::size_t index) {
-        constexpr std::uint32_t golden_ratio = 0x9e3779b1; // its fraction, in 32 bits
-        const auto bytes = load<std::uint32_t>(source_ + index);
-        const std::uint64_t entry = (std::uint64_t{bytes} << 32) + first_position_ + index;
-        std::uint64_t& slot = table_[(bytes * golden_ratio) >> (32 - PglzEncoder::hash_bits)];
-        const std::uint64_t distance = entry - slot;
-        slot = entry;
-        return distance;
+    void try_long_matches(PglzBuckets& buckets) {
+        const auto key = load<std::uint32_t>(here_);
+        do {
+            const char* earlier = here_ - walk_.offset();
+            // A longer match includes the first byte that the best one misses.
+            const std::size_t probe = best_.length + 1 - key_size;
+            if (load<std::uint32_t>(earlier + probe) == load<std::uint32_t>(here_ + probe)) {
+                if (const std::size_t length = common_length(here_, earlier, longest_);
+                    length > best_.length) {
+                    if (best_.length >= good_lengths.back() &&
+                        is_good_enough(best_.length, buckets.tried_before(position_, walk_.offset())))
+                        return;
+                    best_ = {length, walk_.offset()};
+                    if (length == longest_)
+                        return;
+                }
+            }
+            tried_ += load<std::uint32_t>(earlier) == key ? 1 : 0;
+        } while (!is_good_enough(best_.length, tried_) && walk_.step());
     }
 
-    void record_up_to(std::size_t end) {
-        if (end - unrecorded_ > max_recorded_length)
-            unrecorded_ = end - recorded_tail;
-        for (; unrecorded_ < end; ++unrecorded_)
-            record(unrecorded_);
-    }
-
-    // The latest occurrence of four bytes is often not the longest match. In place of a hash chain, look up
-    // the four bytes that end with the first one the match misses: any match that reaches further has them.
-    // One that starts a byte later for that is no worse, and in records with numbers it leads on to better.
-    Match improve(Match match, std::size_t floor) {
-        while (match.end < search_end()) {
-            const std::size_t probe = match.end + 1 - hashed_size;
-            record_up_to(probe);
-            const std::uint64_t offset = record(unrecorded_++);
-            if (offset > PglzWriter::max_offset)
-                break;
-            const Match rival = grow(probe, offset, floor);
-            if (rival.start > match.start + 1)
-                break;
-            match = rival;
-        }
-        return match;
-    }
-
-    // Extends four matching bytes at `index` both ways, but not below `floor`.
-    [[nodiscard]] Match grow(std::size_t index, std::size_t offset, std::size_t floor) const {
-        return {find_start(index, offset, std::max(floor, offset)), find_end(index + hashed_size, offset),
-                offset};
-    }
-
-    [[nodiscard]] std::uint64_t difference_at(std::size_t index, std::size_t offset) const {
-        return load<std::uint64_t>(source_ + index) ^ load<std::uint64_t>(source_ + index - offset);
-    }
-
-    [[nodiscard]] std::size_t find_start(std::size_t index, std::size_t offset, std::size_t floor) const {
-        for (; index >= offset + word_size; index -= word_size) {
-            if (const std::uint64_t difference = difference_at(index - word_size, offset); difference != 0)
-                return std::max(floor, index - static_cast<std::size_t>(std::countl_zero(difference)) / 8);
-            if (index - word_size <= floor)
-                return floor;
-        }
-        while (index > floor && source_[index - 1] == source_[index - 1 - offset])
-            --index;
-        return index;
-    }
-
-    [[nodiscard]] std::size_t find_end(std::size_t index, std::size_t offset) const {
-        for (; index <= search_end(); index += word_size) {
-            if (const std::uint64_t difference = difference_at(index, offset); difference != 0)
-                return index + static_cast<std::size_t>(std::countr_zero(difference)) / 8;
-        }
-        while (index < size_ && source_[index] == source_[index - offset])
-            ++index;
-        return index;
-    }
-
-    PglzEncoder::Table& table_;
-    std::uint64_t first_position_;
-    const char* source_;
-    std::size_t size_;
-    std::size_t unrecorded_ = 0; // no index is recorded twice, so none can match itself
+    PglzHistory::Walk walk_;
+    std::size_t position_;
+    const char* here_;
+    std::size_t longest_;
+    Match best_{key_size - 1, 0};
+    std::size_t tried_ = 0; // entries with our key; the server has tried at least these
 };
 
 // Whether the output would still be below `limit` with `count` more literals and their control bytes.
@@ -151,51 +132,45 @@ bool literals_fit(const PglzWriter& writer, std::size_t count, std::size_t limit
     return writer.size() + count + count / PglzWriter::group_items < limit;
 }
 
-// Splits a match that is too long for the format. Stops early once the output has reached `limit`.
-void write_match(PglzWriter& writer, const Match& match, std::size_t limit) {
-    std::size_t left = match.length();
-    while (left > PglzWriter::max_length) {
-        if (writer.size() >= limit)
-            return;
-        const std::size_t piece = std::min(PglzWriter::max_length, left - PglzWriter::min_length);
-        writer.add_match(match.offset, piece);
-        left -= piece;
-    }
-    writer.add_match(match.offset, left);
-}
-
 } // namespace
-
-std::uint32_t PglzEncoder::reserve_positions(std::uint32_t size) {
-    constexpr std::uint32_t gap = PglzWriter::max_offset + 1;
-    if (next_position_ > std::numeric_limits<std::uint32_t>::max() - gap - size) {
-        table_.fill(0);
-        next_position_ = 0;
-    }
-    const std::uint32_t first = next_position_ + gap;
-    next_position_ = first + size;
-    return first;
-}
 
 std::int32_t PglzEncoder::compress(const char* source, std::int32_t size, char* out) {
     if (size < min_source_size)
         return -1;
-    const auto source_size = static_cast<std::size_t>(size);
-    const std::size_t limit = source_size * 3 / 4;
-    MatchFinder finder(table_, reserve_positions(size), source, source_size);
+    const std::string_view value(source, static_cast<std::size_t>(size));
+    const std::size_t limit = output_limit(value.size());
+    const std::size_t tail = value.size() + 1 - key_size;
+    history_.start(value);
+    buckets_.start(value);
     PglzWriter writer(out);
 
     std::size_t done = 0;
-    for (Match match{}; finder.find(done, match); done = match.end) {
-        if (!literals_fit(writer, match.start - done, limit))
+    std::size_t stop = std::min(tail, first_match_deadline);
+    for (std::size_t position = 0; (position = history_.next_chain(position, stop)) < stop;) {
+        if (!literals_fit(writer, position - done, limit))
             return -1;
-        writer.add_padded_literals(source + done, match.start - done);
-        write_match(writer, match, limit);
+        const Match match = Search(history_, value, position).run(buckets_);
+        if (match.length < key_size) {
+            ++position;
+            continue;
+        }
+        if (position + word_size <= value.size())
+            writer.add_padded_literals(source + done, position - done);
+        else
+            writer.add_literals(source + done, position - done);
+        writer.add_match(match.offset, match.length);
+        done = position += match.length;
+        stop = tail;
     }
-    if (!literals_fit(writer, source_size - done, limit))
+
+    const std::size_t literals_end = std::max(done, tail);
+    if (!literals_fit(writer, literals_end - done, limit))
         return -1;
-    for (; done < source_size; ++done)
-        writer.add_literal(source[done]);
+    writer.add_literals(source + done, literals_end - done);
+    if (const std::size_t offset = done <= tail ? buckets_.offset_of_tail() : 0; offset != 0)
+        writer.add_match(offset, value.size() - tail);
+    else
+        writer.add_literals(source + literals_end, value.size() - literals_end);
     return writer.size() < limit ? static_cast<std::int32_t>(writer.size()) : -1;
 }
 

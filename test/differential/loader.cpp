@@ -25,13 +25,9 @@ std::string copy_text(const Case& test_case, const Load& load, const std::string
 }
 
 // Removes what differs by design: the statement, which a DO block's context quotes, and from the error
-// for an oversized index entry, the heap row's place and the size, which depends on the compressor.
+// for an oversized index entry, the heap row's place.
 void normalize(Message& message, const std::string& copy) {
     message.context = replace_all(message.context, copy, "COPY ...");
-    if (message.sqlstate == "54000" && message.text.starts_with("index row")) {
-        const std::size_t size = message.text.find_first_of("0123456789");
-        message.text.replace(size, message.text.find(' ', size) - size, "N");
-    }
     if (message.detail.starts_with("Index row references tuple ("))
         message.detail.erase(message.detail.find('('),
                              message.detail.find(')') + 2 - message.detail.find('('));

@@ -4,24 +4,15 @@
 namespace differential {
 namespace {
 
-// Sizes show header forms and padding. The two sides may compress differently, so a size counts only
-// where TOAST cannot have touched the value: it is tiny, or its whole row is far below the threshold.
-std::string stored_size(const Draft& draft, const Column& column) {
-    const char* length =
-        column.type.family == Family::numeric ? "octet_length({}::text)" : "octet_length({})";
-    return fill("CASE WHEN {} <= 16{} THEN pg_column_size({}) END",
-                {fill(length, {column.name}),
-                 draft.columns.size() <= 20 ? " OR octet_length(r::text) < 400" : "", column.name});
-}
-
 std::string row_image(const Draft& draft) {
     Strings parts = {"r.tableoid::regclass", "r"};
     for (const Column& column : draft.columns) {
         const Family family = column.type.family;
         if (column.is_virtual)
             continue;
+        // Sizes show header forms, padding and compression.
         if (family == Family::string || family == Family::bytea || family == Family::numeric)
-            parts.push_back(stored_size(draft, column));
+            parts.push_back(fill("pg_column_size({})", {column.name}));
         // The binary form adds a numeric's scale and weight, and the bits of a NaN.
         if (family == Family::numeric)
             parts.push_back(fill("numeric_send({})", {column.name}));
