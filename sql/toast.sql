@@ -111,3 +111,17 @@ UPDATE t SET id = id + 100;
 REINDEX TABLE t;
 VACUUM FULL t;
 CREATE INDEX ON t (id, seq);
+
+-- An expanded array keeps a long header unless its row is toasted, which decides rows at the threshold.
+DROP TABLE t;
+CREATE FUNCTION expanded() RETURNS int[] LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    numbers int[];
+BEGIN
+    numbers[1] := 1;
+    RETURN numbers;
+END $$;
+CREATE TABLE t (a text, b int[] DEFAULT expanded());
+CALL write_rows($$SELECT repeat('a', i) FROM generate_series(1965, 1990) i$$);
+CALL compare('COPY t (a) FROM :input (parallel 2)',
+             probe => 'SELECT count(pg_column_compression(a)), sum(pg_column_size(b)) FROM t');

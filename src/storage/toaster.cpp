@@ -11,10 +11,9 @@ namespace parallel_copy {
 namespace {
 
 // The server toasts values as they lie in a tuple, so give each the header that it would have there.
+// An expanded value stays so, since only then does it get a long header whatever its size.
 Datum with_stored_header(Datum datum, Form_pg_attribute column) {
     auto* value = reinterpret_cast<varlena*>(DatumGetPointer(datum));
-    if (VARATT_IS_EXTERNAL_EXPANDED(value))
-        value = detoast_external_attr(value);
     if (VARATT_IS_EXTERNAL(value))
         return datum;
     if (column->attstorage == TYPSTORAGE_PLAIN)
@@ -34,6 +33,7 @@ Datum with_stored_header(Datum datum, Form_pg_attribute column) {
 Datum* Toaster::toast(Relation table, const TupleFormer& former, const Datum* values, bool* nulls,
                       Output output) {
     TupleDesc columns = RelationGetDescr(table);
+    const std::span<Datum> untoasted = make_span<Datum>(columns->natts);
     row_ = {};
     row_.ttc_rel = table;
     row_.ttc_values = make_span<Datum>(columns->natts).data();
@@ -41,16 +41,20 @@ Datum* Toaster::toast(Relation table, const TupleFormer& former, const Datum* va
     row_.ttc_attr = make_span<ToastAttrInfo>(columns->natts).data();
     for (int i = 0; i < columns->natts; i++) {
         Form_pg_attribute column = TupleDescAttr(columns, i);
-        row_.ttc_values[i] =
-            column->attlen == -1 && !nulls[i] ? with_stored_header(values[i], column) : values[i];
+        bool is_varlena = column->attlen == -1 && !nulls[i];
+        row_.ttc_values[i] = untoasted[i] = is_varlena ? with_stored_header(values[i], column) : values[i];
+        if (auto* value = reinterpret_cast<varlena*>(DatumGetPointer(values[i]));
+            is_varlena && VARATT_IS_EXTERNAL_EXPANDED(value))
+            row_.ttc_values[i] = PointerGetDatum(detoast_external_attr(value));
     }
 
     toast_tuple_init(&row_);
     std::size_t header_size = former.header_size((row_.ttc_flags & TOAST_HAS_NULLS) != 0);
     bool had_external_values = (row_.ttc_flags & TOAST_NEEDS_CHANGE) != 0;
-    if (had_external_values || exceeds(TOAST_TUPLE_THRESHOLD - header_size))
+    if (had_external_values ||
+        header_size + heap_compute_data_size(columns, untoasted.data(), nulls) > TOAST_TUPLE_THRESHOLD)
         shrink(header_size, output);
-    return row_.ttc_values;
+    return (row_.ttc_flags & TOAST_NEEDS_CHANGE) != 0 ? row_.ttc_values : untoasted.data();
 }
 
 bool Toaster::exceeds(std::size_t limit) const {
@@ -102,6 +106,7 @@ void Toaster::compress(int column) {
     }
     value = PointerGetDatum(compressed);
     state.tai_size = VARSIZE(compressed);
+    row_.ttc_flags |= TOAST_NEEDS_CHANGE;
 }
 
 varlena* Toaster::compress_with_pglz(const varlena* value) {
@@ -148,6 +153,7 @@ void Toaster::move_out_of_line(int column, const Output& output) {
     std::memcpy(VARDATA_EXTERNAL(reference), &pointer, sizeof(pointer));
     row_.ttc_values[column] = PointerGetDatum(reference);
     row_.ttc_attr[column].tai_colflags |= TOASTCOL_IGNORE;
+    row_.ttc_flags |= TOAST_NEEDS_CHANGE;
 }
 
 } // namespace parallel_copy
