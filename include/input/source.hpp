@@ -15,6 +15,8 @@ public:
     std::optional<uint64> size() const { return size_; }
     uint64 bytes_read() const { return bytes_read_; }
     bool is_client() const { return name_ == nullptr; }
+    // Null for a program or the client.
+    const char* file_name() const { return is_program_ ? nullptr : name_; }
     // For the middle of a message.
     const char* description() const;
 

@@ -31,6 +31,10 @@ inline constexpr std::size_t signature_limit = 4096;
 // a client that sends one short row and pauses must not be kept waiting.
 Signature recognise(std::string_view start, bool is_all);
 
+// The format that a file's name announces, as in "gzip", if all of its content is less than a signature of
+// that format. Otherwise null. Such content would pass for plain.
+const char* format_cut_short(std::string_view file_name, std::string_view content);
+
 inline constexpr std::size_t magic_size = 4;
 
 // Whether a member or frame of gzip, zstd or lz4 may start with these bytes, of which magic_size decide.

@@ -36,6 +36,16 @@ std::size_t slack_for(const ByteStream* stream, const Source& source) {
     return stream == &source && source.is_client() ? 0 : signature_limit;
 }
 
+// A download or a compressor that failed at once leaves such a file.
+void refuse_cut_signature(const Source& source) {
+    if (source.file_name() == nullptr || !source.is_exhausted())
+        return;
+    if (const char* format = format_cut_short(source.file_name(), source.unread()))
+        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+                errmsg("%s data in %s is truncated", format, source.description()),
+                errdetail("The file ends before the signature that its name calls for is complete."));
+}
+
 } // namespace
 
 InputFile* InputFile::open(const char* name, bool is_program, Opening opening) {
@@ -59,8 +69,10 @@ void InputFile::recognise() {
 
 void InputFile::unpack() {
     Signature signature = signature_of(source_, slack_for(&source_, source_));
-    if (signature.packing == Packing::plain)
+    if (signature.packing == Packing::plain) {
+        refuse_cut_signature(source_);
         return;
+    }
     if (signature.packing == Packing::unreadable)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("%s is %s, which COPY cannot read", source_.description(), signature.description),

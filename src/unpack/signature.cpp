@@ -138,7 +138,61 @@ Signature recognise_tar(std::string_view start, bool is_all) {
     return plain;
 }
 
+struct NamedFormat {
+    const char* name;
+    Signature signature;
+    std::array<std::string_view, 6> extensions;
+};
+
+constexpr std::array named_formats = {
+    NamedFormat{"gzip", gzip, {".gz", ".gzip", ".tgz", ".bgz", ".bgzf"}},
+    NamedFormat{"zstd", zstd, {".zst", ".zstd", ".tzst"}},
+    NamedFormat{"lz4", lz4, {".lz4", ".tlz4"}},
+    NamedFormat{"lz4", legacy_lz4, {".lz4", ".tlz4"}},
+    NamedFormat{"bzip2", bzip2, {".bz2", ".bzip2", ".bz", ".tbz", ".tbz2", ".tb2"}},
+    NamedFormat{"xz", xz, {".xz", ".txz"}},
+    NamedFormat{"zip", zip, {".zip", ".zipx", ".xlsx", ".xlsm", ".xlsb", ".ods"}},
+    NamedFormat{"7z", seven_zip, {".7z"}},
+    NamedFormat{"tar", tar, {".tar"}},
+    NamedFormat{"xls", xls, {".xls"}},
+    NamedFormat{"Parquet", parquet, {".parquet"}},
+    NamedFormat{"pg_dump", dump, {".pgdump"}},
+};
+
+bool has_extension(std::string_view name, std::string_view extension) {
+    const auto alike = [](char wanted, char letter) {
+        return wanted == (letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+    };
+    return !extension.empty() && name.size() >= extension.size() &&
+           std::equal(extension.rbegin(), extension.rend(), name.rbegin(), alike);
+}
+
+bool ends_within_signature(std::string_view content, const Signature& format) {
+    const auto is = [&](const Signature& other) {
+        return std::string_view(format.description) == other.description;
+    };
+    if (is(tar))
+        return content.empty() || recognise_tar(content, false).packing == Packing::undecided;
+    if ((is(zstd) || is(lz4)) && content.size() < magic_size && may_start_skippable_frame(content))
+        return true;
+    if (is(zip) && content.size() < zip_entry_magic.size() && agrees(content, zip_entry_magic))
+        return true;
+    return std::any_of(magics.begin(), magics.end(), [&](const Magic& magic) {
+        return is(magic.signature) && content.size() < magic.bytes.size() && agrees(content, magic.bytes);
+    });
+}
+
 } // namespace
+
+const char* format_cut_short(std::string_view file_name, std::string_view content) {
+    for (const NamedFormat& format : named_formats) {
+        if (std::any_of(format.extensions.begin(), format.extensions.end(),
+                        [&](std::string_view extension) { return has_extension(file_name, extension); }) &&
+            ends_within_signature(content, format.signature))
+            return format.name;
+    }
+    return nullptr;
+}
 
 Signature recognise(std::string_view start, bool is_all) {
     is_all = is_all || start.size() >= signature_limit;
