@@ -6,7 +6,10 @@
 extern "C" {
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "storage/lock.h"
 #include "utils/builtins.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 }
@@ -49,10 +52,28 @@ void run(const char* statement) {
         elog(ERROR, "could not run \"%s\"", statement);
 }
 
+// Waits for any load that has created a table of this name and has not ended, and returns that table if it
+// stays. If there is none, later loads wait for this one.
+Oid await_creation(const RangeVar* name) {
+    // The functions for advisory locks use 1 and 2, so users cannot take this lock.
+    constexpr uint16 lock_space = 0x7063;
+    LOCKTAG tag;
+    SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, RangeVarGetCreationNamespace(name),
+                         string_hash(name->relname, NAMEDATALEN), lock_space);
+    (void)LockAcquire(&tag, ExclusiveLock, false, false);
+    AcceptInvalidationMessages();
+    Oid table = RangeVarGetRelid(name, RowExclusiveLock, true);
+    if (OidIsValid(table))
+        LockRelease(&tag, ExclusiveLock, false);
+    return table;
+}
+
 // Only the parsed parts of the name, quoted again, ever go into a statement.
 const char* find_or_create(const char* given_name, Relation target) {
     RangeVar* name = makeRangeVarFromNameList(versions::parse_qualified_name(given_name));
     Oid table = RangeVarGetRelid(name, RowExclusiveLock, true);
+    if (!OidIsValid(table))
+        table = await_creation(name);
     if (table == RelationGetRelid(target))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the reject table cannot be the table that is loaded"));
