@@ -6,7 +6,7 @@
 namespace parallel_copy {
 
 struct ListedFile {
-    const char* name;
+    const char* name; // Not always valid in the database's encoding.
     uint64 size;
     time_t modified;
 
@@ -16,7 +16,8 @@ struct ListedFile {
 // Whether the name has wildcards, and is no file's own.
 bool is_pattern(const char* name);
 
-// In the order of the names' bytes. There is at least one, and all are regular files.
+// In the order of the names' bytes. There is at least one, and all are regular files. Whatever could hide
+// a match and cannot be examined is an error.
 std::span<const ListedFile> list_files(const char* pattern);
 
 } // namespace parallel_copy

@@ -1,5 +1,7 @@
 #include "input/input.hpp"
 
+#include "input/printable.hpp"
+
 extern "C" {
 #include "commands/copyfrom_internal.h"
 #include "commands/progress.h"
@@ -52,9 +54,10 @@ void Input::naming_file(std::size_t number, Action work) const {
         work();
         return;
     }
+    const char* shown = printable(listed_[number].name);
     ErrorContextCallback callback{
         error_context_stack, [](void* name) { errcontext("file \"%s\"", static_cast<const char*>(name)); },
-        const_cast<char*>(listed_[number].name)};
+        const_cast<char*>(shown)};
     error_context_stack = &callback;
     work();
     error_context_stack = callback.previous;
@@ -70,7 +73,7 @@ bool Input::next_file() {
     file_ = open_listed(++number_);
     if (was_surveyed_ && listed_[number_].has_changed())
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("file \"%s\" changed after its header was read", listed_[number_].name));
+                errmsg("file \"%s\" changed after its header was read", printable(listed_[number_].name)));
     if (opening_.binary)
         naming_file(number_, [&] { file_->skip_binary_header(); });
     return true;

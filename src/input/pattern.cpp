@@ -1,9 +1,15 @@
+// glob() passes over whatever it cannot stat, which would lose rows, so the directories are walked here.
 #include "input/pattern.hpp"
 
+#include "input/printable.hpp"
 #include "plan/line_number.hpp"
 
-#include <glob.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
+
+extern "C" {
+#include "storage/fd.h"
+}
 
 namespace parallel_copy {
 namespace {
@@ -12,39 +18,83 @@ bool is_absence(int error) {
     return error == ENOENT || error == ENOTDIR;
 }
 
-// The callback of glob() takes no argument.
-int search_error = 0;
+bool has_wildcards(std::string_view name) {
+    return name.find_first_of("*?[") != std::string_view::npos;
+}
 
-// A directory that cannot be read may hold files that match.
-int stop_unless_absent(const char* /*directory*/, int error) {
-    search_error = error;
-    return is_absence(error) ? 0 : 1;
+// A link that leads nowhere is not absent: its target may be on a volume that is not mounted.
+bool is_absent(const char* path) {
+    struct stat status {};
+    return lstat(path, &status) != 0 && is_absence(errno);
+}
+
+struct stat status_of(const char* path) {
+    struct stat status {};
+    if (stat(path, &status) != 0)
+        ereport(ERROR, errcode_for_file_access(), errmsg("could not stat file \"%s\": %m", printable(path)));
+    return status;
 }
 
 // Passing over what is no regular file could lose rows.
 ListedFile describe(const char* name) {
-    struct stat status {};
-    if (stat(name, &status) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not stat file \"%s\": %m", name));
+    struct stat status = status_of(name);
     if (!S_ISREG(status.st_mode))
-        ereport(
-            ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-            errmsg(S_ISDIR(status.st_mode) ? "\"%s\" is a directory" : "\"%s\" is not a regular file", name),
-            errhint("A pattern must match regular files only."));
+        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+                errmsg(S_ISDIR(status.st_mode) ? "\"%s\" is a directory" : "\"%s\" is not a regular file",
+                       printable(name)),
+                errhint("A pattern must match regular files only."));
     return {name, static_cast<uint64>(status.st_size), status.st_mtime};
 }
 
-void check_search(int status, const char* pattern, std::size_t count) {
-    if (status == GLOB_NOMATCH)
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE), errmsg("no file matches pattern \"%s\"", pattern),
-                errhint("A pattern names files on the server, which psql's \\copy does not expand."));
-    if (status != 0) {
-        errno = status == GLOB_NOSPACE ? ENOMEM : search_error;
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not list the files of \"%s\": %m", pattern));
+const char* unescaped(std::string_view part) {
+    Array<char> name;
+    for (std::size_t i = 0; i < part.size(); i++)
+        name.push(part[i] == '\\' && i + 1 < part.size() ? part[++i] : part[i]);
+    name.push('\0');
+    return name.data();
+}
+
+bool matches(const char* part, const char* name) {
+    int result = fnmatch(part, name, FNM_PERIOD);
+    if (result != 0 && result != FNM_NOMATCH)
+        ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
+                errmsg("could not compare file name \"%s\" with \"%s\"", printable(name), part));
+    return result == 0 && std::strcmp(name, ".") != 0 && std::strcmp(name, "..") != 0;
+}
+
+// The names that one part of a pattern stands for. Those without wildcards need no right to list.
+Array<const char*> names_in(const char* directory, std::string_view part) {
+    Array<const char*> names;
+    if (!has_wildcards(part)) {
+        names.push(unescaped(part));
+        return names;
     }
-    if (count > max_files)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("too many files match pattern \"%s\"", pattern));
+    const char* wanted = pnstrdup(part.data(), part.size());
+    const char* shown = printable(directory);
+    DIR* entries = AllocateDir(directory);
+    while (const dirent* entry = ReadDir(entries, shown)) {
+        CHECK_FOR_INTERRUPTS();
+        if (matches(wanted, entry->d_name))
+            names.push(pstrdup(entry->d_name));
+    }
+    FreeDir(entries);
+    return names;
+}
+
+// "directory" is empty or ends with a slash.
+void add_matches(Array<ListedFile>& files, const char* directory, std::string_view pattern) {
+    check_stack_depth();
+    std::size_t slash = pattern.find('/');
+    for (const char* name : names_in(*directory != '\0' ? directory : ".", pattern.substr(0, slash))) {
+        CHECK_FOR_INTERRUPTS();
+        const char* path = psprintf("%s%s", directory, name);
+        if (is_absent(path))
+            continue;
+        if (slash == std::string_view::npos)
+            files.push(describe(path));
+        else if (S_ISDIR(status_of(path).st_mode))
+            add_matches(files, psprintf("%s/", path), pattern.substr(slash + 1));
+    }
 }
 
 } // namespace
@@ -55,25 +105,19 @@ bool ListedFile::has_changed() const {
 }
 
 bool is_pattern(const char* name) {
-    struct stat status {};
-    return std::strpbrk(name, "*?[") != nullptr && lstat(name, &status) != 0 && is_absence(errno);
+    return has_wildcards(name) && is_absent(name);
 }
 
 std::span<const ListedFile> list_files(const char* pattern) {
     Array<ListedFile> files;
-    glob_t found{};
-    int status = glob(pattern, GLOB_NOSORT, stop_unless_absent, &found);
-    PG_TRY();
-    {
-        check_search(status, pattern, found.gl_pathc);
-        for (const char* name : std::span(found.gl_pathv, found.gl_pathc)) {
-            CHECK_FOR_INTERRUPTS();
-            files.push(describe(pstrdup(name)));
-        }
-    }
-    PG_FINALLY();
-    globfree(&found);
-    PG_END_TRY();
+    bool is_absolute = *pattern == '/';
+    add_matches(files, is_absolute ? "/" : "", pattern + (is_absolute ? 1 : 0));
+    if (files.empty())
+        ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE), errmsg("no file matches pattern \"%s\"", pattern),
+                errhint("A pattern names files on the server, which psql's \\copy does not expand."));
+    if (files.size() > max_files)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("too many files match pattern \"%s\"", pattern));
 
     std::sort(files.begin(), files.end(),
               [](const ListedFile& a, const ListedFile& b) { return std::strcmp(a.name, b.name) < 0; });

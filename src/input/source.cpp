@@ -1,5 +1,6 @@
 #include "input/source.hpp"
 
+#include "input/printable.hpp"
 #include "status/stages.hpp"
 
 #include <fcntl.h>
@@ -36,7 +37,8 @@ void Source::open_file() {
     file_ = AllocateFile(name_, PG_BINARY_R);
     if (file_ == nullptr) {
         bool may_be_client_file = errno == ENOENT || errno == EACCES;
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not open file \"%s\" for reading: %m", name_),
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not open file \"%s\" for reading: %m", printable(name_)),
                 may_be_client_file
                     ? errhint("COPY FROM instructs the PostgreSQL server process to read a file. "
                               "You may want a client-side facility such as psql's \\copy.")
@@ -44,9 +46,9 @@ void Source::open_file() {
     }
     struct stat status {};
     if (fstat(fileno(file_), &status) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not stat file \"%s\": %m", name_));
+        ereport(ERROR, errcode_for_file_access(), errmsg("could not stat file \"%s\": %m", printable(name_)));
     if (S_ISDIR(status.st_mode))
-        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is a directory", name_));
+        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is a directory", printable(name_)));
     if (S_ISREG(status.st_mode))
         size_ = status.st_size;
 }
@@ -54,7 +56,7 @@ void Source::open_file() {
 const char* Source::description() const {
     if (is_client())
         return "the input from the client";
-    return psprintf(is_program_ ? "the output of program \"%s\"" : "file \"%s\"", name_);
+    return psprintf(is_program_ ? "the output of program \"%s\"" : "file \"%s\"", printable(name_));
 }
 
 pgsocket Source::descriptor() const {
@@ -109,7 +111,8 @@ void Source::close() {
         return;
     if (!is_program_) {
         if (FreeFile(file_) != 0)
-            ereport(ERROR, errcode_for_file_access(), errmsg("could not close file \"%s\": %m", name_));
+            ereport(ERROR, errcode_for_file_access(),
+                    errmsg("could not close file \"%s\": %m", printable(name_)));
         return;
     }
 

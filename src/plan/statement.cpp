@@ -1,6 +1,7 @@
 #include "plan/statement.hpp"
 
 #include "command/settings.hpp"
+#include "input/printable.hpp"
 #include "server/versions.hpp"
 
 namespace parallel_copy {
@@ -59,7 +60,8 @@ void name_files(LoadPlan& plan, std::span<const ListedFile> files) {
     Array<uint32> starts;
     for (const ListedFile& file : files) {
         starts.push(names.size());
-        names.append({file.name, std::strlen(file.name) + 1});
+        const char* shown = printable(file.name);
+        names.append({shown, std::strlen(shown) + 1});
     }
     plan.file_names = names.span();
     plan.file_name_starts = starts.span();
