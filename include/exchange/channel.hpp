@@ -38,6 +38,8 @@ public:
 
     Message kind() const { return header_.kind; }
     std::span<const char> payload() const { return payload_.span(); }
+    // Call when the message is dealt with.
+    void forget() { recycle(payload_); }
 
 private:
     MessageHeader header_{};

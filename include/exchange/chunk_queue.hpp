@@ -11,6 +11,7 @@ struct Chunk {
     uint64 number = 0;
     uint64 line_before = 0; // The line number of the row before the chunk.
     uint64 offset = 0;      // In the ring.
+    uint64 text_offset = 0; // In the text of all the input, unless that is binary.
     uint64 size = 0;
     uint64 ring_position = 0; // Releases its bytes.
     uint32 rows = 0;

@@ -10,7 +10,7 @@ enum class Message : uint32 {
     notice,       // A packed report.
     skipped_row,  // SkippedRow, and the start of the value.
     stored_rows,  // StoredRows, any number.
-    rejected_row, // A packed Reject.
+    rejected_row, // A packed Reject, and the text of its row.
     leader_row,   // LeaderRow, and a heap tuple.
     foreign_key,  // The uint32 number of a key set, and a serialized key.
     failure,      // Failure, and a packed report.
@@ -70,6 +70,9 @@ public:
 protected:
     ~MessageSink() = default;
 };
+
+// Empties a buffer for messages. One that a large row has stretched gives its memory back.
+void recycle(Array<char>& buffer);
 
 std::span<const char> pack_report(const ErrorData& report);
 ErrorData* unpack_report(std::span<const char> bytes);

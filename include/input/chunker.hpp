@@ -22,7 +22,8 @@ public:
     // The ring must hold at least this much.
     static std::size_t min_ring_size(std::size_t chunk_bytes) { return 4 * read_size(chunk_bytes); }
 
-    Chunker(Input& input, Exchange& exchange, Limits limits);
+    // "originals" may be null.
+    Chunker(Input& input, Exchange& exchange, Limits limits, OriginalBytes* originals);
 
     // Never waits. With "hand_over", rows that do not fill a chunk make one if the input is idle.
     Step next(Chunk& chunk, bool hand_over);
@@ -66,6 +67,7 @@ private:
     void stop(Fault fault);
 
     Input& input_;
+    OriginalBytes* originals_;
     Transcoder text_input_;
     Exchange& exchange_;
     const LoadPlan& plan_;

@@ -27,10 +27,25 @@ class Utf16Reader final : public Filter {
 public:
     Utf16Reader(ByteStream& input, bool big_endian) : Filter(input), big_endian_(big_endian) {}
 
+    bool is_big_endian() const { return big_endian_; }
+    // The lone surrogate or odd byte that the byte at "position" stands for, if any. It is known until a
+    // little after it is read.
+    std::optional<std::string_view> broken_unit_at(uint64 position) const;
+
 private:
+    struct BrokenUnit {
+        uint64 position;
+        std::array<char, 2> bytes;
+        uint8 size;
+    };
+
     std::size_t fetch(char* bytes, std::size_t size) override;
+    BrokenUnit* first_from(uint64 position) const;
+    void note_broken_units(std::string_view units, std::string_view text);
 
     bool big_endian_;
+    uint64 produced_ = 0;
+    Array<BrokenUnit> broken_;
 };
 
 } // namespace parallel_copy

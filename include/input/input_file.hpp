@@ -1,7 +1,7 @@
 // One file, program or client, up to where its rows begin.
 #pragma once
 
-#include "input/source.hpp"
+#include "input/filters.hpp"
 #include "scan/dialect.hpp"
 
 namespace parallel_copy {
@@ -26,6 +26,8 @@ public:
     // Decompressed, and past any byte-order mark.
     ByteStream& content() { return *content_; }
     int encoding() const { return encoding_; }
+    // Null unless the content is made from UTF-16.
+    const Utf16Reader* utf16() const { return utf16_; }
     bool is_compressed() const { return is_compressed_; }
     // Whether stock COPY would read the same from the source.
     bool is_plain() const { return !is_compressed_ && !has_mark_; }
@@ -55,6 +57,7 @@ private:
     bool is_recognised_ = false;
     Source source_;
     ByteStream* content_ = &source_;
+    Utf16Reader* utf16_ = nullptr;
     int encoding_ = -1;
     bool is_compressed_ = false;
     bool has_mark_ = false;

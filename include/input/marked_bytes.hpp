@@ -21,9 +21,6 @@ inline bool has_marked_bytes(std::string_view text) {
 // Whether text in this encoding is converted for the database.
 bool needs_conversion(int encoding);
 
-// The bytes from which the text was made.
-std::string_view original_bytes(std::string_view text, int encoding);
-
 // Raises the server's error for the first marked bytes.
 [[noreturn]] void raise_marked_bytes(std::string_view text, int encoding);
 

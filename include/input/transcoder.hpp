@@ -3,6 +3,7 @@
 #pragma once
 
 #include "input/byte_stream.hpp"
+#include "input/original_bytes.hpp"
 #include "plan/load_plan.hpp"
 
 namespace parallel_copy {
@@ -12,7 +13,9 @@ public:
     // The least room that read() needs.
     static constexpr std::size_t min_read_size = std::size_t{64} * 1024;
 
-    Transcoder(InvalidBytes on_invalid, Kernel kernel) : on_invalid_(on_invalid), kernel_(kernel) {}
+    // Tells "originals", if there are any, what it changes.
+    Transcoder(InvalidBytes on_invalid, Kernel kernel, OriginalBytes* originals = nullptr)
+        : on_invalid_(on_invalid), kernel_(kernel), originals_(originals) {}
     void begin(ByteStream& input, int encoding);
 
     // Returns 0 if nothing is there yet, at the end, or at bytes that are invalid.
@@ -21,6 +24,8 @@ public:
     bool at_invalid_bytes() const { return invalid_; }
     [[noreturn]] void raise_invalid_bytes() const;
     uint64 replacements() const { return replacements_; }
+    // The size of the text of all inputs so far.
+    uint64 produced() const { return produced_; }
 
 private:
     std::string_view pending() const { return {raw_.begin() + taken_, raw_.end()}; }
@@ -32,9 +37,11 @@ private:
     bool may_be_incomplete() const;
     std::size_t invalid_size() const;
     std::size_t take_invalid(char* bytes);
+    std::size_t write_substitute(std::string_view invalid, char* bytes);
 
     InvalidBytes on_invalid_;
     Kernel kernel_;
+    OriginalBytes* originals_;
     ByteStream* input_ = nullptr;
     int encoding_ = 0;
     Oid conversion_ = InvalidOid;
@@ -42,6 +49,7 @@ private:
     std::size_t taken_ = 0;
     bool invalid_ = false;
     uint64 replacements_ = 0;
+    uint64 produced_ = 0;
 };
 
 } // namespace parallel_copy

@@ -33,10 +33,11 @@ public:
     List* written_tables() const { return written_.list(); }
 
 private:
-    void handle(Message kind, std::span<const char> payload);
+    // Only the text of a rejected row may be apart from the rest of its payload.
+    void handle(Message kind, std::span<const char> payload, std::span<const char> row_text = {});
     void note_stored_rows(std::span<const StoredRows> runs);
     void note_skipped_row(std::span<const char> payload);
-    void note_rejected_row(std::span<const char> payload);
+    void note_rejected_row(const Reject& reject);
     void note_failure(std::span<const char> payload);
     void note_chunk_done(const ChunkDone& counts);
     void report_progress() const;

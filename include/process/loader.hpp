@@ -10,7 +10,7 @@
 
 namespace parallel_copy {
 
-class Loader final : RowFinder {
+class Loader {
 public:
     Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process);
 
@@ -25,7 +25,6 @@ public:
     void close();
 
 private:
-    std::optional<std::string_view> find_row(uint64 line) override;
     void load_rows(const Chunk& chunk);
     bool fill_batch(uint64 chunk);
     template <bool settles>
@@ -49,7 +48,6 @@ private:
     RowBatch batch_;
     IndexWriter indexes_;
     KeyReporter keys_;
-    int process_;
     bool keeps_row_texts_;
     RowTextWriter row_texts_;
     std::span<TupleTableSlot*> stored_row_slots_;

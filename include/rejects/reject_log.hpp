@@ -3,7 +3,8 @@
 #pragma once
 
 #include "command/request.hpp"
-#include "exchange/chunk_queue.hpp"
+#include "input/original_bytes.hpp"
+#include "plan/load_plan.hpp"
 #include "rejects/reject_table.hpp"
 
 namespace parallel_copy {
@@ -13,8 +14,8 @@ public:
     // "file" is the statement's, if it names one.
     RejectLog(const RejectOptions& options, const LoadPlan& plan, Relation target, const char* file);
 
-    // Call for each chunk, before any of its rows is added.
-    void note_chunk(const Chunk& chunk) { encodings_[file_of_line(chunk.line_before)] = chunk.encoding; }
+    // For whoever turns the input into text. Null if rows are not kept.
+    OriginalBytes* originals() const { return originals_; }
     // Raises an error for the first row beyond the limit. Uses the current memory context meanwhile.
     void add(const Reject& reject);
 
@@ -31,7 +32,7 @@ private:
     const char* file_;
     std::optional<uint64> limit_;
     RejectTable* table_;
-    std::span<int> encodings_;
+    OriginalBytes* originals_;
     uint64 count_ = 0;
     StringInfoData first_few_;
 };

@@ -16,7 +16,7 @@ public:
     RejectTable(const char* name, Relation target);
 
     // "file" may be null. "raw" is the row as it was read.
-    void add(const Reject& reject, const char* file, uint64 line, std::string_view raw);
+    void add(const Reject& reject, const char* file, uint64 line, const bytea* raw);
     // Inserts the rows, in the order in which they were added.
     void close();
 

@@ -62,8 +62,12 @@ public:
 
     // After an error, gets past the current row and describes it. Returns nothing if the row is not at fault.
     std::optional<Reject> reject_row(const ErrorData& error);
-    // As the chunk has it, without its line end.
-    std::string_view row_text() const { return decoder_.row_text(); }
+    RowText row_text() const {
+        std::string_view text = decoder_.row_text();
+        return {text, text.empty() ? 0 : text_offset_ + (text.data() - data_)};
+    }
+    // After a chunk, frees what it took if it was too large for the ring.
+    void release_large_row();
 
     // Needed after an error, if rows are to be read again.
     void forget_function_state() { decoder_.look_up_functions(); }
@@ -75,6 +79,7 @@ public:
 
 private:
     const char* data_of(const Chunk& chunk);
+    void begin_decoding(const Chunk& chunk);
     bool route(RoutedRow& row);
     void skip_row();
 
@@ -87,6 +92,8 @@ private:
     ColumnDefaults defaults_;
     RowRouter router_;
 
+    const char* data_ = nullptr;
+    uint64 text_offset_ = 0;
     uint32 chunk_rows_ = 0;
     uint32 rows_left_ = 0;
     uint64 excluded_rows_ = 0;

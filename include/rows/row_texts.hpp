@@ -3,53 +3,73 @@
 #pragma once
 
 #include "exchange/shared_file.hpp"
+#include "rejects/reject.hpp"
 #include "rows/error_position.hpp"
 
 namespace parallel_copy {
 
-class RowTextWriter {
+// Finds rows in one process's file, which may grow. A result lasts until the next call.
+class RowTextCursor {
+public:
+    std::optional<RowText> find(const SharedFile& file, uint64 line);
+    // Makes it ready for another file.
+    void reset();
+
+private:
+    struct Landmark {
+        uint64 line;
+        uint64 offset;
+    };
+
+    void approach(uint64 line);
+    const char* bytes_at(const SharedFile& file, std::size_t size);
+
+    uint64 offset_ = 0; // Of the next row.
+    uint64 last_line_ = 0;
+    Array<Landmark> landmarks_; // Some of the rows that were passed, to go back to.
+    uint64 buffer_offset_ = 0;
+    Array<char> buffer_;
+};
+
+class RowTextWriter final : public RowFinder {
 public:
     RowTextWriter(const Exchange& exchange, int process) : exchange_(exchange), process_(process) {}
 
     // Keeps only what an error shows of the row, unless rows may be rejected.
-    void add(uint64 line, std::string_view text);
+    void add(uint64 line, RowText row);
+    std::optional<std::string_view> find_row(uint64 line) override;
     // Makes all rows so far available to a reader.
     void flush();
     // The next round starts a new file.
-    void close() { file_.close(); }
+    void close();
 
 private:
     const Exchange& exchange_;
     int process_;
     SharedFile file_;
     Array<char> buffer_;
+    RowTextCursor cursor_;
 };
 
-// Fast for ascending lines. A result lasts until the next call.
+// Reads the files of all processes. A result lasts until the next call.
 class RowTextReader final : public RowFinder {
 public:
-    RowTextReader(const Exchange& exchange, int first_process, int process_count);
+    RowTextReader(const Exchange& exchange, int process_count);
 
+    std::optional<RowText> find(uint64 line);
     std::optional<std::string_view> find_row(uint64 line) override;
     // Opens the files, which would otherwise happen within whatever subtransaction first needs them.
     void open();
     void close();
 
 private:
-    struct Cursor {
-        int process;
+    struct Part {
         SharedFile file;
-        uint64 offset; // Of the next row.
-        uint64 buffer_offset;
-        Array<char> buffer;
+        RowTextCursor cursor;
     };
 
-    static const char* bytes_at(Cursor& cursor, std::size_t size);
-    static std::optional<std::string_view> advance(Cursor& cursor, uint64 line);
-
     const Exchange& exchange_;
-    Array<Cursor> cursors_;
-    uint64 last_line_ = 0;
+    Array<Part> parts_;
 };
 
 } // namespace parallel_copy

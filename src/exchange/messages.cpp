@@ -29,6 +29,13 @@ void visit_texts(Report& report, Visitor visit) {
 
 } // namespace
 
+void recycle(Array<char>& buffer) {
+    constexpr std::size_t retained = std::size_t{1024} * 1024;
+    buffer.clear();
+    if (buffer.capacity() > retained)
+        buffer.release();
+}
+
 std::span<const char> pack_report(const ErrorData& report) {
     Array<char> bytes;
     bytes.append(

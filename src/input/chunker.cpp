@@ -35,8 +35,9 @@ constexpr std::size_t min_piece_size = 4;
 
 } // namespace
 
-Chunker::Chunker(Input& input, Exchange& exchange, Limits limits)
-    : input_(input), text_input_(exchange.plan.invalid_bytes, exchange.plan.kernel), exchange_(exchange),
+Chunker::Chunker(Input& input, Exchange& exchange, Limits limits, OriginalBytes* originals)
+    : input_(input), originals_(originals),
+      text_input_(exchange.plan.invalid_bytes, exchange.plan.kernel, originals), exchange_(exchange),
       plan_(exchange.plan), limits_(limits), space_(exchange.shared->sizes.ring_bytes),
       text_(plan_.dialect, plan_.kernel), binary_(0) {}
 
@@ -49,6 +50,8 @@ void Chunker::begin_file() {
         binary_ = BinarySplitter(plan_.rejects_rows ? BinarySplitter::any_count
                                                     : static_cast<int>(plan_.fields.size()));
     } else {
+        if (originals_ != nullptr)
+            originals_->begin_file(file);
         text_input_.begin(content(), file.encoding());
         text_ = RowSplitter(plan_.dialect, plan_.kernel);
         text_.skip_lines(line_before_);
@@ -190,6 +193,7 @@ bool Chunker::cut_chunk(Chunk& chunk) {
     chunk = {.number = chunk_number_,
              .line_before = line_before_,
              .offset = space_.offset(),
+             .text_offset = binary() ? 0 : text_input_.produced() - filled_ - large_row_.size(),
              .size = rows_end_,
              .rows = std::exchange(rows_, 0),
              .encoding = input_.file().encoding(),

@@ -2,6 +2,10 @@
 
 #include "unpack/utf16.hpp"
 
+extern "C" {
+#include "mb/pg_wchar.h"
+}
+
 namespace parallel_copy {
 namespace {
 
@@ -65,12 +69,45 @@ void Unpacker::raise(Decompressor::Status status) const {
     pg_unreachable();
 }
 
+Utf16Reader::BrokenUnit* Utf16Reader::first_from(uint64 position) const {
+    return std::partition_point(broken_.begin(), broken_.end(),
+                                [&](const BrokenUnit& unit) { return unit.position < position; });
+}
+
+std::optional<std::string_view> Utf16Reader::broken_unit_at(uint64 position) const {
+    const BrokenUnit* unit = first_from(position);
+    if (unit == broken_.end() || unit->position != position)
+        return std::nullopt;
+    return std::string_view(unit->bytes.data(), unit->size);
+}
+
+void Utf16Reader::note_broken_units(std::string_view units, std::string_view text) {
+    if (text.find(broken_unit_byte) == std::string_view::npos)
+        return;
+    // The reader may hold back what looks like the start of a character.
+    BrokenUnit* wanted = first_from(position() - std::min<uint64>(position(), MAX_CONVERSION_INPUT_LENGTH));
+    if (wanted != broken_.begin())
+        broken_.resize(std::copy(wanted, broken_.end(), broken_.begin()) - broken_.begin());
+
+    for (std::size_t at = 0, unit = 0; at < text.size();) {
+        if (text[at] == broken_unit_byte) {
+            BrokenUnit& broken = broken_.push({produced_ + at, {}, 0});
+            broken.size = units.copy(broken.bytes.data(), broken.bytes.size(), unit);
+        }
+        int size = pg_utf_mblen(reinterpret_cast<const unsigned char*>(&text[at]));
+        at += size;
+        unit += size == 4 ? 4 : 2;
+    }
+}
+
 std::size_t Utf16Reader::fetch(char* bytes, std::size_t size) {
     Assert(size >= 4);
     for (;;) {
         bool is_all = input_.is_exhausted();
         Utf16Step step =
             utf16_to_utf8(input_.unread(), big_endian_, is_all && !was_abandoned(), {bytes, size});
+        note_broken_units(input_.unread().substr(0, step.consumed), {bytes, step.produced});
+        produced_ += step.produced;
         input_.skip(step.consumed);
         if (step.produced > 0)
             return step.produced;

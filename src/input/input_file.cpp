@@ -1,7 +1,6 @@
 #include "input/input_file.hpp"
 
 #include "decode/big_endian.hpp"
-#include "input/filters.hpp"
 #include "server/errors.hpp"
 
 extern "C" {
@@ -107,7 +106,7 @@ void InputFile::take_mark(int given_encoding) {
     encoding_ = PG_UTF8;
     content_->skip(size_of(mark));
     if (mark != ByteOrderMark::utf8)
-        content_ = make<Utf16Reader>(*content_, mark == ByteOrderMark::utf16_big);
+        content_ = utf16_ = make<Utf16Reader>(*content_, mark == ByteOrderMark::utf16_big);
 }
 
 // No encoding has CR or LF within a character.

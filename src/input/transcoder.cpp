@@ -62,17 +62,19 @@ std::size_t Transcoder::read(char* bytes, std::size_t size) {
         else
             count = read_in_place(bytes, size);
     }
+    produced_ += count;
     while (!pending().empty() && size - count >= least_room) {
-        if (std::size_t valid = take_valid(bytes + count, size - count)) {
-            count += valid;
-        } else if (may_be_incomplete()) {
-            break;
-        } else if (on_invalid_ == InvalidBytes::stop) {
-            invalid_ = true;
-            break;
-        } else {
-            count += take_invalid(bytes + count);
+        std::size_t added = take_valid(bytes + count, size - count);
+        if (added == 0) {
+            if (may_be_incomplete())
+                break;
+            invalid_ = on_invalid_ == InvalidBytes::stop;
+            if (invalid_)
+                break;
+            added = take_invalid(bytes + count);
         }
+        count += added;
+        produced_ += added;
     }
     return count;
 }
@@ -112,8 +114,11 @@ int Transcoder::convert(char* bytes, std::size_t size, bool stop_at_error) const
 std::size_t Transcoder::take_valid(char* bytes, std::size_t size) {
     if (OidIsValid(conversion_)) {
         int taken = convert(bytes, size, true);
+        std::string_view text = taken == 0 ? "" : bytes;
+        if (originals_ != nullptr)
+            originals_->note_conversion(pending().substr(0, taken), produced_, text);
         taken_ += taken;
-        return taken == 0 ? 0 : std::strlen(bytes);
+        return text.size();
     }
     std::size_t valid = valid_prefix(pending().data(), std::min(size, pending().size()));
     taken_ += pending().copy(bytes, valid);
@@ -139,7 +144,14 @@ std::size_t Transcoder::invalid_size() const {
 
 std::size_t Transcoder::take_invalid(char* bytes) {
     std::string_view invalid = pending().substr(0, invalid_size());
+    std::size_t size = write_substitute(invalid, bytes);
+    if (originals_ != nullptr)
+        originals_->note_substitute(input_->position() - pending().size(), invalid, produced_, size);
     taken_ += invalid.size();
+    return size;
+}
+
+std::size_t Transcoder::write_substitute(std::string_view invalid, char* bytes) {
     if (on_invalid_ == InvalidBytes::mark) {
         for (std::size_t i = 0; i < invalid.size(); i++)
             mark_byte(invalid[i], bytes + i * marked_byte_size);

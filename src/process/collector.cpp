@@ -23,10 +23,14 @@ Collector::Collector(Exchange& exchange, const Executor& executor, const CopyFor
       skipped_(exchange.plan, executor.relation(), options) {}
 
 void Collector::send(Message kind, std::span<const char> head, std::span<const char> tail) {
-    own_message_.clear();
+    if (kind == Message::rejected_row) {
+        handle(kind, head, tail);
+        return;
+    }
     own_message_.append(head);
     own_message_.append(tail);
     handle(kind, own_message_.span());
+    recycle(own_message_);
 }
 
 void Collector::collect_chunks() {
@@ -41,13 +45,14 @@ bool Collector::collect_until(int worker, Message last) {
     while (receiver_.receive(exchange_.channels[worker])) {
         CHECK_FOR_INTERRUPTS();
         handle(receiver_.kind(), receiver_.payload());
+        receiver_.forget();
         if (receiver_.kind() == last)
             return true;
     }
     return false;
 }
 
-void Collector::handle(Message kind, std::span<const char> payload) {
+void Collector::handle(Message kind, std::span<const char> payload, std::span<const char> row_text) {
     if (failed_chunk_is_done_ && kind != Message::suspect)
         return;
 
@@ -63,9 +68,13 @@ void Collector::handle(Message kind, std::span<const char> payload) {
     case Message::stored_rows:
         note_stored_rows(values_in<StoredRows>(payload));
         break;
-    case Message::rejected_row:
-        note_rejected_row(payload);
+    case Message::rejected_row: {
+        Reject reject = unpack_reject(payload);
+        if (!row_text.empty())
+            reject.row.text = {row_text.data(), row_text.size()};
+        note_rejected_row(reject);
         break;
+    }
     case Message::leader_row:
         pass_.add_leader_row(payload);
         break;
@@ -109,11 +118,11 @@ void Collector::note_skipped_row(std::span<const char> payload) {
 }
 
 // The round's pass raises the error for the limit, as it may find earlier rows to reject.
-void Collector::note_rejected_row(std::span<const char> payload) {
+void Collector::note_rejected_row(const Reject& reject) {
     if (settlement_ == nullptr) {
-        rejects_->add(unpack_reject(payload));
-    } else if (!has_failure() && !settlement_->add_reject(payload)) {
-        failed_line_ = unpack_reject(payload).line + 1;
+        rejects_->add(reject);
+    } else if (!has_failure() && !settlement_->add_reject(reject)) {
+        failed_line_ = reject.line + 1;
         exchange_.chunks.abandon_after(chunks_done_);
     }
 }
@@ -169,8 +178,7 @@ void Collector::raise_failure(ErrorData* sequence_error) {
 
 void Collector::finish_round(uint64 end_line) {
     written_.count_rows();
-    RowTextReader texts(exchange_, 0,
-                        exchange_.plan.keeps_row_texts() ? exchange_.shared->round.processes : 0);
+    RowTextReader texts(exchange_, exchange_.plan.keeps_row_texts() ? exchange_.shared->round.processes : 0);
     position_.row_finder = &texts;
     if (settlement_ != nullptr) {
         look_up_parents();

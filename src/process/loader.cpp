@@ -14,7 +14,7 @@ bool leader_wants_addresses(const LeafPlan& leaf) {
 
 Loader::Loader(Exchange& exchange, const Executor& executor, MessageSink& leader, int process)
     : exchange_(exchange), executor_(executor), leader_(leader), batch_(exchange),
-      indexes_(exchange, executor.estate, process), keys_(exchange, leader), process_(process),
+      indexes_(exchange, executor.estate, process), keys_(exchange, leader),
       keeps_row_texts_(exchange.plan.keeps_row_texts()), row_texts_(exchange, process),
       stored_row_slots_(make_span<TupleTableSlot*>(exchange.leaves.size())),
       reports_stored_rows_(
@@ -25,12 +25,7 @@ Loader::Loader(Exchange& exchange, const Executor& executor, MessageSink& leader
         recovery_ = make<RowRecovery>(reader_);
     }
     if (keeps_row_texts_)
-        reader_.position().row_finder = this;
-}
-
-std::optional<std::string_view> Loader::find_row(uint64 line) {
-    row_texts_.flush();
-    return make<RowTextReader>(exchange_, process_, 1)->find_row(line);
+        reader_.position().row_finder = &row_texts_;
 }
 
 void Loader::post_sequence_demand(const Chunk& chunk) {
@@ -64,6 +59,7 @@ void Loader::load(const Chunk& chunk) {
     if (error != nullptr)
         report_failure(chunk, error);
     reader_.position().hide();
+    reader_.release_large_row();
 
     if (!exchange_.chunks.is_abandoned(chunk.number))
         leader_.send(Message::chunk_done, bytes_of(reader_.counts(stored_count_)));
@@ -113,7 +109,7 @@ bool Loader::fill_batch(uint64 chunk) {
         while (std::optional<Reject> reject = recovery_->catch_reject(add)) {
             batch_.forget_unfinished_row();
             MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
-            leader_.send(Message::rejected_row, pack_reject(*reject));
+            leader_.send(Message::rejected_row, pack_reject(*reject), reject->row.text);
             MemoryContextSwitchTo(outer);
         }
     }

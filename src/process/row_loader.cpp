@@ -39,6 +39,7 @@ void RowLoader::load(const Chunk& chunk) {
     reader_.position().show();
     with_hints(plan_, executor_.relation(), reader_.position(), [&] { load_rows(chunk); });
     reader_.position().hide();
+    reader_.release_large_row();
     leader_.send(Message::chunk_done,
                  bytes_of(reader_.counts(inserter_.take_count() + std::exchange(settled_, 0))));
 }
@@ -124,8 +125,8 @@ void RowLoader::load_row_or_reject() {
     }
     if (reject) {
         reject->line = reader_.position().line;
-        reject->text = reader_.row_text();
-        leader_.send(Message::rejected_row, pack_reject(*reject));
+        reject->row = reader_.row_text();
+        leader_.send(Message::rejected_row, pack_reject(*reject), reject->row.text);
     }
     MemoryContextSwitchTo(outer);
 }

@@ -1,6 +1,6 @@
 #include "rejects/reject_log.hpp"
 
-#include "input/marked_bytes.hpp"
+#include "input/printable.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
@@ -17,7 +17,7 @@ constexpr int shown_message_bytes = 300;
 RejectLog::RejectLog(const RejectOptions& options, const LoadPlan& plan, Relation target, const char* file)
     : plan_(plan), file_(file), limit_(options.limit),
       table_(options.table != nullptr ? make<RejectTable>(options.table, target) : nullptr),
-      encodings_(make_span<int>(plan.file_fields.size())) {
+      originals_(table_ != nullptr ? make<OriginalBytes>() : nullptr) {
     initStringInfo(&first_few_);
 }
 
@@ -33,7 +33,7 @@ const char* RejectLog::describe(const Reject& reject) const {
     int size = static_cast<int>(reject.message.size());
     int shown = pg_mbcliplen(reject.message.data(), size, shown_message_bytes);
     appendStringInfo(&text, ": %.*s%s", shown, reject.message.data(), shown < size ? "..." : "");
-    return text.data;
+    return printable(text.data);
 }
 
 void RejectLog::add(const Reject& reject) {
@@ -49,17 +49,17 @@ void RejectLog::add(const Reject& reject) {
     if (table_ != nullptr) {
         const char* listed = plan_.file_name_at(reject.line);
         table_->add(reject, listed != nullptr ? listed : file_, line_in_file(reject.line),
-                    plan_.dialect.format == Format::binary
-                        ? reject.text
-                        : original_bytes(reject.text, encodings_[file_of_line(reject.line)]));
+                    originals_->restore(file_of_line(reject.line), reject.row.offset, reject.row.text));
     } else if (is_shown) {
         ereport(NOTICE, errmsg("rejected %s", describe(reject)), errhidecontext(true));
     }
 }
 
 void RejectLog::close(uint64 rows_read, uint64 rows_stored) {
-    if (table_ != nullptr)
+    if (table_ != nullptr) {
+        originals_->close();
         table_->close();
+    }
     ereport(NOTICE,
             errmsg_plural(UINT64_FORMAT " row loaded, " UINT64_FORMAT " rejected, " UINT64_FORMAT " skipped",
                           UINT64_FORMAT " rows loaded, " UINT64_FORMAT " rejected, " UINT64_FORMAT " skipped",

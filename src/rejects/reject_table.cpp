@@ -1,5 +1,6 @@
 #include "rejects/reject_table.hpp"
 
+#include "input/printable.hpp"
 #include "server/queries.hpp"
 #include "server/versions.hpp"
 
@@ -92,7 +93,6 @@ TupleDesc describe_rows() {
     return columns;
 }
 
-// Text and bytea are laid out alike.
 Datum string_datum(std::string_view bytes) {
     return PointerGetDatum(cstring_to_text_with_len(bytes.data(), static_cast<int>(bytes.size())));
 }
@@ -117,15 +117,12 @@ void RejectTable::run_insert(const char* prefix) {
     });
 }
 
-void RejectTable::add(const Reject& reject, const char* file, uint64 line, std::string_view raw) {
-    std::array<Datum, reject_columns.size()> values{TimestampTzGetDatum(loaded_at_),
-                                                    target_name_,
-                                                    string_datum(file != nullptr ? file : ""),
-                                                    Int64GetDatum(static_cast<int64>(line)),
-                                                    string_datum(reject.column),
-                                                    string_datum(unpack_sql_state(reject.sqlstate)),
-                                                    string_datum(reject.message),
-                                                    string_datum(raw)};
+void RejectTable::add(const Reject& reject, const char* file, uint64 line, const bytea* raw) {
+    std::array<Datum, reject_columns.size()> values{
+        TimestampTzGetDatum(loaded_at_),           target_name_,
+        string_datum(file != nullptr ? file : ""), Int64GetDatum(static_cast<int64>(line)),
+        string_datum(printable(reject.column)),    string_datum(unpack_sql_state(reject.sqlstate)),
+        string_datum(printable(reject.message)),   PointerGetDatum(raw)};
     std::array<bool, reject_columns.size()> nulls{false, false, file == nullptr, false,
                                                   reject.column.empty()};
     tuplestore_putvalues(rows_, columns_, values.data(), nulls.data());

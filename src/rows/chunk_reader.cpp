@@ -34,12 +34,27 @@ const char* ChunkReader::data_of(const Chunk& chunk) {
     return large_row_.data();
 }
 
+void ChunkReader::release_large_row() {
+    if (!std::exchange(large_row_chunk_, std::nullopt))
+        return;
+    position_.move_to(position_.line);
+    router_.clear();
+    MemoryContextReset(row_memory_);
+    large_row_.release();
+}
+
+void ChunkReader::begin_decoding(const Chunk& chunk) {
+    data_ = data_of(chunk);
+    text_offset_ = chunk.text_offset;
+    decoder_.begin(chunk, data_);
+}
+
 void ChunkReader::begin(const Chunk& chunk) {
     chunk_rows_ = rows_left_ = chunk.is_header ? 0 : chunk.rows;
     excluded_rows_ = 0;
     defaults_.supply(exchange_.sequence_values(chunk.number)
                          .first(exchange_.chunks.slot(chunk.number).sequence_value_count));
-    decoder_.begin(chunk, data_of(chunk));
+    begin_decoding(chunk);
     if (chunk.is_header)
         decoder_.match_header();
 }
@@ -50,7 +65,7 @@ void ChunkReader::begin_rehearsal(const Chunk& chunk) {
                       false);
     rows_left_ = chunk.is_header ? 0 : chunk.rows;
     defaults_.record_demand(exchange_.sequence_values(chunk.number));
-    decoder_.begin(chunk, data_of(chunk));
+    begin_decoding(chunk);
     router_.clear();
 }
 
@@ -75,7 +90,7 @@ std::optional<Reject> ChunkReader::reject_row(const ErrorData& error) {
 
     Reject reject = reject_for(error);
     reject.line = position_.line;
-    reject.text = row_text();
+    reject.row = row_text();
     if (position_.column != nullptr)
         reject.column = position_.column;
     return reject;

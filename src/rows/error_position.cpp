@@ -25,20 +25,25 @@ void ErrorPosition::describe(void* self) {
         is_data_error(geterrcode()))
         row = at.row_finder->find_row(at.line);
     Count line = line_in_file(at.line);
+    std::optional<std::string_view> quoted = at.column != nullptr ? at.value : row;
+    bool is_binary_column = at.column != nullptr && at.plan_->dialect.format == Format::binary;
+    const char* shown = quoted && line != 0 && !is_binary_column ? shorten_for_display(*quoted) : nullptr;
 
     if (line == 0)
         errcontext("COPY %s", at.table_);
-    else if (at.column != nullptr && at.plan_->dialect.format == Format::binary)
+    else if (is_binary_column)
         errcontext("COPY %s, line " COUNT_FORMAT ", column %s", at.table_, line, at.column);
     else if (at.column != nullptr && at.value)
-        errcontext("COPY %s, line " COUNT_FORMAT ", column %s: \"%s\"", at.table_, line, at.column,
-                   shorten_for_display(*at.value));
+        errcontext("COPY %s, line " COUNT_FORMAT ", column %s: \"%s\"", at.table_, line, at.column, shown);
     else if (at.column != nullptr)
         errcontext("COPY %s, line " COUNT_FORMAT ", column %s: null input", at.table_, line, at.column);
     else if (row)
-        errcontext("COPY %s, line " COUNT_FORMAT ": \"%s\"", at.table_, line, shorten_for_display(*row));
+        errcontext("COPY %s, line " COUNT_FORMAT ": \"%s\"", at.table_, line, shown);
     else
         errcontext("COPY %s, line " COUNT_FORMAT, at.table_, line);
+    // Nothing resets the memory of this callback after a notice.
+    if (shown != nullptr)
+        pfree(const_cast<char*>(shown));
 
     if (const char* file = line != 0 && at.names_file ? at.plan_->file_name_at(at.line) : nullptr)
         errcontext("file \"%s\"", file);

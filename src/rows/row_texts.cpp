@@ -6,17 +6,59 @@ namespace {
 // Before each row's text.
 struct [[gnu::packed]] Head {
     uint64 line;
+    uint64 offset;
     uint32 size;
 };
 
 constexpr std::size_t buffer_size = std::size_t{256} * 1024;
 
+std::optional<std::string_view> text_of(std::optional<RowText> row) {
+    return row ? std::optional(row->text) : std::nullopt;
+}
+
 } // namespace
 
-void RowTextWriter::add(uint64 line, std::string_view text) {
-    if (!exchange_.plan.rejects_rows)
-        text = text.substr(0, shown_value_bytes);
-    buffer_.append(bytes_of(Head{line, static_cast<uint32>(text.size())}));
+const char* RowTextCursor::bytes_at(const SharedFile& file, std::size_t size) {
+    if (offset_ < buffer_offset_ || offset_ + size > buffer_offset_ + buffer_.size()) {
+        buffer_offset_ = offset_;
+        buffer_.resize(std::max<uint64>(size, std::min<uint64>(buffer_size, file.size() - offset_)));
+        file.read(offset_, buffer_.span());
+    }
+    return buffer_.data() + (offset_ - buffer_offset_);
+}
+
+void RowTextCursor::approach(uint64 line) {
+    const Landmark* after = std::partition_point(landmarks_.begin(), landmarks_.end(),
+                                                 [&](const Landmark& mark) { return mark.line <= line; });
+    uint64 nearest = after == landmarks_.begin() ? 0 : after[-1].offset;
+    offset_ = line < std::exchange(last_line_, line) ? nearest : std::max(offset_, nearest);
+}
+
+std::optional<RowText> RowTextCursor::find(const SharedFile& file, uint64 line) {
+    approach(line);
+    while (offset_ < file.size()) {
+        Head head{};
+        std::memcpy(&head, bytes_at(file, sizeof(head)), sizeof(head));
+        if (landmarks_.empty() || offset_ >= landmarks_.back().offset + buffer_size)
+            landmarks_.push({head.line, offset_});
+        if (head.line == line)
+            return RowText{{bytes_at(file, sizeof(head) + head.size) + sizeof(head), head.size}, head.offset};
+        if (head.line > line)
+            break;
+        offset_ += sizeof(head) + head.size;
+    }
+    return std::nullopt;
+}
+
+void RowTextCursor::reset() {
+    offset_ = last_line_ = buffer_offset_ = 0;
+    landmarks_.release();
+    buffer_.release();
+}
+
+void RowTextWriter::add(uint64 line, RowText row) {
+    std::string_view text = exchange_.plan.rejects_rows ? row.text : row.text.substr(0, shown_value_bytes);
+    buffer_.append(bytes_of(Head{line, row.offset, static_cast<uint32>(text.size())}));
     if (unlikely(text.size() >= buffer_size)) {
         flush();
         file_.append(text);
@@ -34,61 +76,46 @@ void RowTextWriter::flush() {
     buffer_.clear();
 }
 
-RowTextReader::RowTextReader(const Exchange& exchange, int first_process, int process_count)
-    : exchange_(exchange) {
+std::optional<std::string_view> RowTextWriter::find_row(uint64 line) {
+    flush();
+    return text_of(cursor_.find(file_, line));
+}
+
+void RowTextWriter::close() {
+    file_.close();
+    cursor_.reset();
+}
+
+RowTextReader::RowTextReader(const Exchange& exchange, int process_count) : exchange_(exchange) {
     for (int i = 0; i < process_count; i++)
-        cursors_.push({first_process + i, {}, 0, 0, {}});
+        parts_.push({});
 }
 
 void RowTextReader::open() {
-    for (Cursor& cursor : cursors_) {
-        if (!cursor.file.is_open())
-            cursor.file = SharedFile::open(exchange_, FileKind::row_texts, cursor.process);
+    for (std::size_t process = 0; process < parts_.size(); process++) {
+        if (!parts_[process].file.is_open())
+            parts_[process].file = SharedFile::open(exchange_, FileKind::row_texts, process);
     }
 }
 
 void RowTextReader::close() {
-    for (Cursor& cursor : cursors_) {
-        cursor.file.close();
-        cursor.buffer.release();
+    for (Part& part : parts_) {
+        part.file.close();
+        part.cursor.reset();
     }
 }
 
-const char* RowTextReader::bytes_at(Cursor& cursor, std::size_t size) {
-    if (cursor.offset < cursor.buffer_offset ||
-        cursor.offset + size > cursor.buffer_offset + cursor.buffer.size()) {
-        cursor.buffer_offset = cursor.offset;
-        cursor.buffer.resize(
-            std::max<uint64>(size, std::min<uint64>(buffer_size, cursor.file.size() - cursor.offset)));
-        cursor.file.read(cursor.offset, cursor.buffer.span());
-    }
-    return cursor.buffer.data() + (cursor.offset - cursor.buffer_offset);
-}
-
-std::optional<std::string_view> RowTextReader::advance(Cursor& cursor, uint64 line) {
-    while (cursor.offset < cursor.file.size()) {
-        Head head{};
-        std::memcpy(&head, bytes_at(cursor, sizeof(head)), sizeof(head));
-        if (head.line == line)
-            return std::string_view(bytes_at(cursor, sizeof(head) + head.size) + sizeof(head), head.size);
-        if (head.line > line)
-            break;
-        cursor.offset += sizeof(head) + head.size;
+std::optional<RowText> RowTextReader::find(uint64 line) {
+    open();
+    for (Part& part : parts_) {
+        if (std::optional<RowText> row = part.cursor.find(part.file, line))
+            return row;
     }
     return std::nullopt;
 }
 
 std::optional<std::string_view> RowTextReader::find_row(uint64 line) {
-    open();
-    if (line < std::exchange(last_line_, line)) {
-        for (Cursor& cursor : cursors_)
-            cursor.offset = 0;
-    }
-    for (Cursor& cursor : cursors_) {
-        if (std::optional<std::string_view> text = advance(cursor, line))
-            return text;
-    }
-    return std::nullopt;
+    return text_of(find(line));
 }
 
 } // namespace parallel_copy

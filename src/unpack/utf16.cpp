@@ -15,8 +15,6 @@ namespace {
 constexpr std::size_t unit_size = 2;
 constexpr std::size_t block_units = 16;
 constexpr std::size_t block_bytes = block_units * unit_size;
-// No sequence of UTF-8 holds this byte, so it cannot join its neighbours.
-constexpr char invalid_byte = '\xFF';
 
 constexpr bool is_surrogate(std::uint32_t unit) {
     return (unit & 0xF800) == 0xD800;
@@ -94,7 +92,7 @@ Utf16Step convert_character(std::span<const char> input, bool at_eof, std::span<
             return {};
         }
     }
-    return write_utf8<1>(static_cast<unsigned char>(invalid_byte), output);
+    return write_utf8<1>(static_cast<unsigned char>(broken_unit_byte), output);
 }
 
 template <std::endian order>
@@ -121,7 +119,7 @@ Utf16Step convert(std::span<const char> input, bool at_eof, std::span<char> outp
     }
     if (at_eof && consumed < input.size() && produced < output.size()) {
         ++consumed;
-        output[produced++] = invalid_byte;
+        output[produced++] = broken_unit_byte;
     }
     return {consumed, produced};
 }
@@ -131,6 +129,25 @@ Utf16Step convert(std::span<const char> input, bool at_eof, std::span<char> outp
 Utf16Step utf16_to_utf8(std::span<const char> input, bool big_endian, bool at_eof, std::span<char> output) {
     return big_endian ? convert<std::endian::big>(input, at_eof, output)
                       : convert<std::endian::little>(input, at_eof, output);
+}
+
+std::size_t utf8_to_utf16(std::span<const char> input, bool big_endian, char* output) {
+    std::size_t produced = 0;
+    const auto write = [&](std::uint32_t unit) {
+        output[produced++] = static_cast<char>(big_endian ? unit >> 8 : unit);
+        output[produced++] = static_cast<char>(big_endian ? unit : unit >> 8);
+    };
+    for (std::size_t next = 0; next < input.size();) {
+        const auto lead = static_cast<unsigned char>(input[next++]);
+        const int ones = std::countl_one(lead);
+        std::uint32_t code = lead & 0x7FU >> ones;
+        for (int index = 1; index < ones && next < input.size(); ++index)
+            code = code << 6 | (static_cast<unsigned char>(input[next++]) & 0x3FU);
+        if (code >= 0x10000)
+            write(0xD800 | (code - 0x10000) >> 10);
+        write(code >= 0x10000 ? 0xDC00 | (code & 0x3FF) : code);
+    }
+    return produced;
 }
 
 } // namespace parallel_copy

@@ -1,4 +1,4 @@
-"""With every row bad, no process's memory grows with the input."""
+"""With every row bad, no process's memory grows with the input, and a large row is not copied often."""
 
 import re
 import threading
@@ -20,13 +20,10 @@ class RejectMemory(SharedServer):
     # Small budgets, which the smaller load fills already.
     settings = {"work_mem": "64kB", "maintenance_work_mem": "1MB", "jit": "off"}
 
-    def peak(self, table, row, count):
-        """The most private memory that the leader or a worker had, in kilobytes."""
-        self.sql(f"DROP TABLE IF EXISTS t, bad; {table}")
-        copy = self.copy_from_file("t", "(parallel 2, on_error reject, reject_table bad)",
-                                   "".join(f"{row(n)}\n" for n in range(count)))
+    def peaks(self, copy, check=True):
+        """The most private memory that the leader had, and that a worker had, in kilobytes."""
         session = self.session()
-        samples = []
+        samples = [(session.pid, 0), (0, 0)]
         done = threading.Event()
 
         def watch():
@@ -34,21 +31,50 @@ class RejectMemory(SharedServer):
                 family = [session.pid, *(pid for pid in processes.children(self.cluster.pid)
                                          if f"for PID {session.pid}" in processes.read(pid, "cmdline"))]
                 for _ in range(5):
-                    samples.extend(map(private_kilobytes, family))
+                    samples.extend((pid, private_kilobytes(pid)) for pid in family)
                     time.sleep(0.005)
 
         watcher = threading.Thread(target=watch)
         watcher.start()
         try:
-            session.sql(copy, timeout=600)
+            session.send(f"{copy};")
+            session.wait(check=check, timeout=600)
         finally:
             done.set()
             watcher.join()
+        return (max(size for pid, size in samples if pid == session.pid),
+                max(size for pid, size in samples if pid != session.pid))
+
+    def peak(self, table, row, count):
+        self.sql(f"DROP TABLE IF EXISTS t, bad; {table}")
+        peaks = self.peaks(self.copy_from_file("t", "(parallel 2, on_error reject, reject_table bad)",
+                                               "".join(f"{row(n)}\n" for n in range(count))))
         self.assertEqual(self.sql("SELECT count(*) FROM bad"), str(count))
-        return max(samples)
+        return max(peaks)
 
     def assert_bounded(self, table, row):
         self.assertLess(self.peak(table, row, MANY), self.peak(table, row, FEW) + ALLOWED_GROWTH_KB)
+
+    def test_large_field(self):
+        size = (200 if LONG else 64) * 1024 * 1024
+        # The server itself needs four copies to word the error.
+        for workers, leader_copies in ((1, 3.6), (0, 4.6)):
+            with self.subTest(workers=workers):
+                self.sql("DROP TABLE IF EXISTS t, bad; CREATE TABLE t (a int)")
+                leader, worker = self.peaks(self.copy_from_file(
+                    "t", f"(parallel {workers}, on_error reject, reject_table bad)", b"9" * size + b"\n"))
+                self.assertLess(leader * 1024, leader_copies * size)
+                self.assertLess(worker * 1024, 4.6 * size)
+                self.assertEqual(self.sql("SELECT length(raw), length(message), right(message, 20) FROM bad"),
+                                 f"{size}|1003|nge for type integer")
+
+    def test_notices_of_an_index(self):
+        def peak(count):
+            self.sql("DROP TABLE IF EXISTS t; CREATE TABLE t (id uuid DEFAULT gen_random_uuid(), s text);"
+                     "CREATE INDEX ON t USING gin (to_tsvector('simple', s))")
+            return max(self.peaks(self.copy_from_file("t (s)", "(parallel 1)", f"{'w' * 2100}\n" * count)))
+
+        self.assertLess(peak(5000), peak(1000) + ALLOWED_GROWTH_KB)
 
     def test_values(self):
         self.assert_bounded("CREATE TABLE t (id serial, a int[], j jsonb)",

@@ -74,6 +74,17 @@ TEST(Utf16, AgreesWithTheModelForEveryUnit) {
     }
 }
 
+TEST(Utf16, GoesBackToTheSameBytes) {
+    for (const bool big_endian : {false, true}) {
+        const std::string input =
+            bytes_of(u"a\u007F\u0080\u07FF\u0800\uFFFF\U00010000\U0010FFFF", big_endian);
+        const std::string text = model_transcode(input, big_endian);
+        std::string back(2 * text.size(), ' ');
+        back.resize(utf8_to_utf16(text, big_endian, back.data()));
+        EXPECT_EQ(back, input);
+    }
+}
+
 TEST(Utf16, GivesTheSameForEverySplit) {
     const std::string input =
         bytes_of(u"1,a long enough run of ASCII,\u00E9\u20AC\U0001F600,and another after it\r\n", false);
