@@ -9,7 +9,7 @@
 #include "conflicts/row_settler.hpp"
 #include "finish/trigger_queue.hpp"
 #include "rejects/reject_log.hpp"
-#include "rows/error_position.hpp"
+#include "rows/row_texts.hpp"
 
 namespace parallel_copy {
 
@@ -20,13 +20,13 @@ public:
                TriggerQueue& triggers, ForeignKeyCheck& keys, RejectLog* rejects);
 
     // A row that a worker rejected. Returns false if that exceeds the limit, whatever becomes of other rows.
-    bool add_reject(std::span<const char> message);
+    bool add_reject(const Reject& reject);
 
     uint64 waiting_rejects() const { return early_reject_count_; }
 
     // With the parents looked up, a round's pass calls begin(), then withdraw() for each suspect, and then
     // settles all in order.
-    void begin(RowFinder* texts);
+    void begin(RowTextReader* texts);
     // Uses the current memory context for what it needs only meanwhile.
     void withdraw(const RowAddress& suspect);
     void end_withdrawals();
@@ -61,7 +61,7 @@ private:
     TriggerQueue& triggers_;
     ForeignKeyCheck& keys_;
     RejectLog* rejects_;
-    RowFinder* texts_ = nullptr;
+    RowTextReader* texts_ = nullptr;
     RowSettler settler_;
 
     ByteLog early_rejects_;

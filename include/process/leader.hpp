@@ -38,7 +38,6 @@ private:
 
     const Executor& executor_;
     Input& input_;
-    RejectLog* rejects_;
     Staffing staffing_;
     Chunker::Limits limits_;
     Exchange& exchange_;

@@ -15,13 +15,15 @@ Settlement::Settlement(const LoadPlan& plan, const Executor& executor, StoredRow
     : plan_(plan), reader_(reader), triggers_(triggers), keys_(keys), rejects_(rejects),
       settler_(plan, executor, &keys) {}
 
-bool Settlement::add_reject(std::span<const char> message) {
-    early_rejects_.append(bytes_of(RejectHead{unpack_reject(message).line, message.size()}));
-    early_rejects_.append(message);
+bool Settlement::add_reject(const Reject& reject) {
+    std::span<const char> packed = pack_reject(reject);
+    early_rejects_.append(bytes_of(RejectHead{reject.line, packed.size() + reject.row.text.size()}));
+    early_rejects_.append(packed);
+    early_rejects_.append(reject.row.text);
     return rejects_->has_room_for(++early_reject_count_);
 }
 
-void Settlement::begin(RowFinder* texts) {
+void Settlement::begin(RowTextReader* texts) {
     texts_ = texts;
     early_reject_count_ = 0;
     // A command cannot delete its own rows.
@@ -121,11 +123,11 @@ void Settlement::settle_proposed(uint32 leaf, uint64 line) {
         triggers_.add_change(line, into, *fate.change);
         balance_++;
     } else if (fate.reject) {
-        std::optional<std::string_view> text = texts_->find_row(line);
+        std::optional<RowText> text = texts_->find(line);
         if (!text)
             elog(ERROR, "the text of a rejected row was not kept");
         fate.reject->line = line;
-        fate.reject->text = *text;
+        fate.reject->row = *text;
         rejects_->add(*fate.reject);
     }
 }

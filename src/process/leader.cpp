@@ -58,10 +58,10 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
 
 Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
                RejectLog* rejects, CommandId command, Staffing staffing)
-    : executor_(executor), input_(input), rejects_(rejects), staffing_(staffing), limits_(chunk_limits(plan)),
+    : executor_(executor), input_(input), staffing_(staffing), limits_(chunk_limits(plan)),
       exchange_(create_exchange(plan, limits_, staffing.workers, input, command)),
-      chunker_(input, exchange_, limits_), collector_(exchange_, executor, options, rejects),
-      sequences_(exchange_, crew_) {}
+      chunker_(input, exchange_, limits_, rejects != nullptr ? rejects->originals() : nullptr),
+      collector_(exchange_, executor, options, rejects), sequences_(exchange_, crew_) {}
 
 uint64 Leader::run() {
     for (bool more_input = true; more_input;) {
@@ -149,8 +149,6 @@ bool Leader::feed_chunks() {
 }
 
 void Leader::dispatch(const Chunk& chunk) {
-    if (rejects_ != nullptr)
-        rejects_->note_chunk(chunk);
     sequences_.prepare(chunk);
     exchange_.chunks.publish(chunk);
     if (crew_.is_active())
