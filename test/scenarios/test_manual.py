@@ -4,7 +4,7 @@ import gzip
 import re
 from pathlib import Path
 
-from harness import Scenario
+from harness import Scenario, SqlError
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
@@ -25,9 +25,9 @@ RESULTS = {
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
     "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",
-                   "{1,3}|0"),
+                   "{1,2,3,4}|0"),
 }
-CHANGED_FILES = {"rejects.md": {"orders.csv": b"1,10.5\nO3,30\n"}}
+CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"}}
 
 
 def examples(page):
@@ -51,6 +51,27 @@ class Manual(Scenario):
                 if page.name in RESULTS:
                     query, result = RESULTS[page.name]
                     self.assertEqual(cluster.sql(query, database=database), result)
+
+    def test_mending_loses_and_misplaces_nothing(self):
+        cluster = self.start_cluster()
+        section = (ROOT / "docs/rejects.md").read_text().split("## Mending rejects")[1]
+        load, repair, reload = re.findall(r"(?ms)^```sql\n(.*?)^```",
+                                          section.replace("/data/", f"{cluster.directory}/"))
+        cluster.write_file("shop-1.csv", b'\xef\xbb\xbfamount,ID\r\n10,O1\r\n20,2\r\n"\n\\.\n",9\r\n')
+        cluster.write_file("shop-2.csv", gzip.compress(b"id,amount\n8,\0\nO3,30"))
+        last = cluster.write_file("shop-3.csv", b"id\nO4\n")
+        cluster.sql(f"CREATE EXTENSION parallel_copy; {TABLES}")
+        cluster.sql(load + repair)
+        cluster.sql(reload)
+        cluster.sql(reload)
+        away = last.rename(last.with_name("away"))
+        self.assertRaises(SqlError, cluster.sql, reload)
+        away.rename(last)
+        cluster.sql(reload)
+        self.assertEqual(cluster.sql("SELECT * FROM orders ORDER BY id").split(),
+                         ["1|10", "2|20", "3|30", "4|"])
+        self.assertEqual(cluster.sql("SELECT raw FROM bad UNION ALL SELECT raw FROM still_bad").split(),
+                         ["\\x" + raw.hex() for raw in (b'"\n\\.\n",9', b"8,\0")])
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
