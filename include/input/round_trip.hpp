@@ -38,13 +38,15 @@ private:
 
     static Conversion look_up(int from, int to);
     std::string_view convert(Conversion& conversion, std::string_view character);
+    std::optional<Sizes> check_character(std::string_view source, std::string_view text);
     bool all_bytes_come_back();
 
     Conversion forward_;
     Conversion backward_;
     std::array<char, MAX_CONVERSION_INPUT_LENGTH * MAX_CONVERSION_GROWTH + 1> result_{};
     bool is_always_faithful_;
-    std::span<uint64> faithful_pairs_; // A cache of characters in both encodings.
+    std::span<uint8> text_sizes_; // For each character of two bytes that is known to come back, or else 0.
+    std::span<uint64> faithful_pairs_; // A cache of other characters, in both encodings.
 };
 
 } // namespace parallel_copy

@@ -1,5 +1,7 @@
 #include "input/round_trip.hpp"
 
+#include "decode/big_endian.hpp"
+
 extern "C" {
 #include "catalog/namespace.h"
 }
@@ -38,6 +40,7 @@ uint32 code_of(std::string_view character) {
 RoundTrip::RoundTrip(int encoding)
     : forward_(look_up(encoding, GetDatabaseEncoding())), backward_(look_up(GetDatabaseEncoding(), encoding)),
       is_always_faithful_(pg_encoding_max_length(encoding) == 1 && all_bytes_come_back()),
+      text_sizes_(make_span<uint8>(is_always_faithful_ ? 0 : cache_size)),
       faithful_pairs_(make_span<uint64>(is_always_faithful_ ? 0 : cache_size)) {}
 
 RoundTrip::Conversion RoundTrip::look_up(int from, int to) {
@@ -69,28 +72,39 @@ bool RoundTrip::all_bytes_come_back() {
     return true;
 }
 
+std::optional<RoundTrip::Sizes> RoundTrip::check_character(std::string_view source, std::string_view text) {
+    std::string_view before = first_character(forward_.from, source);
+    std::string_view after = first_character(forward_.to, text);
+    uint32 code = code_of(before);
+    uint64 pair = uint64{code} << 32 | code_of(after);
+    // Characters of three bytes in UTF-8 seldom share a place.
+    uint64& known = faithful_pairs_[(code + (code >> 16) * 0x1040) % cache_size];
+    if (known != pair && back(after) != before)
+        return std::nullopt;
+    known = pair;
+    // Only this encoding makes one character of two, so that the next one matters.
+    if (before.size() == 2 && forward_.to != PG_EUC_JIS_2004)
+        text_sizes_[code] = after.size();
+    return Sizes{before.size(), after.size()};
+}
+
 RoundTrip::Sizes RoundTrip::faithful_start(std::string_view source, std::string_view text) {
     if (is_always_faithful_)
         return {source.size(), text.size()};
     Sizes done;
     while (done.source < source.size()) {
-        if (!IS_HIGHBIT_SET(source[done.source])) {
-            std::size_t size = ascii_size(&source[done.source], source.size() - done.source);
-            done = {done.source + size, done.text + size};
-            continue;
-        }
-        std::string_view before = first_character(forward_.from, source.substr(done.source));
-        std::string_view after = first_character(forward_.to, text.substr(done.text));
-        uint32 code = code_of(before);
-        uint64 pair = uint64{code} << 32 | code_of(after);
-        // Characters of up to two bytes never share a place.
-        uint64& known = faithful_pairs_[(code + (code >> 16) * 0x1040) % cache_size];
-        if (unlikely(known != pair)) {
-            if (back(after) != before)
+        const char* next = &source[done.source];
+        std::size_t left = source.size() - done.source;
+        Sizes step{2, left >= 2 ? text_sizes_[load_big_endian<uint16>(next)] : 0U};
+        if (step.text == 0 && !IS_HIGHBIT_SET(*next)) {
+            step.source = step.text = ascii_size(next, left);
+        } else if (step.text == 0) {
+            std::optional<Sizes> character = check_character({next, left}, text.substr(done.text));
+            if (!character)
                 break;
-            known = pair;
+            step = *character;
         }
-        done = {done.source + before.size(), done.text + after.size()};
+        done = {done.source + step.source, done.text + step.text};
     }
     return done;
 }

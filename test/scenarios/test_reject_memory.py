@@ -56,7 +56,7 @@ class RejectMemory(SharedServer):
         self.assertLess(self.peak(table, row, MANY), self.peak(table, row, FEW) + ALLOWED_GROWTH_KB)
 
     def test_large_field(self):
-        size = (200 if LONG else 64) * 1024 * 1024
+        size = (240 if LONG else 60) * 1024 * 1024
         # The server itself needs four copies to word the error.
         for workers, leader_copies in ((1, 3.6), (0, 4.6)):
             with self.subTest(workers=workers):
