@@ -48,6 +48,8 @@ struct Round {
     std::atomic<uint64> keys_sorted = 0;
     std::atomic<uint64> keys_merged = 0;
     std::atomic<uint32> next_task = 0;
+    // The earliest known duplicate that must fail the load. Later rows need no index entries.
+    std::atomic<uint64> fatal_line = UINT64_MAX;
     std::atomic<bool> merging = false;
     Signal merge_begun;
 };

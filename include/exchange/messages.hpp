@@ -60,6 +60,7 @@ struct Suspect {
     uint64 line;
     uint32 index;
     ItemPointerData row;
+    bool is_fatal = false; // It has no entry, and the load cannot succeed.
 };
 
 class MessageSink {

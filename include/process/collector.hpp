@@ -28,6 +28,7 @@ public:
 
     // Runs the leader's pass over the rows of the round that come before "end_line".
     void finish_round(uint64 end_line);
+    LeaderPass& pass() { return pass_; }
     // Checks foreign keys, queues the AFTER ROW triggers, and returns the number of rows stored.
     uint64 finish_load();
     List* written_tables() const { return written_.list(); }
