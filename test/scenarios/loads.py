@@ -7,6 +7,9 @@ PRELOADED = {**IN_WORKERS, "shared_preload_libraries": "parallel_copy", "paralle
              "autovacuum": "off"}
 STOCK = ""
 PARALLEL = "WITH (parallel 3)"
+# Fails unless every B-tree, on a partition or temporary table too, is sound and has all its rows.
+CHECK_INDEXES = """SELECT checks.bt_index_check(oid, true) FROM pg_class
+    WHERE relkind = 'i' AND relnamespace IN ('public'::regnamespace, pg_my_temp_schema())"""
 
 
 def digest(rows):
