@@ -5,23 +5,29 @@
 // through the server's insertion, which makes room and detects conflicts.
 #pragma once
 
+#include "exchange/exchange.hpp"
 #include "exchange/messages.hpp"
 #include "indexes/key_lookup.hpp"
 #include "indexes/leaf_splitter.hpp"
 
 namespace parallel_copy {
 
+// What becomes of a row whose key is taken. It is reported to the leader in any case.
+enum class Duplicates : uint8 {
+    allowed,  // The index is not unique.
+    deferred, // It gets its entry, for the constraint's trigger to check.
+    fatal,    // It gets one only if the holder is in doubt. Otherwise the load will fail.
+    settled, // It gets none, so a wait for the holder comes before we hold the key too, as under ON CONFLICT.
+};
+
 class BtreeFiller {
 public:
-    // Rows that may violate a unique index are inserted all the same, and reported to "leader".
-    BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order, MessageSink& leader,
-                bool is_last_round);
+    BtreeFiller(const Exchange& exchange, uint32 number, Relation table, Relation index,
+                const KeyOrder& order, MessageSink& leader);
 
-    // For a load whose suspects the leader takes back. A key that is taken then gets no entry, and a wait for
-    // its holder comes before we hold it too, as under ON CONFLICT.
-    void leave_out_duplicates();
-    bool leaves_out_duplicates() const { return lookup_index_.has_value(); }
-    void report_duplicate(const SortKey& key);
+    Duplicates duplicates() const { return duplicates_; }
+    // For a key that an earlier row of the round has too. Call it after insert() for that row.
+    void add_repeat(const SortKey& key);
 
     // Uses the current memory context for what it needs only meanwhile.
     void insert(std::span<const SortKey> keys);
@@ -30,6 +36,8 @@ public:
 private:
     std::size_t fill_leaf(std::span<const SortKey> keys);
     void insert_one(const SortKey& key);
+    void report_suspect(const SortKey& key);
+    void report_fatal(const SortKey& key);
 
     BTScanInsert search_key(const SortKey& key) const;
     std::size_t count_belonging(Page page, std::span<const SortKey> keys) const;
@@ -42,6 +50,8 @@ private:
     Relation table_;
     const KeyOrder& order_;
     MessageSink& leader_;
+    Round& round_;
+    Duplicates duplicates_;
     std::optional<OpenIndex> lookup_index_;
     std::optional<LeafSplitter> splitter_; // None for the format of PostgreSQL 11 and before.
     Array<OffsetNumber> places_;           // For each key, the item of its page that it precedes.

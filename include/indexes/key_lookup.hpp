@@ -17,7 +17,7 @@ public:
     void close();
 
     Relation index() const { return scan_->indexRelation; }
-    // Returns null if there is no such row, or the key has a null.
+    // Returns null if there is no such row, or the key has a null that makes it distinct.
     TupleTableSlot* find(const IndexValues& key);
 
 private:
@@ -27,6 +27,19 @@ private:
     TupleTableSlot* found_;
     std::array<ScanKeyData, INDEX_MAX_KEYS> keys_;
 };
+
+// Who has a key at this moment.
+struct KeyHolder {
+    ItemPointerData row;  // Invalid if the key is free.
+    TransactionId writer; // Another transaction that is inserting or deleting the row, if any.
+    uint32 speculative_token;
+
+    bool exists() const { return ItemPointerIsValid(&row); }
+    bool is_in_doubt() const { return TransactionIdIsValid(writer); }
+};
+
+KeyHolder find_holder(Relation table, const OpenIndex& index, const IndexValues& key);
+KeyHolder find_holder(Relation table, const OpenIndex& index, IndexTuple entry);
 
 // Whether a row holds the entry's key, once all other transactions that insert or delete one have ended.
 bool key_is_taken(Relation table, const OpenIndex& index, IndexTuple entry);

@@ -93,6 +93,8 @@ private:
 
 // The runs of all processes of the round.
 Array<Run> list_runs(const Exchange& exchange);
+// Opens those of "files", by process, that the runs need and that are not open yet.
+void open_run_files(const Exchange& exchange, std::span<const Run> runs, std::span<SharedFile> files);
 void remove_runs(const Exchange& exchange);
 
 // As many as half of a process's memory can give a buffer each.

@@ -1,5 +1,6 @@
 #include "indexes/btree_filler.hpp"
 
+#include "indexes/gallop.hpp"
 #include "server/btree_versions.hpp"
 
 extern "C" {
@@ -12,24 +13,12 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-// The first number from "low" up to "end" for which "holds" is false, or "end". It costs the logarithm of
-// the distance, which is usually small.
-template <class Predicate>
-std::size_t gallop(std::size_t low, std::size_t end, Predicate holds) {
-    std::size_t high = low;
-    for (std::size_t step = 1; high < end && holds(high); step *= 2) {
-        low = high + 1;
-        high += step;
-    }
-    high = std::min(high, end);
-    while (low < high) {
-        std::size_t middle = low + (high - low) / 2;
-        if (holds(middle))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+Duplicates duplicates_in(const LoadPlan& plan, Relation index) {
+    if (!index->rd_index->indisunique)
+        return Duplicates::allowed;
+    if (plan.settles_rows())
+        return Duplicates::settled;
+    return index->rd_index->indimmediate ? Duplicates::fatal : Duplicates::deferred;
 }
 
 void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
@@ -44,18 +33,17 @@ void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
 
 } // namespace
 
-BtreeFiller::BtreeFiller(Relation index, uint32 number, Relation table, const KeyOrder& order,
-                         MessageSink& leader, bool is_last_round)
-    : index_(index), number_(number), table_(table), order_(order), leader_(leader) {
+BtreeFiller::BtreeFiller(const Exchange& exchange, uint32 number, Relation table, Relation index,
+                         const KeyOrder& order, MessageSink& leader)
+    : index_(index), number_(number), table_(table), order_(order), leader_(leader),
+      round_(exchange.shared->round), duplicates_(duplicates_in(exchange.plan, index)) {
     bool ordered_by_row_address = false;
     bool can_deduplicate = false;
     _bt_metaversion(index, &ordered_by_row_address, &can_deduplicate);
     if (ordered_by_row_address)
-        splitter_.emplace(index, table, can_deduplicate, is_last_round);
-}
-
-void BtreeFiller::leave_out_duplicates() {
-    BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
+        splitter_.emplace(index, table, can_deduplicate, round_.is_last);
+    if (duplicates_ == Duplicates::fatal || duplicates_ == Duplicates::settled)
+        BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
 }
 
 void BtreeFiller::close() {
@@ -109,17 +97,48 @@ std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
 
 // A partial check neither waits nor raises. The leader does both later, in the order of the input.
 void BtreeFiller::insert_one(const SortKey& key) {
-    if (lookup_index_ && key_is_taken(table_, *lookup_index_, key.tuple)) {
-        report_duplicate(key);
+    if (duplicates_ == Duplicates::settled && key_is_taken(table_, *lookup_index_, key.tuple)) {
+        report_suspect(key);
         return;
+    }
+    if (duplicates_ == Duplicates::fatal) {
+        if (key.line() > round_.fatal_line)
+            return;
+        if (KeyHolder holder = find_holder(table_, *lookup_index_, key.tuple);
+            holder.exists() && !holder.is_in_doubt()) {
+            report_fatal(key);
+            return;
+        }
     }
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
     if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
-        report_duplicate(key);
+        report_suspect(key);
 }
 
-void BtreeFiller::report_duplicate(const SortKey& key) {
+// The server's check would pass all of the key's entries again for each one.
+void BtreeFiller::add_repeat(const SortKey& key) {
+    CHECK_FOR_INTERRUPTS();
+    if (duplicates_ == Duplicates::fatal) {
+        report_fatal(key);
+        return;
+    }
+    if (duplicates_ == Duplicates::deferred)
+        _bt_doinsert(index_, key.tuple, UNIQUE_CHECK_NO, false, table_);
+    report_suspect(key);
+}
+
+void BtreeFiller::report_suspect(const SortKey& key) {
     leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
+}
+
+// A row that fails in several indexes is reported for each, as the error is that of the first.
+void BtreeFiller::report_fatal(const SortKey& key) {
+    uint64 earliest = round_.fatal_line;
+    do {
+        if (key.line() > earliest)
+            return;
+    } while (!round_.fatal_line.compare_exchange_weak(earliest, key.line()));
+    leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid, true}));
 }
 
 // Without a row address, a search ends on the first page where the key can be. All who insert the key into a

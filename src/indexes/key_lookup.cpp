@@ -25,10 +25,13 @@ void KeyLookup::close() {
 }
 
 TupleTableSlot* KeyLookup::find(const IndexValues& key) {
-    if (std::any_of(key.nulls.begin(), key.nulls.begin() + count_, std::identity()))
+    if (!index()->rd_index->indnullsnotdistinct &&
+        std::any_of(key.nulls.begin(), key.nulls.begin() + count_, std::identity()))
         return nullptr;
-    for (int i = 0; i < count_; i++)
+    for (int i = 0; i < count_; i++) {
         keys_[i].sk_argument = key.values[i];
+        keys_[i].sk_flags = key.nulls[i] ? SK_ISNULL | SK_SEARCHNULL : 0;
+    }
 
     // The scan keeps what it allocates.
     MemoryContext outer = MemoryContextSwitchTo(context_);
@@ -38,24 +41,33 @@ TupleTableSlot* KeyLookup::find(const IndexValues& key) {
     return found ? found_ : nullptr;
 }
 
-bool key_is_taken(Relation table, const OpenIndex& index, IndexTuple entry) {
+KeyHolder find_holder(Relation table, const OpenIndex& index, const IndexValues& key) {
+    SnapshotData dirty{};
+    InitDirtySnapshot(dirty);
+    KeyLookup lookup(table, index, &dirty);
+    KeyHolder holder{};
+    if (TupleTableSlot* row = lookup.find(key))
+        holder = {row->tts_tid, TransactionIdIsValid(dirty.xmin) ? dirty.xmin : dirty.xmax,
+                  dirty.speculativeToken};
+    lookup.close();
+    return holder;
+}
+
+KeyHolder find_holder(Relation table, const OpenIndex& index, IndexTuple entry) {
     IndexValues key;
     index_deform_tuple(entry, RelationGetDescr(index.relation), key.values.data(), key.nulls.data());
-    for (;;) {
-        SnapshotData dirty{};
-        InitDirtySnapshot(dirty);
-        KeyLookup lookup(table, index, &dirty);
-        TupleTableSlot* holder = lookup.find(key);
-        ItemPointerData address = holder != nullptr ? holder->tts_tid : ItemPointerData{};
-        lookup.close();
+    return find_holder(table, index, key);
+}
 
-        TransactionId writer = TransactionIdIsValid(dirty.xmin) ? dirty.xmin : dirty.xmax;
-        if (holder == nullptr || !TransactionIdIsValid(writer))
-            return holder != nullptr;
-        if (dirty.speculativeToken != 0)
-            SpeculativeInsertionWait(writer, dirty.speculativeToken);
+bool key_is_taken(Relation table, const OpenIndex& index, IndexTuple entry) {
+    for (;;) {
+        KeyHolder holder = find_holder(table, index, entry);
+        if (!holder.is_in_doubt())
+            return holder.exists();
+        if (holder.speculative_token != 0)
+            SpeculativeInsertionWait(holder.writer, holder.speculative_token);
         else
-            XactLockTableWait(writer, table, &address, XLTW_InsertIndexUnique);
+            XactLockTableWait(holder.writer, table, &holder.row, XLTW_InsertIndexUnique);
     }
 }
 

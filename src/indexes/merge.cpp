@@ -17,24 +17,25 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-// Drops the keys that get no entry: those from a failed line on, and repeated ones where they are left out.
+// Passes keys to the filler. It drops those of rows that come after a failure, and tells repeated ones apart.
 class KeyFilter {
 public:
-    KeyFilter(const KeyOrder& order, BtreeFiller& filler, std::optional<uint64> failed_line)
-        : order_(order), filler_(filler), failed_line_(failed_line) {}
+    KeyFilter(const KeyOrder& order, BtreeFiller& filler) : order_(order), filler_(filler) {}
 
-    std::span<SortKey> apply(std::span<SortKey> keys) {
-        if (!failed_line_ && !filler_.leaves_out_duplicates())
-            return keys;
+    void insert(std::span<SortKey> keys, uint64 last_line) {
+        if (filler_.duplicates() == Duplicates::allowed) {
+            filler_.insert(keys);
+            return;
+        }
 
         std::size_t count = 0;
+        repeats_.clear();
         for (const SortKey& key : keys) {
-            if (failed_line_ && key.line() >= *failed_line_)
+            if (key.line() > last_line)
                 continue;
             // The first with its key may get no entry either, so the index cannot tell of the others.
-            if (filler_.leaves_out_duplicates() && previous_ && order_.must_be_unique(key.tuple) &&
-                order_.same_key(*previous_, key))
-                filler_.report_duplicate(key);
+            if (previous_ && order_.same_key(*previous_, key) && order_.must_be_unique(key.tuple))
+                repeats_.push(key);
             else
                 previous_ = keys[count++] = key;
         }
@@ -42,15 +43,17 @@ public:
             memory_.reset(Arena::block_size);
             previous_ = copy_key(keys[count - 1], order_, memory_);
         }
-        return keys.first(count);
+        filler_.insert(keys.first(count));
+        for (const SortKey& key : repeats_)
+            filler_.add_repeat(key);
     }
 
 private:
     const KeyOrder& order_;
     BtreeFiller& filler_;
-    std::optional<uint64> failed_line_;
     std::optional<SortKey> previous_;
     Arena memory_; // Keeps the previous key when its batch is gone.
+    Array<SortKey> repeats_;
 };
 
 struct Task {
@@ -63,18 +66,15 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
                  std::optional<uint64> failed_line) {
     uint32 number = task.runs[0].index;
     const IndexPlan& plan = exchange.plan.indexes[number];
-    if (failed_line && !plan.unique)
+    Round& round = exchange.shared->round;
+    if (!plan.unique && (failed_line || round.fatal_line != UINT64_MAX))
         return;
     Relation table = table_open(exchange.plan.leaves[plan.leaf].relation, RowExclusiveLock);
     Relation index = index_open(plan.index, RowExclusiveLock);
     KeyOrder order(index);
 
-    Round& round = exchange.shared->round;
     std::span<SharedFile> files = make_span<SharedFile>(round.processes + 1);
-    for (const Run& run : task.runs) {
-        if (!files[run.process].is_open())
-            files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
-    }
+    open_run_files(exchange, task.runs, files);
     Array<Run> runs = cut_runs(task.runs, files, order, task.range);
     bool takes_passes = runs.size() > most_runs_in_a_merge(exchange) && runs_may_be_combined();
     if (takes_passes) {
@@ -82,12 +82,11 @@ void merge_range(const Exchange& exchange, const Task& task, MessageSink& leader
         combine_runs(exchange, runs, files, order);
     }
 
-    BtreeFiller filler(index, number, table, order, leader, round.is_last);
-    if (exchange.plan.settles_duplicates_in(plan))
-        filler.leave_out_duplicates();
-    KeyFilter filter(order, filler, failed_line);
+    BtreeFiller filler(exchange, number, table, index, order, leader);
+    KeyFilter filter(order, filler);
+    uint64 last_line = failed_line ? std::max<uint64>(*failed_line, 1) - 1 : UINT64_MAX;
     RunMerger(exchange, runs.span(), files, order).for_each_batch([&](std::span<SortKey> keys) {
-        filler.insert(filter.apply(keys));
+        filter.insert(keys, std::min(last_line, round.fatal_line.load()));
         keep_wal_moving();
         progress::set_work(round.keys_merged += keys.size(), round.keys_sorted);
     });
@@ -107,7 +106,8 @@ uint64 total(std::span<const Run> runs, uint64 Run::*field) {
 
 // About two tasks for each process even out their time.
 uint32 count_ranges(const Exchange& exchange, std::span<const Run> runs, uint64 all_bytes, uint64 processes) {
-    // A process may wait for another transaction's key. Two loads that began at several keys would deadlock.
+    // A process may wait for another transaction's key. It must not hold later ones, which an INSERT of
+    // ascending keys would come to.
     if (exchange.plan.settles_duplicates_in(exchange.plan.indexes[runs[0].index]))
         return 1;
     // Away from the right edge, the server leaves inner pages half empty. Only large keys need many of them.

@@ -15,7 +15,7 @@ void OpenIndex::close() const {
     index_close(relation, RowExclusiveLock);
 }
 
-bool OpenIndex::compute_key(TupleTableSlot* row, EState* estate, IndexValues& key) const {
+bool OpenIndex::evaluate(TupleTableSlot* row, EState* estate, IndexValues& key) const {
     ExprContext* context = GetPerTupleExprContext(estate);
     context->ecxt_scantuple = row;
     if (info->ii_Predicate != NIL) {
@@ -25,6 +25,12 @@ bool OpenIndex::compute_key(TupleTableSlot* row, EState* estate, IndexValues& ke
             return false;
     }
     FormIndexDatum(info, row, estate, key.values.data(), key.nulls.data());
+    return true;
+}
+
+bool OpenIndex::compute_key(TupleTableSlot* row, EState* estate, IndexValues& key) const {
+    if (!evaluate(row, estate, key))
+        return false;
 
     // Stock COPY indexes values as they were before toasting, and what fits an index depends on that.
     for (int i = 0; i < info->ii_NumIndexAttrs; i++) {

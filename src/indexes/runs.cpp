@@ -93,6 +93,13 @@ Array<Run> list_runs(const Exchange& exchange) {
     return runs;
 }
 
+void open_run_files(const Exchange& exchange, std::span<const Run> runs, std::span<SharedFile> files) {
+    for (const Run& run : runs) {
+        if (!files[run.process].is_open())
+            files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
+    }
+}
+
 void remove_runs(const Exchange& exchange) {
     for (int process = 0; process < exchange.shared->round.processes; process++) {
         SharedFile::remove(exchange, FileKind::sorted_runs, process);
