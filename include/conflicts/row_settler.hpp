@@ -3,6 +3,7 @@
 // It looks for what would refuse the row before writing, so that most rows need no subtransaction.
 #pragma once
 
+#include "conflicts/hot_rows.hpp"
 #include "conflicts/settled_table.hpp"
 #include "finish/foreign_keys.hpp"
 #include "rejects/reject.hpp"
@@ -52,6 +53,7 @@ private:
     const Executor& executor_;
     ForeignKeyCheck* keys_;
     Array<SettledTable*> tables_; // By OID.
+    HotRows hot_rows_;
 };
 
 } // namespace parallel_copy

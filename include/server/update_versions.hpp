@@ -53,9 +53,12 @@ inline bool run_before_update_triggers(EState* estate, ResultRelInfo* table, Ite
 #endif
 }
 
-// Writes the new version and its index entries. Returns false if the old one has been changed.
-inline bool update_row(ResultRelInfo* table, EState* estate, ItemPointer old_row, TupleTableSlot* row,
-                       List** rechecks) {
+// The indexes in which a new version of a row needs entries.
+enum class NewEntries : uint8 { none, summarizing, all };
+
+// Writes the new version. Returns nothing if the old one has been changed.
+inline std::optional<NewEntries> update_row(Relation table, EState* estate, ItemPointer old_row,
+                                            TupleTableSlot* row) {
     TM_FailureData failure{};
     LockTupleMode mode{};
 #if PG_VERSION_NUM >= 160000
@@ -63,18 +66,29 @@ inline bool update_row(ResultRelInfo* table, EState* estate, ItemPointer old_row
 #else
     bool indexes = false;
 #endif
-    if (table_tuple_update(table->ri_RelationDesc, old_row, row, estate->es_output_cid, estate->es_snapshot,
-                           InvalidSnapshot, true, &failure, &mode, &indexes) != TM_Ok)
-        return false;
+    if (table_tuple_update(table, old_row, row, estate->es_output_cid, estate->es_snapshot, InvalidSnapshot,
+                           true, &failure, &mode, &indexes) != TM_Ok)
+        return std::nullopt;
 #if PG_VERSION_NUM >= 160000
-    if (indexes != TU_None)
-        *rechecks =
-            ExecInsertIndexTuples(table, row, estate, true, false, nullptr, NIL, indexes == TU_Summarizing);
+    if (indexes == TU_Summarizing)
+        return NewEntries::summarizing;
+    return indexes == TU_All ? NewEntries::all : NewEntries::none;
 #else
-    if (indexes)
-        *rechecks = ExecInsertIndexTuples(table, row, estate, true, false, nullptr, NIL);
+    return indexes ? NewEntries::all : NewEntries::none;
 #endif
-    return true;
+}
+
+// Returns the indexes to recheck.
+inline List* index_updated_row(ResultRelInfo* table, EState* estate, TupleTableSlot* row,
+                               NewEntries entries) {
+    if (entries == NewEntries::none)
+        return NIL;
+#if PG_VERSION_NUM >= 160000
+    return ExecInsertIndexTuples(table, row, estate, true, false, nullptr, NIL,
+                                 entries == NewEntries::summarizing);
+#else
+    return ExecInsertIndexTuples(table, row, estate, true, false, nullptr, NIL);
+#endif
 }
 
 } // namespace parallel_copy::versions

@@ -10,6 +10,7 @@ extern "C" {
 #include "access/xact.h"
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 }
 
 namespace parallel_copy {
@@ -57,6 +58,9 @@ void RowSettler::close() {
 }
 
 Fate RowSettler::settle(SettledTable& table, TupleTableSlot* row, uint64 line) {
+    // Under SERIALIZABLE, the server reads a conflicting row with this snapshot to take a predicate lock on
+    // it.
+    executor_.estate->es_snapshot = GetActiveSnapshot();
     row->tts_tableOid = RelationGetRelid(table.relation());
     Attempt at{table, plan_.find_leaf(row->tts_tableOid), row, line, table.vetter.may_refuse(row)};
     for (;;) {
@@ -91,7 +95,8 @@ std::optional<Fate> RowSettler::attempt(const Attempt& at) {
     return guard(at, at.is_doubtful, [&] {
         ItemPointerData existing;
         if (plan_.on_conflict != OnConflict::none &&
-            versions::find_conflict(at.table.info, at.row, executor_.estate, at.table.arbiters, &existing))
+            (hot_rows_.find(at.table, at.row, &existing) ||
+             versions::find_conflict(at.table.info, at.row, executor_.estate, at.table.arbiters, &existing)))
             return resolve_conflict(at, existing);
         return insert_unless_refused(at);
     });
@@ -105,7 +110,11 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
     return guard(at, at.table.update_needs_guard(), [&]() -> std::optional<Fate> {
         if (!lock_conflicting_row(at.table, executor_.estate, existing))
             return std::nullopt;
-        return Fate{.change = update_locked_row(at.table, executor_, at.row, plan_.fields_at(at.line))};
+        std::optional<RowChange> change =
+            update_locked_row(at.table, executor_, at.row, plan_.fields_at(at.line));
+        if (change)
+            hot_rows_.note_update(at.table, at.row, change->row);
+        return Fate{.change = change};
     });
 }
 

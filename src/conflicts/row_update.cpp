@@ -1,6 +1,7 @@
 #include "conflicts/row_update.hpp"
 
 #include "conflicts/conflict_clause.hpp"
+#include "conflicts/hot_rows.hpp"
 #include "server/update_versions.hpp"
 
 extern "C" {
@@ -90,7 +91,6 @@ void check_conflict_is_visible(SettledTable& table, ItemPointerData existing) {
 }
 
 bool lock_conflicting_row(SettledTable& table, EState* estate, ItemPointerData existing) {
-    estate->es_snapshot = GetActiveSnapshot();
     LockTupleMode mode = ExecUpdateLockMode(estate, table.info);
     auto lock = [&] {
         TM_FailureData failure{};
@@ -127,13 +127,17 @@ std::optional<RowChange> update_locked_row(SettledTable& table, const Executor& 
         return std::nullopt;
     check_row(table, executor, row);
 
-    List* rechecks = NIL;
+    std::optional<versions::NewEntries> entries =
+        versions::update_row(table.relation(), estate, &old_row, row);
     // We hold the lock, so only our own trigger can have changed the row.
-    if (!versions::update_row(table.info, estate, &old_row, row, &rechecks))
+    if (!entries)
         ereport(
             ERROR, errcode(ERRCODE_TRIGGERED_DATA_CHANGE_VIOLATION),
             errmsg(
                 "tuple to be updated was already modified by an operation triggered by the current command"));
+    List* rechecks = entries == versions::NewEntries::all && is_own_update(table.existing)
+                         ? index_new_version(table, estate, row)
+                         : versions::index_updated_row(table.info, estate, row, *entries);
     RowChange change{row->tts_tid, old_row};
     table.check_constraints(row, change, rechecks, NIL);
     return change;
