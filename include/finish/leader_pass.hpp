@@ -3,6 +3,7 @@
 // the first error is the earliest.
 #pragma once
 
+#include "conflicts/rival_search.hpp"
 #include "finish/settlement.hpp"
 #include "indexes/open_index.hpp"
 #include "rows/row_inserter.hpp"
@@ -22,6 +23,9 @@ public:
     void add_rows(const StoredRows& rows);
     void add_leader_row(std::span<const char> message);
     void add_suspect(const Suspect& suspect);
+
+    // Call between the last add_leader_row() and run().
+    void show_leader_rows(RivalSearch& search);
 
     // Deals with the rows before "end_line". Returns how that changes the number of stored rows.
     int64 run(uint64 end_line);

@@ -11,6 +11,20 @@ namespace parallel_copy {
 
 class ByteLog {
 public:
+    // Reads the log from its start, and leaves it as it was. Nothing else may use the log until close().
+    class Preview {
+    public:
+        explicit Preview(BufFile* file);
+        bool read(void* bytes, std::size_t size) const;
+        void close() const;
+
+    private:
+        BufFile* file_;
+        int end_segment_ = 0;
+        off_t end_offset_ = 0;
+    };
+
+    Preview preview() const { return Preview(file_); }
     void append(std::span<const char> bytes);
     void append_tuple(HeapTuple tuple) { append({reinterpret_cast<char*>(tuple->t_data), tuple->t_len}); }
     // The first call ends the writing. Returns false at the end, after which the log is empty again.

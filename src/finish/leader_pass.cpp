@@ -17,7 +17,7 @@ constexpr uint64 rows_between_reports = 256;
 
 // Suspects are sorted as byte strings, so their numbers go in big-endian. Doing this twice undoes it.
 Suspect with_bytes_swapped(const Suspect& suspect) {
-    return {pg_hton64(suspect.line), pg_hton32(suspect.index), suspect.row};
+    return {pg_hton64(suspect.line), pg_hton32(suspect.index), suspect.row, suspect.is_fatal};
 }
 
 } // namespace
@@ -176,8 +176,29 @@ void LeaderPass::recheck(const OpenIndex& index, const RoutedRow& row, uint64 li
         return;
     }
     IndexValues key{};
+    Relation table = row.table->ri_RelationDesc;
     if (index.compute_key(row.slot, executor_.estate, key))
-        index.insert(key, &row.slot->tts_tid, row.table->ri_RelationDesc, UNIQUE_CHECK_EXISTING);
+        index.insert(key, &row.slot->tts_tid, table,
+                     suspect_.is_fatal ? UNIQUE_CHECK_YES : UNIQUE_CHECK_EXISTING);
+    // The key's holder has been deleted since the merge met it, but later rows have no entries.
+    if (suspect_.is_fatal) {
+        const char* name = RelationGetRelationName(index.relation);
+        ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
+                errmsg("duplicate key value violates unique constraint \"%s\"", name),
+                errtableconstraint(table, name));
+    }
+}
+
+void LeaderPass::show_leader_rows(RivalSearch& search) {
+    ByteLog::Preview rows = leader_rows_.preview();
+    Array<char> tuple;
+    for (LeaderRow row{}; search.goes_on() && rows.read(&row, sizeof(row));) {
+        tuple.resize(row.size);
+        rows.read(tuple.data(), row.size);
+        search.check_row(row, reinterpret_cast<HeapTupleHeader>(tuple.data()));
+    }
+    tuple.release();
+    rows.close();
 }
 
 void LeaderPass::store_leader_row() {

@@ -1,6 +1,38 @@
 #include "finish/record_log.hpp"
 
 namespace parallel_copy {
+namespace {
+
+void seek(BufFile* file, int segment, off_t offset) {
+    if (BufFileSeek(file, segment, offset, SEEK_SET) != 0)
+        ereport(ERROR, errcode_for_file_access(), errmsg("could not seek in temporary file"));
+}
+
+// Returns false at the end.
+bool read_record(BufFile* file, void* bytes, std::size_t size) {
+    std::size_t count = BufFileRead(file, bytes, size);
+    if (count != size && count != 0)
+        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("temporary file ends within a record"));
+    return count == size;
+}
+
+} // namespace
+
+ByteLog::Preview::Preview(BufFile* file) : file_(file) {
+    if (file_ == nullptr)
+        return;
+    BufFileTell(file_, &end_segment_, &end_offset_);
+    seek(file_, 0, 0);
+}
+
+bool ByteLog::Preview::read(void* bytes, std::size_t size) const {
+    return file_ != nullptr && read_record(file_, bytes, size);
+}
+
+void ByteLog::Preview::close() const {
+    if (file_ != nullptr)
+        seek(file_, end_segment_, end_offset_);
+}
 
 void ByteLog::append(std::span<const char> bytes) {
     Assert(!reading_);
@@ -15,14 +47,10 @@ void ByteLog::append(std::span<const char> bytes) {
 bool ByteLog::read(void* bytes, std::size_t size) {
     if (file_ == nullptr)
         return false;
-    if (!std::exchange(reading_, true) && BufFileSeek(file_, 0, 0, SEEK_SET) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not rewind temporary file"));
-
-    std::size_t count = BufFileRead(file_, bytes, size);
-    if (count == size)
+    if (!std::exchange(reading_, true))
+        seek(file_, 0, 0);
+    if (read_record(file_, bytes, size))
         return true;
-    if (count != 0)
-        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("temporary file ends within a record"));
     BufFileClose(std::exchange(file_, nullptr));
     reading_ = false;
     return false;

@@ -40,7 +40,7 @@ HeapTuple Settlement::take_back(const RowAddress& address) {
         copy = toast_flatten_tuple(copy, RelationGetDescr(table));
 
     ItemPointerData row = address.row;
-    // Nobody else can reach a table that is loaded with FREEZE.
+    // Nobody else can reach a table that is loaded with FREEZE. The row is thawed after the load.
     if (plan_.freeze)
         simple_heap_delete(table, &row);
     else

@@ -1,6 +1,8 @@
 #include "process/leader.hpp"
 
 #include "command/settings.hpp"
+#include "conflicts/key_turn.hpp"
+#include "finish/thaw.hpp"
 #include "indexes/merge.hpp"
 #include "indexes/rebuild.hpp"
 #include "plan/obstacle.hpp"
@@ -77,6 +79,8 @@ uint64 Leader::run() {
         loader_->close();
     if (row_loader_ != nullptr)
         row_loader_->close();
+    if (exchange_.plan.freeze && exchange_.plan.settles_rows())
+        in_stage(Stage::finish, [&] { thaw_dead_rows(executor_.relation()); });
     in_stage(Stage::finish, [&] { rebuild_indexes(exchange_.plan, executor_, written_tables()); });
     if (uint64 count = chunker_.replacements())
         ereport(NOTICE, errmsg_plural(UINT64_FORMAT " invalid byte sequence was replaced",
@@ -207,21 +211,27 @@ void Leader::await_workers(Message last) {
 void Leader::complete_round() {
     if (!exchange_.plan.indexes.empty())
         progress::set_phase(progress::Phase::filling_indexes);
-    if (crew_.is_active()) {
+    if (crew_.is_active())
         await_workers(Message::drained);
+    else if (loader_ != nullptr)
+        loader_->drain();
+
+    KeyTurn turn(exchange_, collector_.pass(), RowAddress::none);
+    if (crew_.is_active()) {
         exchange_.shared->round.merging = true;
         exchange_.shared->round.merge_begun.wake_all();
         await_workers(Message::finished);
         crew_.await_exit(exchange_);
     } else if (loader_ != nullptr) {
-        loader_->drain();
         merge_runs(exchange_, collector_, std::nullopt);
     }
+    turn.end_merge();
     if (exchange_.plan.has_index(IndexStrategy::sorted))
         remove_runs(exchange_);
     keys_were_spilled_ |=
         exchange_.shared->round.spills > static_cast<uint64>(exchange_.shared->round.processes);
     collector_.finish_round(RowAddress::none);
+    turn.end_pass();
 }
 
 // Raises the error of the earliest bad row. That may be a duplicate whose key is not in its index yet.
@@ -242,8 +252,10 @@ void Leader::fail() {
     } else if (needs_files) {
         loader_->drain();
     }
+    KeyTurn turn(exchange_, collector_.pass(), line);
     if (has_unchecked_keys)
         merge_runs(exchange_, collector_, line);
+    turn.end_merge();
     input_.file().check_for_damage();
     collector_.finish_round(line);
 

@@ -3,7 +3,7 @@
 import itertools
 
 import indexed_table
-from loads import SharedServer, digest, lines
+from loads import CHECK_INDEXES, OpenLoad, SharedServer, digest, lines
 
 KEYS = range(600)
 CONTESTED = 300
@@ -130,3 +130,124 @@ class Settling(SharedServer):
                 outcome = self.race(setup, f"DELETE FROM parent WHERE id = {CONTESTED}", ending,
                                     "READ COMMITTED", copy)
                 self.assertEqual(outcome[:2], (None, str(stored)))
+
+    def test_conflicting_row_counts_as_read(self):
+        """Each transaction reads what the other writes. Servers have noticed that since November 2026."""
+        def write_skew(table, load):
+            self.sql(f"DROP TABLE IF EXISTS t, a; {table} {INSERT} CREATE TABLE a (id int)")
+            self.rival.sql("BEGIN ISOLATION LEVEL SERIALIZABLE; TABLE a")
+            self.loader.sql(f"BEGIN ISOLATION LEVEL SERIALIZABLE; {load}; INSERT INTO a VALUES (1); COMMIT")
+            self.rival.send(f"DELETE FROM t WHERE ctid = '{self.sql(place)}'; COMMIT;")
+            sqlstate = self.rival.wait(check=False).sqlstate
+            self.rival.sql("ROLLBACK")
+            return sqlstate
+
+        place = f"SELECT ctid FROM t WHERE id = {CONTESTED}"
+        for (way, table), mode in itertools.product(TABLES.items(), ("ignore", "reject")):
+            with self.subTest(way=way, mode=mode):
+                copy = self.copy_from_file("t", f"(parallel 2, {MODES[mode][0]})", lines([CONTESTED]))
+                self.assertEqual(write_skew(table, copy),
+                                 write_skew(table, INSERT.replace(";", " ON CONFLICT DO NOTHING")))
+
+
+class AscendingKeys(SharedServer):
+    """INSERT takes these keys in one order, so that no two statements can deadlock."""
+
+    settings = {"deadlock_timeout": "50ms", "max_worker_processes": 16, "max_parallel_workers": 16}
+    PARTITIONED = """CREATE TABLE t (id int PRIMARY KEY, note text) PARTITION BY RANGE (id);
+        CREATE TABLE low PARTITION OF t FOR VALUES FROM (MINVALUE) TO (5000);
+        CREATE TABLE high PARTITION OF t DEFAULT;"""
+    TWO_INDEXES = """CREATE TABLE t (id int, note text);
+        CREATE UNIQUE INDEX ON t (id) WHERE id < 5000; CREATE UNIQUE INDEX ON t (id) WHERE id >= 5000;"""
+
+    def wait_until_stalled(self, *sessions):
+        for session in sessions:
+            self.wait_for(f"SELECT cardinality(pg_blocking_pids({session.pid})) > 0")
+
+    def assert_both_end(self, loads, count):
+        self.assertEqual([load.wait(check=False).sqlstate for load in loads], [None, None])
+        self.assertEqual(self.sql("SELECT count(*), count(DISTINCT id) FROM t"), f"{count}|{count}")
+        self.sql(CHECK_INDEXES)
+
+    def test_each_load_has_most_keys_in_another_index(self):
+        cases = [(self.PARTITIONED, options) for options, _ in MODES.values()]
+        cases.append((self.TWO_INDEXES, "on_conflict ignore"))
+        for (table, options), workers in itertools.product(cases, (0, 1, 3)):
+            with self.subTest(table=table, options=options, workers=workers):
+                self.reset()
+                self.sql(table)
+                holder = self.session()
+                holder.sql("BEGIN; INSERT INTO t VALUES (4950), (5050)")
+                loads = [self.start(self.copy_from_file("t", f"(parallel {workers}, {options})", lines(keys)))
+                         for keys in (range(5100), range(4900, 10000))]
+                self.wait_until_stalled(*loads)
+                holder.sql("ROLLBACK")
+                self.assert_both_end(loads, 10000)
+
+    def test_first_load_comes_back_for_later_keys(self):
+        """The second must hold none of them while it waits, whether for a new key or for an old row."""
+        for old_rows in ("", "INSERT INTO t SELECT generate_series(0, 4999)"):
+            with self.subTest(old_rows=old_rows):
+                self.reset()
+                self.sql(self.PARTITIONED + old_rows)
+                first = self.session()
+                options = "(parallel 2, on_conflict update)"
+                first.sql(f"BEGIN; {self.copy_from_file('t', options, lines(range(5000)))}")
+                second = self.start(self.copy_from_file("t", options, lines(range(4900, 10000))))
+                self.wait_until_blocked(second, by=first)
+                first.send(f"{self.copy_from_file('t', options, lines(range(5000, 6000)))}; COMMIT;")
+                self.assert_both_end([first, second], 10000)
+
+    def test_several_rounds(self):
+        self.sql(self.PARTITIONED + "CREATE INDEX ON t (note, id); CREATE INDEX ON t (id, note)")
+        options = "(parallel 2, on_conflict update)"
+        first = OpenLoad(self, "t", options, lines(range(60000)),
+                         "SET maintenance_work_mem = '1MB'; SET temp_file_limit = '1GB'")
+        self.wait_for("SELECT pg_relation_size('high_pkey') > 8192")
+        keys = [10, *range(70000, 71000)]
+        second = self.start(self.copy_from_file("t", options, lines(keys)))
+        self.wait_until_blocked(second, by=first.session)
+        first.end_input(lines(range(60000, 71000)))
+        self.assert_both_end([first.session, second], 71000)
+
+    def test_load_of_other_keys_does_not_wait(self):
+        """Not even behind a load that waits in its turn, for a lock that the search does not see."""
+        self.sql(f"{PLAIN} {INSERT}")
+        holder = self.session()
+        holder.sql("BEGIN; SELECT FROM t FOR SHARE")
+        options = "(parallel 2, on_conflict update)"
+        load = self.start(self.copy_from_file("t", options, lines(KEYS)))
+        self.wait_until_blocked(load, by=holder)
+        holder.sql("SET maintenance_work_mem = '1MB'; SET temp_file_limit = '1GB';"
+                   + self.copy_from_file("t", options, lines(range(1000, 400000))) + "; COMMIT")
+        load.wait()
+        self.assertEqual(self.sql("SELECT count(*) FROM t"), str(399000 + len(KEYS)))
+
+
+class Frozen(SharedServer):
+    def test_older_snapshot_sees_only_rows_that_stay(self):
+        rows = "\n".join(f"{i % 1000}\t{i}\t{2 if i % 97 == 0 else 1}" for i in range(1500))
+        self.sql("""CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1);
+            CREATE TABLE t (id int PRIMARY KEY, n int, p int REFERENCES parent, note text)""")
+        standby = self.start_standby(self.cluster, {"max_standby_streaming_delay": -1})
+        for options in ("", ", on_conflict ignore", ", on_conflict update"):
+            with self.subTest(options):
+                readers = [self.session(), self.session(), standby.session()]
+                for reader in readers:
+                    reader.sql("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT")
+                readers[1].sql("SET enable_seqscan = off; SET enable_bitmapscan = off")
+                copy = self.copy_from_file("t (id, n, p)", f"(FREEZE, parallel 2, on_error reject{options})",
+                                           rows)
+                self.sql(f"BEGIN; TRUNCATE t; {copy}; COMMIT")
+                standby.wait_for_replay(self.cluster)
+
+                query = "SELECT id, n FROM t ORDER BY id"
+                seen = [reader.sql(f"{query}; COMMIT").splitlines() for reader in readers]
+                readers[2].close()
+                self.assertEqual(set(seen[0]) - set(self.sql(query).splitlines()), set())
+                self.assertGreater(len(seen[0]), 400)
+                self.assertEqual(seen[1:], [seen[0]] * 2)
+                for server in (self.cluster, standby):
+                    self.assertEqual(server.sql("SELECT checks.pg_check_frozen('t') UNION ALL "
+                                                "SELECT checks.pg_check_visible('t')"), "")
+                self.assertEqual(indexed_table.damage(self.monitor), "")
