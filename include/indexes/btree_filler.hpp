@@ -16,7 +16,7 @@ namespace parallel_copy {
 enum class Duplicates : uint8 {
     allowed,  // The index is not unique.
     deferred, // It gets its entry, for the constraint's trigger to check.
-    fatal,    // It gets one only if the holder is in doubt. Otherwise the load will fail.
+    fatal,    // It gets one only if the holder may go away. Otherwise the load will fail.
     settled, // It gets none, so a wait for the holder comes before we hold the key too, as under ON CONFLICT.
 };
 
@@ -36,6 +36,7 @@ public:
 private:
     std::size_t fill_leaf(std::span<const SortKey> keys);
     void insert_one(const SortKey& key);
+    bool is_taken_for_good(const SortKey& key);
     void report_suspect(const SortKey& key);
     void report_fatal(const SortKey& key);
 
@@ -50,8 +51,10 @@ private:
     Relation table_;
     const KeyOrder& order_;
     MessageSink& leader_;
+    const LoadPlan& plan_;
     Round& round_;
     Duplicates duplicates_;
+    std::optional<bool> has_company_; // Of other writers. It is asked at the first duplicate.
     std::optional<OpenIndex> lookup_index_;
     std::optional<LeafSplitter> splitter_; // None for the format of PostgreSQL 11 and before.
     Array<OffsetNumber> places_;           // For each key, the item of its page that it precedes.

@@ -1,5 +1,7 @@
 #include "conflicts/key_turn.hpp"
 
+#include "indexes/other_writers.hpp"
+
 extern "C" {
 #include "catalog/partition.h"
 #include "storage/lmgr.h"
@@ -9,49 +11,6 @@ extern "C" {
 
 namespace parallel_copy {
 namespace {
-
-// Calls "ask" with all locks of the server.
-template <class Question>
-bool ask_of_locks(Question ask) {
-    MemoryContext memory = make_context("parallel_copy locks");
-    MemoryContext outer = MemoryContextSwitchTo(memory);
-    const LockData* status = GetLockStatusData();
-    bool answer = ask(std::span<const LockInstanceData>(status->locks, status->nelements));
-    MemoryContextSwitchTo(outer);
-    MemoryContextDelete(memory);
-    return answer;
-}
-
-bool has_other_writers(const LoadPlan& plan) {
-    return ask_of_locks([&](std::span<const LockInstanceData> locks) {
-        return std::any_of(locks.begin(), locks.end(), [&](const LockInstanceData& lock) {
-            return lock.locktag.locktag_type == LOCKTAG_RELATION &&
-                   lock.locktag.locktag_field1 == MyDatabaseId &&
-                   (lock.holdMask & LOCKBIT_ON(RowExclusiveLock)) != 0 && lock.leaderPid != MyProcPid &&
-                   plan.find_leaf(lock.locktag.locktag_field2) != nullptr;
-        });
-    });
-}
-
-// Whether some hold the lock in a mode that keeps us out, and each of them waits for another transaction.
-bool holders_are_stalled(const LOCKTAG& tag, LOCKMODE mode) {
-    LOCKMASK conflicting = GetLockTagsMethodTable(&tag)->conflictTab[mode];
-    return ask_of_locks([&](std::span<const LockInstanceData> locks) {
-        bool is_held = false;
-        for (const LockInstanceData& held : locks) {
-            if (std::memcmp(&held.locktag, &tag, sizeof(tag)) != 0 || (held.holdMask & conflicting) == 0 ||
-                held.pid == MyProcPid)
-                continue;
-            is_held = true;
-            if (std::none_of(locks.begin(), locks.end(), [&](const LockInstanceData& lock) {
-                    return lock.leaderPid == held.leaderPid && lock.waitLockMode != NoLock &&
-                           lock.locktag.locktag_type != LOCKTAG_RELATION_EXTEND;
-                }))
-                return false;
-        }
-        return is_held;
-    });
-}
 
 TransactionId find_rival(const Exchange& exchange, LeaderPass& pass, uint64 end_line) {
     if (!has_other_writers(exchange.plan))

@@ -1,6 +1,7 @@
 #include "indexes/btree_filler.hpp"
 
 #include "indexes/gallop.hpp"
+#include "indexes/other_writers.hpp"
 #include "server/btree_versions.hpp"
 
 extern "C" {
@@ -35,7 +36,7 @@ void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
 
 BtreeFiller::BtreeFiller(const Exchange& exchange, uint32 number, Relation table, Relation index,
                          const KeyOrder& order, MessageSink& leader)
-    : index_(index), number_(number), table_(table), order_(order), leader_(leader),
+    : index_(index), number_(number), table_(table), order_(order), leader_(leader), plan_(exchange.plan),
       round_(exchange.shared->round), duplicates_(duplicates_in(exchange.plan, index)) {
     bool ordered_by_row_address = false;
     bool can_deduplicate = false;
@@ -104,8 +105,7 @@ void BtreeFiller::insert_one(const SortKey& key) {
     if (duplicates_ == Duplicates::fatal) {
         if (key.line() > round_.fatal_line)
             return;
-        if (KeyHolder holder = find_holder(table_, *lookup_index_, key.tuple);
-            holder.exists() && !holder.is_in_doubt()) {
+        if (is_taken_for_good(key)) {
             report_fatal(key);
             return;
         }
@@ -113,6 +113,18 @@ void BtreeFiller::insert_one(const SortKey& key) {
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
     if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
         report_suspect(key);
+}
+
+// Another writer might yet delete the holder, while the leader waits for it at an earlier row.
+bool BtreeFiller::is_taken_for_good(const SortKey& key) {
+    if (has_company_.value_or(false))
+        return false;
+    KeyHolder holder = find_holder(table_, *lookup_index_, key.tuple);
+    if (!holder.exists() || holder.is_in_doubt())
+        return false;
+    if (!has_company_)
+        has_company_ = has_other_writers(plan_);
+    return !*has_company_;
 }
 
 // The server's check would pass all of the key's entries again for each one.

@@ -45,15 +45,29 @@ class OneValue(SharedServer):
             with self.subTest(ending):
                 self.same_as_stock(scenario)
 
-    def test_holder_is_deleted_after_the_merge(self):
+    def test_holder_is_deleted_during_a_wait(self):
+        def scenario(options):
+            self.sql("CREATE TABLE t (id int PRIMARY KEY, note text); INSERT INTO t VALUES (2)")
+            other = self.session()
+            other.sql("BEGIN; INSERT INTO t VALUES (1)")
+            load = self.start(self.copy_from_file("t", options, lines(range(1, 2000))))
+            self.wait_until_blocked(load, by=other)
+            other.sql("DELETE FROM t; COMMIT")
+            return load.wait(check=False).sqlstate, indexed_table.damage(self.monitor)
+
+        self.assertEqual(self.same_as_stock(scenario), (None, ""))
+
+    def test_holder_is_deleted_after_the_merge_gave_up(self):
         """Rows after the duplicate have no entries by then, so the load must fail all the same."""
-        self.sql("CREATE TABLE t (id int PRIMARY KEY, note text); INSERT INTO t VALUES (2)")
-        holder = self.session()
-        holder.sql("BEGIN; INSERT INTO t VALUES (1)")
+        self.sql("""CREATE FUNCTION gated(id int) RETURNS int IMMUTABLE LANGUAGE plpgsql
+                AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(id); RETURN id; END';
+            CREATE TABLE t (id int PRIMARY KEY, note text, EXCLUDE USING btree (gated(id) WITH =));
+            INSERT INTO t VALUES (2)""")
+        gate = self.session()
+        gate.sql("SELECT pg_advisory_lock(1)")
         load = self.start(self.copy_from_file("t", PARALLEL, lines(range(1, 2000))))
-        self.wait_until_blocked(load, by=holder)
-        self.sql("DELETE FROM t WHERE id = 2")
-        holder.sql("ROLLBACK")
+        self.wait_until_blocked(load, by=gate)
+        gate.sql("DELETE FROM t WHERE id = 2; SELECT pg_advisory_unlock(1)")
         self.assertEqual(load.wait(check=False).sqlstate, "23505")
 
     def test_deferred_duplicates_get_their_entries(self):
@@ -84,6 +98,7 @@ class Settled(SharedServer):
 
     def load(self, table, options, count):
         """Returns the number of pages that the leader has asked for."""
+        self.reset()
         session = self.session()
         session.sql(table)
         fraction = ["", ".0"] if "numeric" in table else [""]
@@ -97,8 +112,7 @@ class Settled(SharedServer):
         if "update" in options:
             last = f"(SELECT i FROM generate_series({count - 3}, {count - 1}) i)"
             self.assertEqual(session.sql(digest("(SELECT n FROM t)")), self.sql(digest(last)))
-        session.sql(CHECK_INDEXES)
-        self.reset()
+        session.sql(f"{CHECK_INDEXES}; DROP TABLE t")
         return pages
 
     def test_work_grows_with_the_rows_alone(self):
