@@ -2,6 +2,7 @@
 
 extern "C" {
 #include "storage/proc.h"
+#include "storage/procarray.h"
 }
 
 namespace parallel_copy {
@@ -19,16 +20,22 @@ bool ask_of_locks(Question ask) {
     return answer;
 }
 
+// The list names no leader for a lock on the fast path. A prepared transaction has no process.
+bool is_of_this_load(int pid) {
+    const PGPROC* process = BackendPidGetProc(pid);
+    return process == MyProc || (process != nullptr && MyProc->lockGroupLeader != nullptr &&
+                                 process->lockGroupLeader == MyProc->lockGroupLeader);
+}
+
 } // namespace
 
 bool has_other_writers(const LoadPlan& plan) {
-    int leader = MyProc->lockGroupLeader != nullptr ? MyProc->lockGroupLeader->pid : MyProcPid;
     return ask_of_locks([&](std::span<const LockInstanceData> locks) {
         return std::any_of(locks.begin(), locks.end(), [&](const LockInstanceData& lock) {
             return lock.locktag.locktag_type == LOCKTAG_RELATION &&
                    lock.locktag.locktag_field1 == MyDatabaseId &&
-                   (lock.holdMask & LOCKBIT_ON(RowExclusiveLock)) != 0 && lock.leaderPid != leader &&
-                   plan.find_leaf(lock.locktag.locktag_field2) != nullptr;
+                   (lock.holdMask & LOCKBIT_ON(RowExclusiveLock)) != 0 &&
+                   plan.find_leaf(lock.locktag.locktag_field2) != nullptr && !is_of_this_load(lock.pid);
         });
     });
 }
