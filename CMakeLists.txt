@@ -101,7 +101,12 @@ if(NOT PARALLEL_COPY_PURE_ONLY)
 
     file(GLOB sql_scripts CONFIGURE_DEPENDS src/extension/parallel_copy--*.sql)
     install(TARGETS parallel_copy LIBRARY DESTINATION "${pg_pkglibdir}")
-    install(FILES "${control_file}" ${sql_scripts} DESTINATION "${pg_sharedir}/extension")
+    # local_preload_libraries takes libraries only from there.
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/plugins")
+    file(CREATE_LINK ../parallel_copy.so "${PROJECT_BINARY_DIR}/plugins/parallel_copy.so" SYMBOLIC)
+    install(FILES "${PROJECT_BINARY_DIR}/plugins/parallel_copy.so" DESTINATION "${pg_pkglibdir}/plugins")
+    install(FILES "${control_file}" src/extension/parallel_copy.conf ${sql_scripts}
+            DESTINATION "${pg_sharedir}/extension")
     include(src/extension/packages.cmake)
 endif()
 

@@ -1,229 +1,278 @@
-// The library joins the database's session_preload_libraries. That setting is no member of the extension, so
-// a hook takes the entry out again. Both changes are catalog updates, and roll back with their transaction.
+// The library joins local_preload_libraries, through a file that is installed with it and that
+// postgresql.auto.conf includes if it exists. So neither WAL, a dump nor a base backup makes a server look
+// for a library that it lacks.
 //
-// The login event triggers of 17 and later were rejected. Creating one blocks logins until its transaction
-// ends. On a standby, logins fail if the default isolation level is serializable, and on 17.10 they also fail
-// after the last such trigger is dropped.
+// Files do not roll back, so they change only as a transaction ends: the line is added just before the commit
+// and removed just after it. A crash in between leaves the server active, which harms nobody.
+//
+// Rejected:
+// - A setting of the database is replicated and dumped.
+// - Any value of session_preload_libraries would hide the administrator's list, and a role's list would hide
+// it.
+// - Creating a login event trigger, in 17 and later, blocks logins until its transaction ends. On a standby,
+//   logins then fail if the default isolation level is serializable.
 #include "server/postgres.hpp"
 
+#include "activation/auto_conf.hpp"
+#include "activation/names.hpp"
+#include "activation/other_databases.hpp"
+#include "activation/preload_lists.hpp"
+#include "activation/schema.hpp"
+#include "command/activation.hpp"
+#include "server/subtransaction.hpp"
+
 extern "C" {
+#include "access/xact.h"
 #include "catalog/objectaccess.h"
-#include "catalog/pg_authid.h"
-#include "catalog/pg_db_role_setting.h"
+#include "catalog/pg_database.h"
 #include "catalog/pg_extension.h"
+#include "catalog/pg_parameter_acl.h"
 #include "commands/extension.h"
-#include "executor/spi.h"
-#include "miscadmin.h"
-#include "utils/guc_tables.h"
-#include "utils/snapmgr.h"
-#include "utils/varlena.h"
+#include "storage/lock.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/inval.h"
 }
 
-#include "command/activation.hpp"
-
-namespace parallel_copy {
+namespace parallel_copy::activation {
 namespace {
 
-constexpr const char* library_name = "parallel_copy";
-
-object_access_hook_type next_object_access_hook = nullptr;
-
-// Returns the single value of a query that may read `lists`, the values that ALTER DATABASE and ALTER ROLE
-// have given to session_preload_libraries. Returns null for no row or a null.
-char* query_lists(const char* query) {
-    const char* sql = psprintf("WITH lists AS ("
-                               "  SELECT setdatabase, setrole, substr(item, strpos(item, '=') + 1) AS list"
-                               "  FROM pg_db_role_setting, unnest(setconfig) item"
-                               "  WHERE starts_with(item, 'session_preload_libraries=')) %s",
-                               query);
-    MemoryContext caller = CurrentMemoryContext;
-    char* result = nullptr;
-
-    // This runs as a superuser, so the caller's schemas must not supply any name.
-    const int nest_level = NewGUCNestLevel();
-    set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
-                      0, false);
-    CommandCounterIncrement();
-    PushActiveSnapshot(GetLatestSnapshot());
-    SPI_connect();
-    if (SPI_execute(sql, true, 1) != SPI_OK_SELECT)
-        elog(ERROR, "could not read session_preload_libraries");
-    if (SPI_processed > 0) {
-        if (const char* value = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1))
-            result = MemoryContextStrdup(caller, value);
+// Something that the transaction has done, unless it was rolled back to a savepoint.
+class Deed {
+public:
+    void record() {
+        if (!*this)
+            first_ = GetCurrentSubTransactionId();
     }
-    SPI_finish();
-    PopActiveSnapshot();
-    AtEOXact_GUC(true, nest_level);
-    return result;
-}
+    // Subtransactions are numbered as they begin, so the higher numbers are within the one that ends.
+    void roll_back(SubTransactionId aborted) {
+        if (first_ >= aborted)
+            first_ = InvalidSubTransactionId;
+    }
+    explicit operator bool() const { return first_ != InvalidSubTransactionId; }
 
-// The database's own list, or null if it has none.
-char* database_list() {
-    return query_lists(
-        psprintf("SELECT list FROM lists WHERE setdatabase = %u AND setrole = 0", MyDatabaseId));
-}
-
-// The list that the database's own would hide. This connection's value shows it only if nothing has replaced
-// it.
-char* inherited_list() {
-    return query_lists("SELECT coalesce("
-                       "  (SELECT list FROM lists WHERE setdatabase = 0 AND setrole = 0),"
-                       "  (SELECT setting FROM pg_settings"
-                       "   WHERE name = 'session_preload_libraries' AND source = 'command line'),"
-                       "  (SELECT setting FROM pg_file_settings"
-                       "   WHERE lower(name) = 'session_preload_libraries' ORDER BY seqno DESC LIMIT 1),"
-                       "  '')");
-}
-
-// A list of libraries, parted into this library and the String nodes of all others.
-struct Libraries {
-    bool has_ours = false;
-    List* others = NIL;
+private:
+    SubTransactionId first_ = InvalidSubTransactionId;
 };
 
-Libraries parse_libraries(const char* list) {
-    List* paths = NIL;
-    if (!SplitDirectoriesString(pstrdup(list), ',', &paths))
-        ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("invalid list of libraries \"%s\"", list));
+struct Pending {
+    Deed activated;
+    Deed ran_script;
+    Deed removed_database_entry;
+    Deed dropped; // The extension, or a database.
+    bool unflatten = false;
+    bool remove_at_commit = false;
+    bool remove_at_abort = false;
+};
 
-    Libraries libraries;
-    for (int i = 0; i < list_length(paths); i++) {
-        char* path = static_cast<char*>(list_nth(paths, i));
-        const char* separator = last_dir_separator(path);
-        const char* file = separator ? separator + 1 : path;
-        if (strcmp(file, library_name) == 0 || strcmp(file, psprintf("%s%s", library_name, DLSUFFIX)) == 0)
-            libraries.has_ours = true;
-        else if (*path != '\0')
-            libraries.others = lappend(libraries.others, makeString(path));
-    }
-    return libraries;
+Pending pending;
+object_access_hook_type next_object_access_hook = nullptr;
+object_access_hook_type_str next_named_access_hook = nullptr;
+
+// Makes the transactions of all databases take turns, from deciding about the line until they have ended. No
+// user can take an advisory lock outside a database, and a standby allows it.
+LOCKTAG line_lock() {
+    LOCKTAG tag;
+    SET_LOCKTAG_ADVISORY(tag, InvalidOid, ExtensionRelationId, 0x70636f70, 0);
+    return tag;
 }
 
-// Sets the database's list, or resets it when there are no names.
-void store_database_list(List* names) {
-    VariableSetStmt* statement = makeNode(VariableSetStmt);
-    statement->kind = names == NIL ? VAR_RESET : VAR_SET_VALUE;
-    statement->name = pstrdup("session_preload_libraries");
-    for (int i = 0; i < list_length(names); i++) {
-        A_Const* argument = makeNode(A_Const);
-        argument->val.sval = *list_nth_node(String, names, i);
-        statement->args = lappend(statement->args, argument);
-    }
-    AlterSetting(MyDatabaseId, InvalidOid, statement);
+void lock_line() {
+    const LOCKTAG tag = line_lock();
+    LockAcquire(&tag, ExclusiveLock, false, false);
+    AcceptInvalidationMessages();
 }
 
-// CREATE EXTENSION hides its script's notices by raising client_min_messages. Returns the level before that.
-int callers_message_level() {
-#if PG_VERSION_NUM >= 160000
-    const config_generic* setting = find_option("client_min_messages", false, false, ERROR);
-#else
-    config_generic** candidate = get_guc_variables();
-    while (strcmp((*candidate)->name, "client_min_messages") != 0)
-        candidate++;
-    const config_generic* setting = *candidate;
-#endif
-    const GucStack* saved = setting->stack;
-    return creating_extension && saved && saved->state == GUC_SAVE ? saved->prior.val.intval
-                                                                   : client_min_messages;
+void report_active(const char* detail) {
+    ereport(NOTICE, errmsg("connections to this server now load parallel_copy"), errdetail("%s", detail));
 }
 
-void report_activation(const char* detail, const char* hint = nullptr) {
-    const int level = client_min_messages;
-    client_min_messages = callers_message_level();
-    ereport(NOTICE, errmsg("connections to this database now load parallel_copy"), errdetail("%s", detail),
-            hint ? errhint("%s", hint) : 0);
-    client_min_messages = level;
+// It is a warning if the database's connections did load the library until now.
+void report_inactive(const char* reason, const char* hint) {
+    ereport(pending.removed_database_entry ? WARNING : NOTICE,
+            errmsg("new connections do not load parallel_copy yet"), errdetail("%s", reason),
+            errhint("%s", hint));
 }
 
-// A role's list replaces the database's. Changing it is left to the administrator, as it may serve other
-// databases.
-void warn_of_roles_with_own_list() {
-    const char* roles = query_lists(
-        psprintf("SELECT string_agg(role, ', ' ORDER BY role) FROM ("
-                 "  SELECT DISTINCT ON (setrole) setrole::regrole::text AS role, list FROM lists"
-                 "  WHERE setrole <> 0 AND setdatabase IN (0, %u) ORDER BY setrole, setdatabase DESC"
-                 ") effective WHERE list !~ '\\mparallel_copy\\M'",
-                 MyDatabaseId));
-    if (roles)
-        ereport(WARNING, errcode(ERRCODE_WARNING), errmsg("some roles will not load parallel_copy"),
-                errdetail("These roles have their own session_preload_libraries: %s.", roles),
-                errhint("Add parallel_copy to their lists with ALTER ROLE."));
+void ask_for_line(const char* reason, const char* line) {
+    report_inactive(reason, psprintf("Add this line to the server's configuration, and reload it: %s", line));
 }
 
-void add_to_database_list() {
-    const char* own = database_list();
-    const Libraries libraries = parse_libraries(own ? own : inherited_list());
-    if (libraries.has_ours) {
-        report_activation("Nothing was changed, as session_preload_libraries already names it.");
+// The parameter by which the administrator has the server load the library, or null.
+const char* preloading_parameter(const char* local_libraries) {
+    if (names_library(shared_preload_libraries_string) && names_library(server_list(shared_list)))
+        return shared_list;
+    if (names_library(server_list(session_list)))
+        return session_list;
+    return names_library(local_libraries) ? local_list : nullptr;
+}
+
+void add_line(bool had_line) {
+    if (const char* file = missing_file()) {
+        report_inactive(psprintf("The file \"%s\" is missing.", file),
+                        "Install parallel_copy again, and run SELECT parallel_copy.activate().");
         return;
     }
+    const char* obstacle = obstacle_to_editing();
+    const EditResult result = obstacle ? EditResult::unchanged : edit_line(Edit::add);
+    if (!had_line && result != EditResult::changed) {
+        ask_for_line(obstacle ? obstacle : "The file postgresql.auto.conf could not be written.",
+                     include_line());
+        return;
+    }
+    pending.remove_at_abort = !had_line;
+    if (result == EditResult::changed || !names_library(local_preload_libraries_string))
+        reload_configuration();
 
-    // Hooks run in the reverse order of loading, and those loaded later must still see the statements we
-    // take.
-    store_database_list(lcons(makeString(pstrdup(library_name)), libraries.others));
-    report_activation(
-        psprintf("The database's session_preload_libraries is now \"%s\". DROP EXTENSION undoes this.",
-                 database_list()),
-        "Install the library on every standby. In a copy of this database, run SELECT "
-        "parallel_copy.activate().");
+    if (reload_would_fail())
+        report_inactive("The server's configuration files have errors.",
+                        "Correct those that pg_file_settings shows, and reload the configuration.");
+    else if (had_line)
+        report_active("The file postgresql.auto.conf already includes parallel_copy.conf.");
+    else
+        report_active(
+            "The file postgresql.auto.conf now includes parallel_copy.conf, until the last database "
+            "drops the extension. A standby needs its own SELECT parallel_copy.activate().");
+    warn_of_overriding_lists(local_list);
+}
+
+void activate_server() {
+    lock_line();
+    const bool had_line = has_line();
+    const char* local_libraries = server_list(local_list, had_line ? plugin_path : nullptr);
+
+    if (const char* parameter = preloading_parameter(local_libraries)) {
+        // Our line would only hide the administrator's list.
+        pending.remove_at_commit = had_line && !is_empty_list(local_libraries) && !obstacle_to_editing();
+        report_active(psprintf("Nothing was added, as %s already names it.", parameter));
+        if (parameter != shared_list)
+            warn_of_overriding_lists(parameter);
+    } else if (command_line_list(local_list)) {
+        report_inactive("The server's command line sets local_preload_libraries.",
+                        "Add parallel_copy to that list, and restart the server.");
+    } else if (!is_empty_list(local_libraries)) {
+        ask_for_line(
+            "The configuration already sets local_preload_libraries, and one list would hide the other.",
+            psprintf("%s = %s", local_list,
+                     quote_literal_cstr(psprintf("%s, %s", local_libraries, extension_name))));
+    } else {
+        add_line(had_line);
+    }
+}
+
+// Trouble in another database must not fail the drop. DROP DATABASE has deleted its files by now.
+void consider_deactivating() {
+    bool is_unused = false;
+    const ErrorData* error = try_in_subtransaction([&] {
+        lock_line();
+        is_unused = has_line() && !some_database_may_have_extension();
+    });
+    const char* obstacle = error ? error->message : is_unused ? obstacle_to_editing() : nullptr;
+    if (obstacle) {
+        ereport(NOTICE, errmsg("connections to this server still load parallel_copy"),
+                errdetail("%s", obstacle),
+                errhint("If no database needs it, take its line out of postgresql.auto.conf, and reload."));
+    } else if (is_unused) {
+        pending.remove_at_commit = true;
+        ereport(NOTICE, errmsg("connections to this server no longer load parallel_copy"));
+    }
+}
+
+// We do not see a prepared transaction end, so it activates at once and never deactivates. Its row in
+// pg_extension keeps others from deactivating, and it needs no lock.
+void before_commit(bool is_prepare) {
+    if (!pending.activated && !pending.dropped)
+        return;
+    CommandCounterIncrement();
+    if (pending.activated && OidIsValid(get_extension_oid(extension_name, true))) {
+        // Others could create in the schema for as long as this transaction lasted.
+        if (pending.ran_script)
+            refuse_impostors();
+        activate_server();
+        if (is_prepare) {
+            pending = {};
+            const LOCKTAG tag = line_lock();
+            LockRelease(&tag, ExclusiveLock, false);
+        }
+    } else if (pending.dropped && !is_prepare) {
+        consider_deactivating();
+    }
+}
+
+void after_transaction(bool is_committed) {
+    const Pending ended = std::exchange(pending, {});
+    if (is_committed ? ended.remove_at_commit : ended.remove_at_abort) {
+        if (edit_line(Edit::remove) == EditResult::changed)
+            reload_configuration();
+    } else if (ended.unflatten && !obstacle_to_editing() && !missing_file()) {
+        edit_line(Edit::unflatten);
+    }
+}
+
+void on_transaction(XactEvent event, void*) {
+    if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE)
+        before_commit(event == XACT_EVENT_PRE_PREPARE);
+    else if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
+        after_transaction(event == XACT_EVENT_COMMIT);
+}
+
+void on_subtransaction(SubXactEvent event, SubTransactionId id, SubTransactionId, void*) {
+    if (event != SUBXACT_EVENT_ABORT_SUB)
+        return;
+    for (Deed* deed :
+         {&pending.activated, &pending.ran_script, &pending.removed_database_entry, &pending.dropped})
+        deed->roll_back(id);
+}
+
+void on_object_access(ObjectAccessType access, Oid class_id, Oid object_id, int sub_id, void* argument) {
+    if (next_object_access_hook)
+        next_object_access_hook(access, class_id, object_id, sub_id, argument);
+    if (access != OAT_DROP)
+        return;
+    if (class_id == DatabaseRelationId) {
+        pending.dropped.record();
+    } else if (class_id == ExtensionRelationId && object_id == get_extension_oid(extension_name, true)) {
+        pending.dropped.record();
+        remove_database_entry();
+    }
+}
+
+void on_named_access(ObjectAccessType access, Oid class_id, const char* name, int sub_id, void* argument) {
+    if (next_named_access_hook)
+        next_named_access_hook(access, class_id, name, sub_id, argument);
+    if (access == OAT_POST_ALTER && class_id == ParameterAclRelationId && sub_id == ACL_ALTER_SYSTEM)
+        pending.unflatten = true;
 }
 
 void activate() {
     if (!superuser())
         ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
                 errmsg("must be superuser to activate parallel_copy"));
-    PreventCommandIfReadOnly("parallel_copy.activate()");
-
-    if (parse_libraries(shared_preload_libraries_string).has_ours) {
-        report_activation("Nothing was changed, as shared_preload_libraries already names it.");
-    } else {
-        add_to_database_list();
-        warn_of_roles_with_own_list();
+    if (creating_extension) {
+        claim_schema();
+        refuse_impostors();
+        pending.ran_script.record();
     }
-}
-
-// The entry goes whoever made it. A restored dump sets it before it creates the extension, and an entry that
-// outlived the library's file would refuse every login.
-void remove_from_database_list() {
-    const char* own = database_list();
-    if (!own)
-        return;
-    const Libraries libraries = parse_libraries(own);
-    if (!libraries.has_ours)
-        return;
-
-    const bool only_inherited = equal(libraries.others, parse_libraries(inherited_list()).others);
-    store_database_list(only_inherited ? NIL : libraries.others);
-    ereport(NOTICE, errmsg("removed parallel_copy from the database's session_preload_libraries"));
-}
-
-void on_object_access(ObjectAccessType access, Oid class_id, Oid object_id, int sub_id, void* argument) {
-    if (next_object_access_hook)
-        next_object_access_hook(access, class_id, object_id, sub_id, argument);
-    if (access != OAT_DROP || class_id != ExtensionRelationId ||
-        object_id != get_extension_oid(library_name, true))
-        return;
-
-    // The schema's owner can drop the extension by cascade without being allowed to change the setting.
-    Oid user = InvalidOid;
-    int security_context = 0;
-    GetUserIdAndSecContext(&user, &security_context);
-    SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID, security_context | SECURITY_LOCAL_USERID_CHANGE);
-    remove_from_database_list();
-    SetUserIdAndSecContext(user, security_context);
+    if (!XactReadOnly && remove_database_entry())
+        pending.removed_database_entry.record();
+    pending.activated.record();
 }
 
 } // namespace
+} // namespace parallel_copy::activation
 
-void install_activation_hooks() {
-    next_object_access_hook = object_access_hook;
-    object_access_hook = on_object_access;
+void parallel_copy::install_activation_hooks() {
+    using namespace activation;
+    next_object_access_hook = std::exchange(object_access_hook, on_object_access);
+    next_named_access_hook = std::exchange(object_access_hook_str, on_named_access);
+    RegisterXactCallback(on_transaction, nullptr);
+    RegisterSubXactCallback(on_subtransaction, nullptr);
+
+    // ALTER SYSTEM may have run in a connection without the library.
+    pending.unflatten = MyBackendType == B_BACKEND && started_with_flattened_line();
 }
 
-} // namespace parallel_copy
-
 PARALLEL_COPY_FUNCTION(parallel_copy_activate) {
-    parallel_copy::activate();
+    parallel_copy::activation::activate();
     PG_RETURN_VOID();
 }

@@ -9,6 +9,7 @@ set(staging "${PROJECT_BINARY_DIR}/packages")
 if(pg_pkglibdir STREQUAL "/usr/lib/postgresql/${pg_major}/lib")
     set(debian_name postgresql-${pg_major}-parallel-copy)
     set(debian_root "${staging}/deb")
+    configure_file(src/extension/prerm.in "${staging}/prerm" @ONLY)
     configure_file(src/extension/deb.cmake.in "${staging}/deb.cmake" @ONLY)
     add_custom_target(deb
         COMMAND "${CMAKE_COMMAND}" -E rm -rf "${debian_root}"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The suite "packaging": the ways in which the extension reaches a server, moves with its databases, and leaves.
 
-packaging_parts=(deb pgxn clone new_version dump removal pg_upgrade)
+packaging_parts=(deb pgxn clone new_version upgrade standby dump removal pg_upgrade)
 
 # These builds only show that installing works, so they need not wait for the optimizer.
 quick_build() { OPTIMIZE=-O0 MAKEFLAGS=-j$CMAKE_BUILD_PARALLEL_LEVEL DESTDIR=$server_root "$@"; }
@@ -40,6 +40,7 @@ packaging_deb() {
         return
     fi
     install_packages dpkg-dev file && build_package deb deb && run_packaging_tests test_packages.Debian &&
+        install_with_deb && run_packaging_tests test_prerm &&
         report deb install_and_load deb
 }
 
@@ -57,6 +58,24 @@ packaging_clone() {
 }
 
 packaging_new_version() { remove_extension && quick_build run_packaging_tests test_new_version; }
+
+# The last release is built from its own commit, so that what it leaves in a database is not our guess.
+packaging_upgrade() {
+    local released=ee95339
+    if ! git -C "$repository" cat-file -e "$released^{commit}" 2>/dev/null; then
+        echo "upgrade ... skipped, as this checkout lacks commit $released"
+        return
+    fi
+    local tree=$workspace/released-$released
+    if [[ ! -e $tree/complete ]]; then
+        mkdir -p "$tree/source" && git -C "$repository" archive "$released" | tar -x -C "$tree/source" &&
+            quick_build quietly make -C "$tree/source" -f Makefile.pgxs PG_CONFIG="$pg_config" \
+                DESTDIR="$tree/files" install && touch "$tree/complete" || return
+    fi
+    install_with_cmake && PARALLEL_COPY_RELEASED_FILES=$tree/files run_packaging_tests test_upgrade
+}
+
+packaging_standby() { install_with_cmake && run_packaging_tests test_standby; }
 
 packaging_dump() { install_with_cmake && run_packaging_tests test_dump; }
 

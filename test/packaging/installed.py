@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 from harness import Scenario
@@ -9,8 +11,6 @@ from harness import Scenario
 SERVER_ROOT = Path(os.environ["PARALLEL_COPY_SERVER_ROOT"])
 DATABASE = "shop"
 IN_WORKERS = "SET parallel_copy.on_fallback = error; SET parallel_copy.min_input_size = 0;"
-# A superuser's own value replaces the database's, so this connects whether or not the library is there.
-WITHOUT_PRELOAD = f"dbname={DATABASE} options='-c session_preload_libraries='"
 PRELOAD_SETTINGS = """
     SELECT item FROM pg_db_role_setting, unnest(setconfig) item
     WHERE item LIKE 'session_preload_libraries=%'"""
@@ -28,18 +28,36 @@ _CONTENTS = """
     SELECT count(*), sum(length(note)) FROM orders WHERE id BETWEEN 100 AND 2000"""
 
 
+def files_under(root):
+    return [path for path in root.rglob("parallel_copy[.-]*") if not path.is_dir()]
+
+
 @contextlib.contextmanager
 def files_removed():
     """Takes the extension's files out of the private server, and puts them back for the next test."""
-    files = {path: path.read_bytes() for path in SERVER_ROOT.rglob("parallel_copy[.-]*") if path.is_file()}
+    files = files_under(SERVER_ROOT)
     assert any(path.suffix == ".so" for path in files), f"there is no library under {SERVER_ROOT}"
-    for path in files:
-        path.unlink()
-    try:
-        yield
-    finally:
-        for path, content in files.items():
-            path.write_bytes(content)
+    with tempfile.TemporaryDirectory(dir=SERVER_ROOT.parent) as aside:
+        for number, path in enumerate(files):
+            path.rename(f"{aside}/{number}")
+        try:
+            yield
+        finally:
+            for number, path in enumerate(files):
+                os.rename(f"{aside}/{number}", path)
+
+
+@contextlib.contextmanager
+def released_files():
+    """Puts the files of the last release in place of ours."""
+    root = Path(os.environ["PARALLEL_COPY_RELEASED_FILES"])
+    with files_removed():
+        copies = [shutil.copy(path, SERVER_ROOT / path.relative_to(root)) for path in files_under(root)]
+        try:
+            yield
+        finally:
+            for copy in copies:
+                os.unlink(copy)
 
 
 class WithLoadedTable(Scenario):
@@ -62,7 +80,3 @@ class WithLoadedTable(Scenario):
         self.assertEqual(cluster.sql(f"BEGIN; {IN_WORKERS} CREATE TABLE probe (n int);"
                                      "COPY probe FROM STDIN WITH (parallel 2);\n1\n2\n\\.\n"
                                      "SELECT sum(n) FROM probe; ROLLBACK", database=database), "3")
-
-    def assert_refuses_logins(self, cluster):
-        self.assertRegex(cluster.execute("SELECT", database=DATABASE, check=False).messages,
-                         'FATAL: +could not access file "parallel_copy"')

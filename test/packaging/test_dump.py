@@ -21,7 +21,7 @@ class Dump(WithLoadedTable):
         self.assertIn("parallel_copy timing:", self.target.log())
         self.assert_same_rows(self.target)
         self.assert_loads_in_workers(self.target)
-        self.assertEqual(self.target.sql(PRELOAD_SETTINGS), "session_preload_libraries=parallel_copy")
+        self.assertEqual(self.target.sql(PRELOAD_SETTINGS), "")
 
     def test_restore_over_the_same_database(self):
         self.source.run("pg_restore", "--clean", "--single-transaction", "--dbname", DATABASE, self.archive)
@@ -35,12 +35,14 @@ class Dump(WithLoadedTable):
 
     def test_server_without_the_library(self):
         with files_removed():
-            with self.assertRaisesRegex(RuntimeError, 'could not access file "parallel_copy"'):
-                self.target.run("pg_restore", "--create", "--dbname=postgres", self.archive)
-            self.assert_refuses_logins(self.target)
-
-            # The manual's way: without --create the setting stays behind, and only the extension fails.
-            self.target.sql(f"DROP DATABASE {DATABASE}; CREATE DATABASE {DATABASE}")
             with self.assertRaisesRegex(RuntimeError, 'extension "parallel_copy" is not available'):
-                self.target.run("pg_restore", "--dbname", DATABASE, self.archive)
+                self.target.run("pg_restore", "--create", "--dbname=postgres", self.archive)
             self.assert_same_rows(self.target)
+
+    def test_whole_cluster_on_a_server_without_the_library(self):
+        self.source.sql("CREATE DATABASE warehouse;\n\\connect warehouse\nCREATE TABLE later AS SELECT 7")
+        script = self.target.write_file("all.sql", self.source.run("pg_dumpall"))
+        with files_removed():
+            self.target.run("psql", "-X", "--file", script)
+            self.assert_same_rows(self.target)
+            self.assertEqual(self.target.sql("TABLE later", database="warehouse"), "7")

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 from harness import Scenario
+from installed import SERVER_ROOT, files_under
 from versions import SCRIPTS, check_updates, default_version
 
 NEW_VERSION = "99.1"
@@ -29,6 +30,7 @@ class NewVersion(Scenario):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     def test_every_version_updates_to_it(self):
+        self.addCleanup(lambda: self.assertEqual(files_under(SERVER_ROOT), [], "uninstall leaves nothing"))
         self.addCleanup(self.run_in_copy, "make", "-f", "Makefile.pgxs", "uninstall")
         self.run_in_copy("make", "-f", "Makefile.pgxs", "install")
         fresh = check_updates(self, self.start_cluster(), self.scripts)

@@ -35,14 +35,15 @@ class Debian(unittest.TestCase):
 
     def test_files(self):
         entries = [line.split() for line in output("dpkg-deb", "--contents", PACKAGE).splitlines()]
-        extension = [SCRIPTS / "parallel_copy.control", *SCRIPTS.glob("*.sql")]
+        extension = [*SCRIPTS.glob("parallel_copy.con*"), *SCRIPTS.glob("*.sql")]
         self.assertCountEqual(
-            [entry[-1] for entry in entries if not entry[-1].endswith("/")],
+            [" ".join(entry[5:]) for entry in entries if not entry[5].endswith("/")],
             [f"./usr/lib/postgresql/{self.major}/lib/parallel_copy.so",
+             f"./usr/lib/postgresql/{self.major}/lib/plugins/parallel_copy.so -> ../parallel_copy.so",
              f"./usr/share/doc/{self.name}/copyright",
              *(f"./usr/share/postgresql/{self.major}/extension/{file.name}" for file in extension)])
         self.assertEqual({(entry[0], entry[1]) for entry in entries},
-                         {("drwxr-xr-x", "root/root"), ("-rw-r--r--", "root/root")})
+                         {(mode, "root/root") for mode in ("drwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx")})
 
 
 class Pgxn(unittest.TestCase):

@@ -3,7 +3,7 @@
 import os
 from unittest import mock
 
-from installed import DATABASE, PRELOAD_SETTINGS, WithLoadedTable, files_removed
+from installed import DATABASE, WithLoadedTable, files_removed
 
 
 class PgUpgrade(WithLoadedTable):
@@ -21,13 +21,14 @@ class PgUpgrade(WithLoadedTable):
         return self.new.run("pg_upgrade", "--no-sync", "--old-bindir", self.old.bindir, "--old-datadir",
                             self.old.data, "--new-datadir", self.new.data, check=check, timeout=300)
 
-    def test_stays_active_until_dropped(self):
+    def test_is_active_again_after_one_call(self):
         self.upgrade()
         self.new.start()
         self.assert_same_rows(self.new)
+        self.new.sql("SELECT parallel_copy.activate()", database=DATABASE)
         self.assert_loads_in_workers(self.new)
         self.new.sql("ALTER EXTENSION parallel_copy UPDATE; DROP EXTENSION parallel_copy", database=DATABASE)
-        self.assertEqual(self.new.sql(PRELOAD_SETTINGS), "")
+        self.assertEqual(self.new.sql("SHOW local_preload_libraries"), "")
 
     def test_new_server_without_the_library(self):
         with files_removed():

@@ -1,6 +1,6 @@
 """The extension's files are deleted, after DROP EXTENSION or by mistake before it."""
 
-from installed import DATABASE, PRELOAD_SETTINGS, WITHOUT_PRELOAD, WithLoadedTable, files_removed
+from installed import DATABASE, WithLoadedTable, files_removed
 
 
 class Removal(WithLoadedTable):
@@ -26,9 +26,7 @@ class Removal(WithLoadedTable):
 
     def test_before_drop_extension(self):
         with files_removed():
-            self.assert_refuses_logins(self.cluster)
-            self.cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", WITHOUT_PRELOAD,
-                             "-c", f"ALTER DATABASE {DATABASE} RESET session_preload_libraries",
-                             "-c", "DROP EXTENSION parallel_copy")
-            self.assertEqual(self.cluster.sql(PRELOAD_SETTINGS), "")
+            self.assertRegex(self.cluster.execute("SELECT", check=False).messages, "FATAL: .*parallel_copy")
+            self.cluster.run("pg_ctl", "reload", "-D", self.cluster.data)
+            self.cluster.sql("DROP EXTENSION parallel_copy", database=DATABASE)
             self.assert_same_rows(self.cluster)

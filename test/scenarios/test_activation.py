@@ -1,170 +1,137 @@
-"""CREATE EXTENSION makes connections load the library, and dropping the extension undoes it."""
+"""CREATE EXTENSION makes connections load the library, and the last database to lose it undoes that."""
 
+from activation import ACTIVATE, CREATE, DROP, IS_LOADED, LOAD_ROW, STORED_SETTINGS, OnInactiveServer
 from harness import Scenario
 
-CREATE = "CREATE EXTENSION parallel_copy;"
-DROP = "DROP EXTENSION parallel_copy;"
-LOAD_ROW = "CREATE TEMP TABLE probe (n int); COPY probe FROM STDIN WITH (parallel 0);\n1\n\\.\nTABLE probe;"
-IS_LOADED = "SELECT count(*) > 0 FROM pg_settings WHERE name = 'parallel_copy.default_workers'"
-DATABASE_LIST = """
-    SELECT split_part(item, '=', 2) FROM pg_db_role_setting, unnest(setconfig) item, pg_database d
-    WHERE d.oid = setdatabase AND datname = current_database() AND setrole = 0
-        AND item LIKE 'session_preload_libraries=%'"""
 
-
-class InNewDatabase(Scenario):
-    settings = {}
-
-    @classmethod
-    def setUpClass(cls):
-        cls.cluster = cls.start_shared_cluster(cls.settings)
-        cls.cluster.sql("CREATE ROLE plain LOGIN; CREATE ROLE admin LOGIN SUPERUSER")
-
-    def setUp(self):
-        self.database = self.create_database(self._testMethodName[:50])
-
-    def create_database(self, name, options=""):
-        self.cluster.sql(f"CREATE DATABASE {name} {options}")
-        return name
-
-    def sql(self, script, user="postgres"):
-        return self.cluster.sql(script, database=self.database, user=user)
-
-    def messages(self, script):
-        return self.cluster.execute(script, database=self.database).messages
-
-    def assert_active(self):
-        self.assertEqual(self.sql(LOAD_ROW, user="plain"), "1")
-
-    def assert_inactive(self):
-        self.assertEqual(self.sql(IS_LOADED), "f")
-        self.assertEqual(self.sql(DATABASE_LIST), "")
-
-
-class Activation(InNewDatabase):
+class Transactions(OnInactiveServer):
     def test_works_at_once_and_in_new_connections(self):
         self.assertEqual(self.sql(CREATE + LOAD_ROW), "1")
         self.assert_active()
-        self.assertEqual(self.cluster.sql(IS_LOADED), "f", "other databases are left alone")
+        self.assertEqual(self.sql(STORED_SETTINGS), "")
 
-    def test_notice_says_what_changed(self):
-        self.assertRegex(self.messages(CREATE), "NOTICE: .*\nDETAIL: .*session_preload_libraries is now")
+    def test_the_very_next_connection_sees_the_change(self):
+        round_trip = f"{CREATE}\n\\connect\n{IS_LOADED}; {DROP}\n\\connect\n{IS_LOADED};"
+        self.assertEqual(self.sql(round_trip * 20).split(), ["t", "f"] * 20)
 
-    def test_notice_obeys_client_min_messages(self):
+    def test_notices(self):
+        self.assertRegex(self.messages(CREATE + DROP), "(?s)now includes parallel_copy.conf.*no longer load")
         self.assertEqual(self.messages("SET client_min_messages = warning;" + CREATE + DROP), "")
 
-    def test_drop(self):
-        self.sql(CREATE)
-        self.sql(DROP)
+    def test_rollback(self):
+        for script in (f"BEGIN; {CREATE} ROLLBACK", f"BEGIN; SAVEPOINT s; {CREATE} ROLLBACK TO s; COMMIT",
+                       f"BEGIN ISOLATION LEVEL REPEATABLE READ; {CREATE} {DROP} COMMIT"):
+            self.sql(script)
+            self.assert_inactive()
+        self.sql(f"BEGIN; SAVEPOINT s; {CREATE} RELEASE s; SAVEPOINT t; ROLLBACK TO t; COMMIT")
+        for script in (f"BEGIN; {DROP} ROLLBACK", f"BEGIN; SAVEPOINT s; {DROP} ROLLBACK TO s; COMMIT",
+                       f"BEGIN; {DROP} {CREATE} COMMIT"):
+            self.sql(script)
+            self.assert_active()
+
+    def test_commit_that_fails_at_the_last_moment(self):
+        self.sql("CREATE TABLE t (n int)")
+        skew = "BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO t SELECT count(*) FROM t;"
+        with self.session() as creator:
+            creator.sql(skew + CREATE)
+            self.sql(skew + "COMMIT")
+            creator.send("COMMIT;")
+            self.assertEqual(creator.wait(check=False).sqlstate, "40001")
         self.assert_inactive()
 
+    def test_nothing_changes_before_the_commit(self):
+        with self.session() as creator:
+            creator.sql("BEGIN;" + CREATE)
+            self.assert_inactive()
+
+    def test_prepared_transaction(self):
+        self.sql("CREATE DATABASE other")
+        self.sql(f"BEGIN; {CREATE} PREPARE TRANSACTION 'p'")
+        self.sql(CREATE + DROP, database="other")
+        self.sql("COMMIT PREPARED 'p'")
+        self.assert_active()
+        self.sql(f"BEGIN; {DROP} PREPARE TRANSACTION 'p'; ROLLBACK PREPARED 'p'")
+        self.assert_active()
+
+
+class Deactivation(OnInactiveServer):
     def test_drop_from_older_connection(self):
-        with self.cluster.session(database=self.database) as older:
+        with self.session() as older:
             self.sql(CREATE)
             older.sql("SET session_replication_role = replica;" + DROP)
         self.assert_inactive()
 
-    def test_drop_by_cascade_as_schema_owner(self):
-        with self.cluster.session(database=self.database, user="plain") as owner:
-            self.sql("CREATE SCHEMA parallel_copy AUTHORIZATION plain;" + CREATE)
-            owner.sql("DROP SCHEMA parallel_copy CASCADE")
-        self.assert_inactive()
-
     def test_drop_owned(self):
-        with self.cluster.session(database=self.database) as older:
+        with self.session() as older:
             self.sql(CREATE, user="admin")
             older.sql("DROP OWNED BY admin")
         self.assert_inactive()
 
-    def test_dropping_another_extension_changes_nothing(self):
+    def test_drop_schema(self):
+        self.sql(CREATE + "DROP SCHEMA parallel_copy CASCADE")
+        self.assert_inactive()
+
+    def test_drop_database_as_its_owner(self):
+        self.sql(CREATE)
+        self.cluster.sql("DROP DATABASE shop", user="plain")
+        self.assert_inactive()
+
+    def test_other_drops_change_nothing(self):
         self.sql(CREATE + "CREATE EXTENSION citext; DROP EXTENSION citext")
+        self.sql("CREATE DATABASE d; DROP DATABASE d")
         self.assert_active()
 
-    def test_rollback(self):
-        self.sql(f"BEGIN; {CREATE} ROLLBACK")
-        self.assert_inactive()
-        self.sql(f"BEGIN ISOLATION LEVEL REPEATABLE READ; {CREATE} {DROP} COMMIT")
-        self.assert_inactive()
-        self.sql(f"{CREATE} BEGIN; {DROP} ROLLBACK")
-        self.assert_active()
-
-    def test_logins_do_not_wait_for_the_transaction(self):
-        with self.cluster.session(database=self.database) as creator:
-            creator.sql("BEGIN;" + CREATE)
-            self.assert_inactive()
-
-    def test_keeps_entries_of_the_database(self):
-        self.sql(f"ALTER DATABASE {self.database} SET session_preload_libraries = '$libdir/citext', seg")
-        before = self.sql(DATABASE_LIST)
-        self.sql(CREATE)
-        self.assert_active()
-        self.assertIn(before, self.sql(DATABASE_LIST))
+    def test_copy_of_a_template_counts(self):
+        self.sql(CREATE + "VACUUM FULL pg_extension, pg_class")
+        self.cluster.sql("CREATE DATABASE copied TEMPLATE shop ALLOW_CONNECTIONS false")
         self.sql(DROP)
-        self.assertEqual(self.sql(DATABASE_LIST), before)
+        self.assert_active()
+        self.cluster.sql("ALTER DATABASE copied ALLOW_CONNECTIONS true")
+        self.sql(DROP, database="copied")
+        self.assert_inactive()
 
-    def test_role_with_its_own_list(self):
-        self.sql(f"ALTER ROLE plain IN DATABASE {self.database} SET session_preload_libraries = seg")
-        self.assertRegex(self.messages(CREATE), "WARNING: .*\nDETAIL: .*: plain")
+    def test_open_transactions_elsewhere(self):
+        self.sql(CREATE + "CREATE DATABASE other")
+        with self.session(database="other") as other:
+            other.sql("BEGIN;" + CREATE)
+            self.sql(DROP)
+            other.sql("COMMIT")
+            self.assert_active()
+            other.sql("BEGIN;" + DROP)
+            self.sql(CREATE + DROP)
+            self.assert_active()
+            other.sql("COMMIT")
+        self.assert_inactive()
 
-    def test_copy_of_a_template(self):
+    def test_race_with_another_database(self):
+        self.sql(CREATE + "CREATE DATABASE other")
+        with self.session() as dropper, self.session(database="other") as creator:
+            for _ in range(20):
+                dropper.send(DROP)
+                creator.sql(CREATE)
+                dropper.wait()
+                self.assert_active()
+                dropper, creator = creator, dropper
+
+    def test_locked_catalog_is_not_waited_for(self):
         self.sql(CREATE)
-        self.database = self.create_database("from_template", f"TEMPLATE {self.database}")
-        self.assert_inactive()
-        self.sql("SELECT parallel_copy.activate(), parallel_copy.activate()")
-        self.assertEqual(self.sql(DATABASE_LIST), "parallel_copy")
+        with self.session(database="postgres") as locker:
+            locker.sql("BEGIN; LOCK pg_extension")
+            self.sql(DROP)
         self.assert_active()
-        self.sql(DROP)
-        self.assert_inactive()
-
-    def test_dump_restored_into_another_database(self):
-        self.sql(CREATE)
-        dump = self.cluster.run("pg_dump", self.database)
-        self.database = self.create_database("restored")
-        self.sql(dump)
-        self.assert_active()
-
-    def test_dump_that_creates_the_database(self):
-        self.sql(CREATE)
-        dump = self.cluster.run("pg_dump", "--create", self.database)
-        self.cluster.sql(f"DROP DATABASE {self.database} WITH (FORCE);\n{dump}")
-        self.assert_active()
-        self.sql(DROP)
-        self.assert_inactive()
-
-    def test_load_without_the_extension(self):
-        self.assertEqual(self.sql("LOAD 'parallel_copy';" + LOAD_ROW), "1")
-
-
-class InheritedList(InNewDatabase):
-    settings = {"session_preload_libraries": "auto_explain"}
-    HAS_AUTO_EXPLAIN = "SELECT count(*) > 0 FROM pg_settings WHERE name LIKE 'auto_explain.%'"
-
-    def test_is_kept_and_inherited_again(self):
-        self.sql("SET session_preload_libraries = seg;" + CREATE)
-        self.assert_active()
-        self.assertEqual(self.sql(self.HAS_AUTO_EXPLAIN), "t")
-        self.sql(DROP)
-        self.assert_inactive()
-        self.assertEqual(self.sql(self.HAS_AUTO_EXPLAIN), "t")
-
-
-class SharedPreload(InNewDatabase):
-    settings = {"shared_preload_libraries": "parallel_copy"}
-
-    def test_needs_no_change(self):
-        self.assert_active()
-        self.assertIn("Nothing was changed", self.messages(CREATE))
-        self.assertEqual(self.sql(DATABASE_LIST), "")
 
 
 class Recovery(Scenario):
-    def test_logins_follow_the_primary(self):
+    def test_standby_activates_itself(self):
         primary = self.start_cluster()
         standby = self.start_standby(primary)
-        for statement, loaded in ((CREATE, "t"), (DROP, "f")):
-            primary.sql(statement)
-            standby.wait_for_replay(primary)
-            self.assertEqual(standby.sql(IS_LOADED), loaded)
+        primary.sql(CREATE)
+        standby.wait_for_replay(primary)
+        self.assertEqual(standby.sql(IS_LOADED), "f")
+        standby.sql(ACTIVATE)
+        self.assertEqual(standby.sql(IS_LOADED), "t")
+        standby.sql("ALTER SYSTEM RESET local_preload_libraries; SELECT pg_reload_conf()")
+        self.assertEqual(standby.sql(IS_LOADED), "f")
 
     def test_logins_survive_serializable_default(self):
         primary = self.start_cluster({"default_transaction_isolation": "serializable"})

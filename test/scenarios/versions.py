@@ -19,9 +19,15 @@ def named_versions(scripts=SCRIPTS):
     return sorted(names, key=lambda name: [int(number) for number in name.split(".")])
 
 
-def objects_after(cluster, script):
+def install_version(scripts=SCRIPTS):
+    """The version of the one install script. Older versions can only be updated."""
+    version, = (name for name in named_versions(scripts) if (scripts / f"parallel_copy--{name}.sql").exists())
+    return version
+
+
+def objects_after(cluster, script, template="template1"):
     """Runs a script in a new database. Returns the extension's version, members and their definitions."""
-    cluster.sql("DROP DATABASE IF EXISTS objects WITH (FORCE); CREATE DATABASE objects")
+    cluster.sql(f"DROP DATABASE IF EXISTS objects WITH (FORCE); CREATE DATABASE objects TEMPLATE {template}")
     # pg_dump leaves out an extension's members, and the privileges with which they began.
     members = cluster.sql(f"""{script};
         SELECT extversion FROM pg_extension WHERE extname = 'parallel_copy';
@@ -34,14 +40,14 @@ def objects_after(cluster, script):
 
 
 def check_updates(test, cluster, scripts=SCRIPTS):
-    """Fails unless every named version, once updated, is the same as a fresh install, which is returned."""
+    """Fails unless each version that installs, once updated, equals a fresh install, which is returned."""
     versions = named_versions(scripts)
     test.assertEqual(versions[-1], default_version(scripts), "the newest script must lead to the default")
     fresh = objects_after(cluster, "CREATE EXTENSION parallel_copy")
     test.assertEqual(fresh[0], versions[-1])
     test.assertIn("function parallel_copy.activate()", fresh)
     test.assertIn("CREATE FUNCTION parallel_copy.activate() RETURNS void", fresh)
-    for version in versions:
+    for version in versions[versions.index(install_version(scripts)):]:
         with test.subTest(version=version):
             # A user updates in a later connection than the one that created the extension.
             updated = objects_after(cluster, f"CREATE EXTENSION parallel_copy VERSION '{version}';\n"

@@ -1,17 +1,21 @@
 \echo Use "ALTER EXTENSION parallel_copy UPDATE" to load this file. \quit
 
-CREATE FUNCTION explain(target regclass, columns text[] DEFAULT NULL, options text DEFAULT NULL)
-    RETURNS TABLE (kind text, relation regclass, name text, runs_in text, fast_path boolean, reason text, remedy text)
-    LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_explain';
-COMMENT ON FUNCTION explain(regclass, text[], text) IS 'what would run where in a load of the table';
+-- Someone else may have made the extension's schema, so no name is looked up there. This ends with the script.
+SET LOCAL search_path = pg_catalog, pg_temp;
 
-CREATE FUNCTION last_load()
-    RETURNS TABLE (process text, stage text, is_wait boolean, milliseconds float8, percent float8, limited_by text)
-    LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_last_load';
-COMMENT ON FUNCTION last_load() IS 'where the time of this connection''s last load went';
+CREATE OR REPLACE FUNCTION parallel_copy.load_library() RETURNS event_trigger
+    LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    LOAD 'MODULE_PATHNAME';
+EXCEPTION WHEN OTHERS THEN
+    RAISE WARNING 'could not load parallel_copy: %', SQLERRM USING ERRCODE = SQLSTATE;
+END
+$$;
 
--- The counters are those of src/status/progress.cpp. For a user who may not see a load they are null.
-CREATE VIEW progress AS
+COMMENT ON FUNCTION parallel_copy.activate() IS 'make new connections to this server load parallel_copy';
+
+-- The old view may be bound to someone else's operators. Replacing it keeps its privileges and the views on it.
+CREATE OR REPLACE VIEW parallel_copy.progress AS
 SELECT s.pid, d.datname,
        CASE WHEN d.datname = current_database() THEN s.relid::regclass END AS target,
        (ARRAY['loading', 'filling indexes', 'handling single rows', 'building indexes', 'checking foreign keys',
@@ -37,7 +41,6 @@ CROSS JOIN LATERAL (SELECT (s.param8 & 255)::int, greatest(n.now - s.param15 / 1
 CROSS JOIN LATERAL (SELECT CASE c.phase WHEN 1 THEN least(s.param1, s.param2)::numeric / nullif(s.param2, 0)
                                 ELSE least(s.param19, s.param20)::numeric / nullif(s.param20, 0) END) f (fraction)
 WHERE c.phase > 0;
-COMMENT ON VIEW progress IS 'the loads that are running';
 
-GRANT USAGE ON SCHEMA @extschema@ TO PUBLIC;
-GRANT SELECT ON progress TO PUBLIC;
+-- Called from a script, this also takes the schema from anyone who is no superuser.
+SELECT parallel_copy.activate();

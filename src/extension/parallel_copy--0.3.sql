@@ -1,0 +1,71 @@
+\echo Use "CREATE EXTENSION parallel_copy" to load this file. \quit
+
+-- Someone else may have made the extension's schema, so no name is looked up there. This ends with the script.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- Not a C function, so that the extension can still be dropped after the library's file has gone.
+-- LOAD needs a superuser.
+CREATE FUNCTION parallel_copy.load_library() RETURNS event_trigger
+    LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    LOAD 'MODULE_PATHNAME';
+EXCEPTION WHEN OTHERS THEN
+    RAISE WARNING 'could not load parallel_copy: %', SQLERRM USING ERRCODE = SQLSTATE;
+END
+$$;
+
+CREATE FUNCTION parallel_copy.activate() RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_activate';
+COMMENT ON FUNCTION parallel_copy.activate() IS 'make new connections to this server load parallel_copy';
+
+REVOKE ALL ON FUNCTION parallel_copy.load_library(), parallel_copy.activate() FROM PUBLIC;
+
+-- The library ends its preloading when it sees the extension go, so it must be loaded by then, also in a connection
+-- that is older than the extension.
+CREATE EVENT TRIGGER parallel_copy_before_drop ON ddl_command_start
+    WHEN TAG IN ('DROP EXTENSION', 'DROP SCHEMA', 'DROP OWNED') EXECUTE FUNCTION parallel_copy.load_library();
+ALTER EVENT TRIGGER parallel_copy_before_drop ENABLE ALWAYS;
+
+CREATE FUNCTION parallel_copy.explain(target regclass, columns text[] DEFAULT NULL, options text DEFAULT NULL)
+    RETURNS TABLE (kind text, relation regclass, name text, runs_in text, fast_path boolean, reason text, remedy text)
+    LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_explain';
+COMMENT ON FUNCTION parallel_copy.explain(regclass, text[], text) IS 'what would run where in a load of the table';
+
+CREATE FUNCTION parallel_copy.last_load()
+    RETURNS TABLE (process text, stage text, is_wait boolean, milliseconds float8, percent float8, limited_by text)
+    LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_last_load';
+COMMENT ON FUNCTION parallel_copy.last_load() IS 'where the time of this connection''s last load went';
+
+-- The counters are those of src/status/progress.cpp. For a user who may not see a load they are null.
+CREATE VIEW parallel_copy.progress AS
+SELECT s.pid, d.datname,
+       CASE WHEN d.datname = current_database() THEN s.relid::regclass END AS target,
+       (ARRAY['loading', 'filling indexes', 'handling single rows', 'building indexes', 'checking foreign keys',
+              'running triggers'])[c.phase] AS phase,
+       (s.param8 >> 8)::int AS workers,
+       nullif(s.param9 & 4294967295, 0)::int AS file,
+       nullif(s.param9 >> 32, 0)::int AS files,
+       s.param1 AS bytes,
+       nullif(s.param2, 0) AS bytes_total,
+       s.param3 AS rows,
+       s.param14 AS rejects,
+       (s.param3 / c.load_seconds)::bigint AS rows_per_second,
+       make_interval(secs => round(c.load_seconds)) AS elapsed,
+       round(100 * f.fraction, 1) AS percent,
+       make_interval(secs => round(CASE c.phase WHEN 1 THEN c.load_seconds ELSE c.phase_seconds END
+                                   * (1 - f.fraction) / nullif(f.fraction, 0))) AS time_left,
+       '[' || rpad(repeat('#', floor(20 * f.fraction)::int), 20, '.') || ']' AS bar
+FROM pg_stat_get_progress_info('COPY') s
+JOIN pg_database d ON d.oid = s.datid
+CROSS JOIN LATERAL (SELECT extract(epoch FROM clock_timestamp() - '2000-01-01 00:00+00')) n (now)
+CROSS JOIN LATERAL (SELECT (s.param8 & 255)::int, greatest(n.now - s.param15 / 1e6, 0.001),
+                           greatest(n.now - s.param18 / 1e6, 0.001)) c (phase, load_seconds, phase_seconds)
+CROSS JOIN LATERAL (SELECT CASE c.phase WHEN 1 THEN least(s.param1, s.param2)::numeric / nullif(s.param2, 0)
+                                ELSE least(s.param19, s.param20)::numeric / nullif(s.param20, 0) END) f (fraction)
+WHERE c.phase > 0;
+COMMENT ON VIEW parallel_copy.progress IS 'the loads that are running';
+
+GRANT USAGE ON SCHEMA parallel_copy TO PUBLIC;
+GRANT SELECT ON parallel_copy.progress TO PUBLIC;
+
+-- Called from a script, this also takes the schema from anyone who is no superuser.
+SELECT parallel_copy.activate();
