@@ -18,6 +18,7 @@ struct LibraryStamp {
 // Call once, from _PG_init.
 void stamp_library();
 
+// Workers would look for a bare name in dynamic_library_path, which need not lead to us.
 const char* library_path();
 LibraryStamp library_stamp();
 bool workers_would_load_same_library();

@@ -59,7 +59,11 @@ void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree
 
 PARALLEL_COPY_EXPORT void _PG_init() {
     using namespace parallel_copy;
+    static bool is_initialized = false;
+    if (is_initialized)
+        return;
     settings::define();
+    is_initialized = true;
     stamp_library();
     earlier_hook = std::exchange(ProcessUtility_hook, process_utility);
     install_activation_hooks();

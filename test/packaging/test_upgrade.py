@@ -44,6 +44,11 @@ class Upgrade(WithLoadedTable):
         self.assertEqual(objects_after(self.cluster, UPDATE, template="old"),
                          objects_after(self.cluster, "CREATE EXTENSION parallel_copy"))
 
+    def test_connection_outlives_the_file_that_it_loaded(self):
+        self.sql(UPDATE)
+        with self.cluster.session(database=DATABASE) as pooled, released_files():
+            self.assertEqual(pooled.sql("SELECT count(*) FROM parallel_copy.last_load()"), "0")
+
     def test_drop_without_update(self):
         self.sql("DROP EXTENSION parallel_copy")
         self.assertEqual(self.sql(PRELOAD_SETTINGS), "")
