@@ -97,6 +97,8 @@ CALL on_every_path(:'cascade' || 'ALTER TABLE t ADD UNIQUE (code);
 -- An equal key can still cascade, if it is spelt in another way.
 CALL on_every_path(:'cascade' || 'ALTER TABLE other ADD FOREIGN KEY (k) REFERENCES t ON UPDATE CASCADE',
                    'on_conflict update, ' || :'keep', E'1.0,5,1\n2,2,9\n', columns => '(k, code, p)');
+CALL on_every_path(replace(:'cascade', 'numeric', 'bpchar') || 'ALTER TABLE other ADD FOREIGN KEY (k) REFERENCES t ON UPDATE CASCADE',
+                   'on_conflict update, ' || :'keep', E'1 ,5,1\n2,2,9\n', columns => '(k, code, p)');
 
 -- TOAST values survive being taken back, and being kept.
 CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, v text, kept text);

@@ -1,5 +1,5 @@
-# Finds the server that PG_CONFIG names. Defines pg_<name> for pg_config's directories, pg_major, and the
-# target server_headers.
+# Finds the server that PG_CONFIG names. Defines pg_<name> for pg_config's directories, pg_major, pg_release
+# and the target server_headers.
 
 if(NOT PG_CONFIG AND DEFINED ENV{PG_CONFIG})
     set(PG_CONFIG "$ENV{PG_CONFIG}" CACHE FILEPATH "pg_config of the server to build for")
@@ -15,6 +15,7 @@ if(NOT pg_version MATCHES "^PostgreSQL (15|16|17|18)[^0-9]")
     message(FATAL_ERROR "parallel_copy needs PostgreSQL 15 to 18, but ${PG_CONFIG} belongs to ${pg_version}")
 endif()
 set(pg_major ${CMAKE_MATCH_1})
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)?" pg_release "${pg_version}")
 if(NOT EXISTS "${pg_includedir-server}/postgres.h")
     message(FATAL_ERROR "The server's headers are missing: install postgresql-server-dev-${pg_major}")
 endif()

@@ -13,6 +13,7 @@ extern "C" {
 #include "catalog/catalog.h"
 #include "catalog/partition.h"
 #include "catalog/pg_am.h"
+#include "catalog/pg_type.h"
 #include "optimizer/optimizer.h"
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
@@ -46,6 +47,15 @@ bool has_cascading_updates(Relation table) {
         return trigger.tgfoid == F_RI_FKEY_CASCADE_UPD || trigger.tgfoid == F_RI_FKEY_SETNULL_UPD ||
                trigger.tgfoid == F_RI_FKEY_SETDEFAULT_UPD;
     });
+}
+
+// Before November 2026 the server overlooks that char without a length keeps its trailing blanks.
+bool equal_keys_are_identical(Relation index) {
+    for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++) {
+        if (index->rd_opcintype[i] == BPCHAROID && TupleDescAttr(RelationGetDescr(index), i)->atttypmod < 0)
+            return false;
+    }
+    return _bt_allequalimage(index, false);
 }
 
 bool has_generated_key(Relation table, Relation index) {
@@ -109,7 +119,7 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
                             RelationGetRelationName(index));
         // An update leaves the only key equal, but 1.0 in place of 1 cascades too.
         if (updates && has_cascading_updates(table) &&
-            (constraints.size() > 1 || !_bt_allequalimage(index, false)))
+            (constraints.size() > 1 || !equal_keys_are_identical(index)))
             return "an update could cascade to triggers that see or change later rows";
         if (updates && (constraints.size() > 1 || has_generated_key(table, index)) &&
             update_may_give_new_key(table, index))

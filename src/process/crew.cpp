@@ -5,8 +5,6 @@
 #include "server/placeholders.hpp"
 #include "status/progress.hpp"
 
-#include <dlfcn.h>
-
 extern "C" {
 #include "access/xact.h"
 #include "mb/pg_wchar.h"
@@ -14,17 +12,6 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-// Workers would look for a bare name in dynamic_library_path, which need not lead to us.
-const char* library_path() {
-    Dl_info library{};
-    if (dladdr(reinterpret_cast<void*>(library_path), &library) == 0)
-        elog(ERROR, "could not find the library's file");
-    return library.dli_fname;
-}
-
-} // namespace
 
 int Crew::launch(const Exchange& exchange, int wanted) {
     if (!workers_would_load_same_library())

@@ -23,8 +23,8 @@ void stamp_library() {
     loaded_stamp = stamp_on_disk().value_or(LibraryStamp{});
     is_inherited_by_workers = process_shared_preload_libraries_in_progress;
     // A connection preloads us through a link, and our SQL functions name the file. Once a newer version has
-    // replaced that, the server takes it for another library. The dynamic loader then hands it this one again,
-    // if it knows us by that name too.
+    // replaced that, the server takes it for another library. The dynamic loader then hands it this one
+    // again, if it knows us by that name too.
     dlopen(psprintf("%s/parallel_copy%s", pkglib_path, DLSUFFIX), RTLD_NOW | RTLD_NOLOAD);
 }
 

@@ -58,6 +58,12 @@ Datum* Toaster::toast(Relation table, const TupleFormer& former, const Datum* va
 }
 
 bool Toaster::exceeds(std::size_t limit) const {
+    // Newer minor releases refuse to add up more than a gigabyte.
+    for (int i = 0; i < RelationGetNumberOfAttributes(row_.ttc_rel); i++) {
+        if (!row_.ttc_isnull[i] && TupleDescAttr(RelationGetDescr(row_.ttc_rel), i)->attlen == -1 &&
+            VARSIZE_ANY(DatumGetPointer(row_.ttc_values[i])) > limit)
+            return true;
+    }
     return heap_compute_data_size(RelationGetDescr(row_.ttc_rel), row_.ttc_values, row_.ttc_isnull) > limit;
 }
 

@@ -49,6 +49,10 @@ protection deferred_duplicates regress index_constraints \
         return;' 'return;'
 protection dropped_keys scenarios test_concurrent_settling.Settling.test_dropped_row_holds_no_key \
     finish/settlement.cpp 'if (plan_.freeze)' 'if (true)'
+protection fatal_duplicates scenarios test_repeated_keys.OneValue.test_holder_is_deleted_after_the_merge_gave_up \
+    finish/leader_pass.cpp 'if (suspect_.is_fatal) {' 'if (false) {'
+protection thaw_is_logged scenarios test_concurrent_settling.Frozen \
+    finish/thaw.cpp 'if (RelationNeedsWAL(table))' 'if (false)'
 
 # The leader's transaction
 protection partition_locks scenarios test_concurrent_ddl.Locks.test_rewrite_of_a_leaf_keeps_the_rows \
@@ -68,12 +72,21 @@ protection parallel_mode regress sequences \
 
 # What may be loaded
 protection privileges regress privileges \
-    command/copy_command.cpp 'check_permissions(parse, request);
-    }
-
-    auto* input' '}
-
-    auto* input'
+    command/rights.cpp 'versions::check_permissions(parse_);' ''
+protection named_columns scenarios test_checks_come_first.Rights.test_header_chooses_among_the_permitted_columns \
+    command/rights.cpp 'if (request_.header_chooses_columns())
+        check_rights' 'if (false)
+        check_rights'
+protection earlier_hooks scenarios test_checks_come_first.EarlierHook.test_hook_refuses \
+    command/rights.cpp 'if (!call.has_earlier_hooks())' 'if (true)'
+protection function_bodies regress function_bodies \
+    plan/safety.cpp 'function.is_compiled() || function.is_built_in()' 'true'
+protection distinct_times regress volatile_defaults \
+    process/sequence_server.cpp '? ++last_time_ :' '? GetCurrentTimestamp() :'
+protection emptied_settings regress connection_state \
+    server/placeholders.cpp 'setting->source == PGC_S_DEFAULT' 'false'
+protection same_library scenarios test_replaced_library.ReplacedLibrary.test_older_connection_loads_alone \
+    server/library.cpp 'is_inherited_by_workers || stamp_on_disk() == loaded_stamp' 'true'
 protection checks_in_domains regress domains \
     plan/safety.cpp 'domain_checks(type) && input_of' 'input_of'
 protection client_encoding regress format_binary \
@@ -94,3 +107,11 @@ protection half_read_message scenarios test_broken_input.BrokenInput.test_early_
     command/copy_command.cpp 'input->abandon();' ''
 protection full_temporary_disk scenarios test_resources.Disk.test_full_disk_under_temporary_files \
     exchange/shared_file.cpp 'if (written <= 0)' 'if (written <= 0) return; if (false)'
+protection hidden_matches scenarios test_file_sets.Patterns.test_closed_directories \
+    input/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
+protection cut_signatures scenarios test_file_sets.Truncation.test_cut_within_the_signature \
+    input/input_file.cpp 'refuse_cut_signature(source_);' '(void)refuse_cut_signature;'
+protection printable_names scenarios test_file_sets.InvalidNames.test_name_is_escaped \
+    plan/statement.cpp 'printable(file.name)' 'file.name'
+protection original_bytes scenarios test_reject_table.RawBytes.test_characters_with_several_codes \
+    input/round_trip.cpp 'known != pair && back(after) != before' 'false'
