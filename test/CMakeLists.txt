@@ -13,7 +13,7 @@ target_link_libraries(test_support INTERFACE pure_layer)
 
 if(PARALLEL_COPY_PURE_ONLY)
     # Leave out what needs the server's own pglz as its oracle, or the compression libraries.
-    list(FILTER unit_sources EXCLUDE REGEX "/(compress_|unpack_decompressor)[^/]*$")
+    list(FILTER unit_sources EXCLUDE REGEX "/(pglz_|unpack_decompressor)[^/]*$")
     set(fuzzer_sources "")
     set(differential_sources "")
     set(micro_sources "")
@@ -39,7 +39,7 @@ if(unit_sources)
     add_test(NAME unit COMMAND unit_tests)
 
     # The ring alone, so that little has to be compiled again for ThreadSanitizer.
-    file(GLOB ring_sources CONFIGURE_DEPENDS unit/ring_*.cpp ../src/ring/*.cpp)
+    file(GLOB ring_sources CONFIGURE_DEPENDS unit/ring_*.cpp ../src/pure/ring/*.cpp)
     add_executable(ring_tests EXCLUDE_FROM_ALL ${ring_sources})
     target_include_directories(ring_tests PRIVATE ../include)
     target_include_directories(ring_tests SYSTEM PRIVATE "${BOOST_INCLUDE_DIR}")

@@ -1,13 +1,13 @@
 // The time that each decoder takes for a value. Fields are random, and too many for the branch predictor to
 // learn.
-#include "decode/boolean.hpp"
-#include "decode/characters.hpp"
-#include "decode/datetime.hpp"
-#include "decode/floating.hpp"
-#include "decode/integer.hpp"
-#include "decode/numeric.hpp"
-#include "decode/uuid.hpp"
-#include "scan/dialect.hpp"
+#include "pure/decode/boolean.hpp"
+#include "pure/decode/characters.hpp"
+#include "pure/decode/datetime.hpp"
+#include "pure/decode/floating.hpp"
+#include "pure/decode/integer.hpp"
+#include "pure/decode/numeric.hpp"
+#include "pure/decode/uuid.hpp"
+#include "pure/scan/syntax.hpp"
 
 #include <benchmark/benchmark.h>
 

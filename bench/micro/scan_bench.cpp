@@ -1,10 +1,10 @@
 // Throughput of the scanning layer on one core, for each kernel. An input has the size of a chunk, so that it
 // is in the cache as it is after a read. It is random, so that the branch predictor cannot learn much of it.
-#include "scan/binary_splitter.hpp"
-#include "scan/field_scanner.hpp"
-#include "scan/row_splitter.hpp"
-#include "scan/unescape.hpp"
-#include "scan/verify.hpp"
+#include "pure/scan/binary_splitter.hpp"
+#include "pure/scan/field_scanner.hpp"
+#include "pure/scan/row_splitter.hpp"
+#include "pure/scan/unescape.hpp"
+#include "pure/scan/verify.hpp"
 
 #include "unit/scan_checks.hpp"
 

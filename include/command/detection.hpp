@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/request.hpp"
-#include "input/input.hpp"
+#include "source/input.hpp"
 
 namespace parallel_copy {
 

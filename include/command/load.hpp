@@ -2,8 +2,8 @@
 #pragma once
 
 #include "command/request.hpp"
-#include "input/input.hpp"
-#include "rejects/reject_log.hpp"
+#include "settle/reject_log.hpp"
+#include "source/input.hpp"
 
 namespace parallel_copy {
 

@@ -3,20 +3,15 @@
 
 #include "server/postgres.hpp"
 
-#include "dialect/detect.hpp"
-#include "plan/load_plan.hpp"
+#include "model/load_plan.hpp"
+#include "model/reject.hpp"
+#include "pure/sniff/detect.hpp"
 
 extern "C" {
 #include "parser/parse_node.h"
 }
 
 namespace parallel_copy {
-
-struct RejectOptions {
-    bool enabled = false;
-    const char* table = nullptr;
-    std::optional<uint64> limit;
-};
 
 struct Request {
     static constexpr int automatic = -1;

@@ -3,7 +3,7 @@
 
 #include "exchange/locks.hpp"
 #include "exchange/messages.hpp"
-#include "ring/byte_queue.hpp"
+#include "pure/ring/byte_queue.hpp"
 
 namespace parallel_copy {
 
@@ -17,7 +17,7 @@ struct MessageHeader {
     uint32 size;
 };
 
-class ChannelSender final : public MessageSink {
+class ChannelSender final : public Outbox {
 public:
     ChannelSender(Channel& channel, Doorbell& leader) : channel_(channel), leader_(leader) {}
 

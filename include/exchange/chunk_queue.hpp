@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exchange/locks.hpp"
-#include "scan/dialect.hpp"
+#include "pure/scan/syntax.hpp"
 
 namespace parallel_copy {
 

@@ -3,7 +3,7 @@
 
 #include "exchange/channel.hpp"
 #include "exchange/chunk_queue.hpp"
-#include "plan/load_plan.hpp"
+#include "model/load_plan.hpp"
 
 extern "C" {
 #include "access/xlogdefs.h"

@@ -3,7 +3,7 @@
 // ends the load.
 #pragma once
 
-#include "status/stages.hpp"
+#include "model/stages.hpp"
 
 extern "C" {
 #include "storage/condition_variable.h"

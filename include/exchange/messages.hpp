@@ -63,13 +63,13 @@ struct Suspect {
     bool is_fatal = false; // It has no entry, and the load cannot succeed.
 };
 
-class MessageSink {
+class Outbox {
 public:
     // The payload is "head" followed by "tail".
     virtual void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) = 0;
 
 protected:
-    ~MessageSink() = default;
+    ~Outbox() = default;
 };
 
 // Empties a buffer for messages. One that a large row has stretched gives its memory back.

@@ -1,9 +1,9 @@
 // Decides whether workers can load a table, and who does what. What it does not know to be safe, it refuses.
 #pragma once
 
-#include "plan/finding.hpp"
-#include "plan/load_plan.hpp"
-#include "plan/safety.hpp"
+#include "model/finding.hpp"
+#include "model/load_plan.hpp"
+#include "model/safety.hpp"
 
 extern "C" {
 #include "utils/reltrigger.h"
@@ -83,7 +83,7 @@ private:
     LoadPlan plan_;
     Array<Finding>* findings_;
     Obstacle obstacle_;
-    Array<SequenceUse> sequence_uses_;
+    Array<Draw> draws_;
     Array<LeafPlan> leaves_;
     Array<IndexPlan> indexes_;
     Array<ForeignKeyPlan> foreign_keys_;

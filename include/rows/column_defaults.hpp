@@ -33,13 +33,13 @@ public:
 private:
     struct Column {
         ExprState* expression;
-        PlanRange sequence_uses;
+        PlanRange draws;
     };
 
     void reset(std::span<int64> sequence_values, bool recording);
 
     ExprContext* context_;
-    std::span<const SequenceUse> uses_;
+    std::span<const Draw> uses_;
     std::span<Column> columns_;
     Array<AttrNumber> absent_;
     std::span<ParamExecData> parameters_;

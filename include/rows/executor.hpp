@@ -1,7 +1,7 @@
 // The executor's state for inserting into the target, in one process.
 #pragma once
 
-#include "plan/load_plan.hpp"
+#include "model/load_plan.hpp"
 
 extern "C" {
 #include "executor/execPartition.h"

@@ -4,17 +4,17 @@
 
 #include "server/memory.hpp"
 
-#include "decode/big_endian.hpp"
-#include "decode/boolean.hpp"
-#include "decode/characters.hpp"
-#include "decode/datetime.hpp"
-#include "decode/floating.hpp"
-#include "decode/integer.hpp"
-#include "decode/numeric.hpp"
-#include "decode/uuid.hpp"
+#include "pure/base/big_endian.hpp"
+#include "pure/decode/boolean.hpp"
+#include "pure/decode/characters.hpp"
+#include "pure/decode/datetime.hpp"
+#include "pure/decode/floating.hpp"
+#include "pure/decode/integer.hpp"
+#include "pure/decode/numeric.hpp"
+#include "pure/decode/uuid.hpp"
+#include "pure/scan/kernel.hpp"
+#include "pure/scan/syntax.hpp"
 #include "rows/local_time.hpp"
-#include "scan/dialect.hpp"
-#include "scan/kernel.hpp"
 
 namespace parallel_copy {
 

@@ -1,7 +1,7 @@
 // Stores rows one at a time, the way the executor does. Only the leader may.
 #pragma once
 
-#include "rows/error_position.hpp"
+#include "model/error_position.hpp"
 #include "rows/row_router.hpp"
 
 struct BulkInsertStateData;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "exchange/shared_file.hpp"
-#include "rejects/reject.hpp"
-#include "rows/error_position.hpp"
+#include "model/error_position.hpp"
+#include "model/reject.hpp"
 
 namespace parallel_copy {
 

@@ -4,10 +4,10 @@
 #include "command/load.hpp"
 #include "command/options.hpp"
 #include "command/rights.hpp"
-#include "input/headers.hpp"
+#include "command/statement.hpp"
+#include "format/text/headers.hpp"
 #include "plan/planner.hpp"
-#include "plan/statement.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "access/sysattr.h"

@@ -1,7 +1,7 @@
 #include "command/detection.hpp"
 
-#include "input/sample.hpp"
-#include "rows/column_kinds.hpp"
+#include "format/text/column_kinds.hpp"
+#include "format/text/sample.hpp"
 
 extern "C" {
 #include "commands/defrem.h"

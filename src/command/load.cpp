@@ -1,11 +1,11 @@
 #include "command/load.hpp"
 
+#include "command/statement.hpp"
+#include "format/text/hints.hpp"
+#include "model/progress.hpp"
 #include "plan/planner.hpp"
-#include "plan/statement.hpp"
-#include "process/leader.hpp"
-#include "rows/hints.hpp"
+#include "run/leader.hpp"
 #include "server/library.hpp"
-#include "status/progress.hpp"
 
 extern "C" {
 #include "access/xact.h"

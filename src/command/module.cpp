@@ -1,11 +1,11 @@
 // The library's entry point, and the hook through which COPY statements reach it.
 #include "server/postgres.hpp"
 
-#include "command/activation.hpp"
 #include "command/copy_command.hpp"
-#include "command/settings.hpp"
+#include "model/settings.hpp"
+#include "preload/activation.hpp"
+#include "run/load_record.hpp"
 #include "server/library.hpp"
-#include "status/load_record.hpp"
 
 extern "C" {
 #include "access/xact.h"

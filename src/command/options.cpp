@@ -1,8 +1,8 @@
 #include "command/options.hpp"
 
-#include "command/settings.hpp"
-#include "plan/line_number.hpp"
-#include "server/versions.hpp"
+#include "model/line_number.hpp"
+#include "model/settings.hpp"
+#include "server/versions/common.hpp"
 
 #include <charconv>
 

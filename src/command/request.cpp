@@ -1,10 +1,10 @@
 #include "command/request.hpp"
 
 #include "command/options.hpp"
-#include "command/settings.hpp"
-#include "dialect/known_options.hpp"
+#include "model/settings.hpp"
+#include "pure/base/known_options.hpp"
 #include "server/machine.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "commands/defrem.h"

@@ -1,9 +1,9 @@
 #include "command/rights.hpp"
 
-#include "conflicts/conflict_clause.hpp"
-#include "plan/statement.hpp"
+#include "command/statement.hpp"
 #include "server/empty_query.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
+#include "settle/conflict_clause.hpp"
 
 extern "C" {
 #include "access/sysattr.h"

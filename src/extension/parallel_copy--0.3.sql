@@ -35,7 +35,7 @@ CREATE FUNCTION parallel_copy.last_load()
     LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_last_load';
 COMMENT ON FUNCTION parallel_copy.last_load() IS 'where the time of this connection''s last load went';
 
--- The counters are those of src/status/progress.cpp. For a user who may not see a load they are null.
+-- The counters are those of src/model/progress.cpp. For a user who may not see a load they are null.
 CREATE VIEW parallel_copy.progress AS
 SELECT s.pid, d.datname,
        CASE WHEN d.datname = current_database() THEN s.relid::regclass END AS target,

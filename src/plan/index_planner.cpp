@@ -1,7 +1,7 @@
 // How each index of a table gets its entries.
 #include "plan/planner.hpp"
 
-#include "plan/safety.hpp"
+#include "model/safety.hpp"
 #include "server/relations.hpp"
 
 extern "C" {

@@ -1,10 +1,10 @@
 // One table that stores rows: its constraints and triggers.
 #include "plan/planner.hpp"
 
-#include "plan/safety.hpp"
+#include "model/safety.hpp"
 #include "server/relations.hpp"
 #include "server/triggers.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "access/genam.h"
@@ -131,7 +131,7 @@ void Planner::inspect_expressions(Relation table) {
 // An index's expression, a generated column or a trigger may make a key of any column.
 void Planner::note_keys_on_clocks(Relation table) {
     auto is_clock_column = [&](const char* name) {
-        return std::any_of(sequence_uses_.begin(), sequence_uses_.end(), [&](const SequenceUse& use) {
+        return std::any_of(draws_.begin(), draws_.end(), [&](const Draw& use) {
             return use.kind == DrawKind::clock && use.attribute == get_attnum(plan_.relation, name);
         });
     };
@@ -141,8 +141,8 @@ void Planner::note_keys_on_clocks(Relation table) {
         return column == nullptr || column->attgenerated || has_before_row_triggers(table->trigdesc) ||
                is_clock_column(NameStr(column->attname));
     };
-    if (std::none_of(sequence_uses_.begin(), sequence_uses_.end(),
-                     [](const SequenceUse& use) { return use.kind == DrawKind::clock; }))
+    if (std::none_of(draws_.begin(), draws_.end(),
+                     [](const Draw& use) { return use.kind == DrawKind::clock; }))
         return;
 
     ListCell* cell = nullptr;

@@ -1,10 +1,10 @@
 // The statement as a whole, its partition tree and its locks.
 #include "plan/planner.hpp"
 
-#include "plan/defaults.hpp"
-#include "plan/safety.hpp"
+#include "model/defaults.hpp"
+#include "model/safety.hpp"
 #include "rows/fast_values.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "access/table.h"
@@ -81,7 +81,7 @@ void Planner::publish_lists() {
         for (uint32 i = leaves_[leaf].indexes.first; i < leaves_[leaf].indexes.end; i++)
             indexes_[i].leaf = leaf;
     }
-    plan_.sequence_uses = sequence_uses_.span();
+    plan_.draws = draws_.span();
     plan_.leaves = leaves_.span();
     plan_.indexes = indexes_.span();
     plan_.foreign_keys = foreign_keys_.span();
@@ -130,16 +130,16 @@ void Planner::inspect_default(Form_pg_attribute column) {
     plan_.has_volatile_code |= contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(value));
 
     Subject subject{"default", target_, NameStr(column->attname)};
-    std::size_t uses_before = sequence_uses_.size();
-    value = extract_sequence_calls(value, column->attnum, sequence_uses_);
+    std::size_t uses_before = draws_.size();
+    value = extract_draws(value, column->attnum, draws_);
     if (SafetyCheck check(false, CodeUse::makes_values, plan_.relation);
         !check.expression(reinterpret_cast<Node*>(value)))
         refuse(subject, check.obstacle(psprintf("the default of column \"%s\"", subject.name)));
-    else if (sequence_uses_.size() > uses_before)
-        note(subject, {Place::leader, std::nullopt,
-                       sequence_uses_.back().kind == DrawKind::sequence
-                           ? "sequence values are drawn in the order of the input"
-                           : "its values are drawn in the order of the input"});
+    else if (draws_.size() > uses_before)
+        note(subject,
+             {Place::leader, std::nullopt,
+              draws_.back().kind == DrawKind::sequence ? "sequence values are drawn in the order of the input"
+                                                       : "its values are drawn in the order of the input"});
     else
         note(subject, {Place::workers, std::nullopt, "it is safe in a worker"});
 }

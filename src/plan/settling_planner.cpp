@@ -1,9 +1,9 @@
 // Whether workers may store a leaf's rows on trial, for the leader to take back those that must not stay.
 #include "plan/planner.hpp"
 
-#include "conflicts/row_size.hpp"
-#include "plan/safety.hpp"
+#include "model/safety.hpp"
 #include "server/triggers.hpp"
+#include "settle/row_size.hpp"
 
 extern "C" {
 #include "access/genam.h"

@@ -1,13 +1,13 @@
 #include "rows/column_defaults.hpp"
 
-#include "plan/defaults.hpp"
+#include "model/defaults.hpp"
 
 namespace parallel_copy {
 
 ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
-    : context_(GetPerTupleExprContext(executor.estate)), uses_(plan.sequence_uses),
+    : context_(GetPerTupleExprContext(executor.estate)), uses_(plan.draws),
       columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
-    Array<SequenceUse> uses;
+    Array<Draw> uses;
     for (std::size_t i = 0; i < columns_.size(); i++) {
         auto attribute = static_cast<AttrNumber>(i + 1);
         Expr* expression = planned_default(executor.relation(), attribute, plan);
@@ -15,13 +15,13 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
             continue;
 
         Column& column = columns_[i];
-        column.sequence_uses.first = uses.size();
+        column.draws.first = uses.size();
         if (!plan.row_by_row)
-            expression = extract_sequence_calls(expression, attribute, uses);
-        column.sequence_uses.end = uses.size();
+            expression = extract_draws(expression, attribute, uses);
+        column.draws.end = uses.size();
         column.expression = ExecInitExpr(expression, nullptr);
     }
-    if (uses.size() != plan.sequence_uses.size())
+    if (uses.size() != plan.draws.size())
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("column defaults changed while the load was starting"));
 
@@ -47,7 +47,7 @@ void ColumnDefaults::reset(std::span<int64> sequence_values, bool recording) {
 
 void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
     const Column& column = columns_[attribute - 1];
-    for (uint32 use = column.sequence_uses.first; use < column.sequence_uses.end; use++) {
+    for (uint32 use = column.draws.first; use < column.draws.end; use++) {
         if (unlikely(next_value_ == sequence_values_.size())) {
             ran_out_ = true;
             ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),

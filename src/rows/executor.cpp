@@ -1,6 +1,6 @@
 #include "rows/executor.hpp"
 
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "access/parallel.h"

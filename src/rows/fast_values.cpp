@@ -1,6 +1,6 @@
 #include "rows/fast_values.hpp"
 
-#include "scan/verify.hpp"
+#include "pure/scan/verify.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"

@@ -1,7 +1,7 @@
 #include "rows/row_router.hpp"
 
 #include "server/triggers.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "access/detoast.h"

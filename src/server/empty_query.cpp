@@ -1,7 +1,7 @@
 #include "server/empty_query.hpp"
 
 #include "server/action.hpp"
-#include "server/versions.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "utils/snapmgr.h"

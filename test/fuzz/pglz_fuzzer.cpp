@@ -1,7 +1,7 @@
 // The encoder must give the server's bytes, and give up where the server does.
-#include "compress/pglz_encoder.hpp"
+#include "pure/pglz/encoder.hpp"
 
-#include "unit/compress_oracle.hpp"
+#include "unit/pglz_oracle.hpp"
 
 #include <cstdlib>
 #include <vector>

@@ -4,36 +4,36 @@
 
 # Logical decoding
 protection toast_gate scenarios test_logical_replication.Decoding.test_toast_among_short_rows \
-    storage/row_batch.cpp 'if (!exchange.plan.logically_decoded) {' 'if (true) {'
+    store/heap/row_batch.cpp 'if (!exchange.plan.logically_decoded) {' 'if (true) {'
 protection decodable_records scenarios test_logical_replication.Decoding.test_freeze \
-    storage/page_writer.cpp 'bool decoded = RelationIsLogicallyLogged(heap_);' 'bool decoded = false;'
+    store/heap/page_writer.cpp 'bool decoded = RelationIsLogicallyLogged(heap_);' 'bool decoded = false;'
 protection subtransaction_parent scenarios test_logical_replication.Subscribers.test_savepoints \
-    process/crew.cpp 'log_subtransaction_parent();' ''
+    run/crew.cpp 'log_subtransaction_parent();' ''
 protection replication_origin scenarios test_logical_replication.Decoding.test_rows_carry_the_origin \
-    process/worker.cpp 'replorigin_session_origin = exchange->shared->origin;' ''
+    run/worker.cpp 'replorigin_session_origin = exchange->shared->origin;' ''
 protection no_decoded_trials scenarios test_logical_replication.Subscribers.test_rejects_and_conflicts \
     plan/settling_planner.cpp 'if (RelationIsLogicallyLogged(table))' 'if (false)'
 
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
-    storage/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'
+    store/heap/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'
 protection evicted_pages_of_others scenarios \
     test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
-    storage/page_writer.cpp 'state == PageState::zeros ?' 'state != PageState::cached ?'
+    store/heap/page_writer.cpp 'state == PageState::zeros ?' 'state != PageState::cached ?'
 protection zero_padding regress direct_rows \
-    rows/direct_decoder.cpp '        clear_padding(out);' ''
+    format/text/direct_decoder.cpp '        clear_padding(out);' ''
 protection all_visible_pages scenarios test_standby.Standby.test_replay_gives_the_same_pages \
-    storage/page_writer.cpp 'is_new || freeze_ || !PageIsAllVisible(page)' 'true'
+    store/heap/page_writer.cpp 'is_new || freeze_ || !PageIsAllVisible(page)' 'true'
 protection frozen_map regress freeze \
-    storage/page_writer.cpp 'if (freeze_ && items == 0)' 'if (false)'
+    store/heap/page_writer.cpp 'if (freeze_ && items == 0)' 'if (false)'
 protection pages_are_logged scenarios test_crashes.Crashes.test_replica_wal \
-    storage/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (false)'
+    store/heap/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (false)'
 protection keys_are_logged scenarios test_crashes.Crashes.test_replica_wal \
-    indexes/btree_filler.cpp 'bool logged = RelationNeedsWAL(index_);' 'bool logged = false;'
+    store/index/btree_filler.cpp 'bool logged = RelationNeedsWAL(index_);' 'bool logged = false;'
 protection skipped_wal scenarios test_index_writers.IndexWriters.test_new_storage_gets_no_wal_from_workers \
-    storage/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (true)'
+    store/heap/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (true)'
 protection commit_awaits_wal scenarios test_standby.Standby.test_commit_waits_for_a_synchronous_standby \
-    process/crew.cpp 'WaitForParallelWorkersToFinish(context_);' \
+    run/crew.cpp 'WaitForParallelWorkersToFinish(context_);' \
     'auto own = XactLastRecEnd; WaitForParallelWorkersToFinish(context_); XactLastRecEnd = own;'
 
 # Indexes
@@ -43,31 +43,31 @@ protection gist_without_wal scenarios \
     test_index_writers.IndexWriters.test_only_the_leader_writes_a_gist_index_that_skips_wal \
     plan/index_planner.cpp 'skips_wal(index)' 'false'
 protection splits_are_logged scenarios test_concurrent_btree \
-    indexes/leaf_splitter.cpp 'XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);' '{}'
+    store/index/leaf_splitter.cpp 'XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);' '{}'
 protection deferred_duplicates regress index_constraints \
-    finish/leader_pass.cpp 'triggers_.add_recheck(line, RelationGetRelid(index.relation));
+    settle/leader_pass.cpp 'triggers_.add_recheck(line, RelationGetRelid(index.relation));
         return;' 'return;'
 protection dropped_keys scenarios test_concurrent_settling.Settling.test_dropped_row_holds_no_key \
-    finish/settlement.cpp 'if (plan_.freeze)' 'if (true)'
+    settle/trial_rows.cpp 'if (plan_.freeze)' 'if (true)'
 protection fatal_duplicates scenarios test_repeated_keys.OneValue.test_holder_is_deleted_after_the_merge_gave_up \
-    finish/leader_pass.cpp 'if (suspect_.is_fatal) {' 'if (false) {'
+    settle/leader_pass.cpp 'if (suspect_.is_fatal) {' 'if (false) {'
 protection thaw_is_logged scenarios test_concurrent_settling.Frozen \
-    finish/thaw.cpp 'if (RelationNeedsWAL(table))' 'if (false)'
+    settle/thaw.cpp 'if (RelationNeedsWAL(table))' 'if (false)'
 
 # The leader's transaction
 protection partition_locks scenarios test_concurrent_ddl.Locks.test_rewrite_of_a_leaf_keeps_the_rows \
     command/load.cpp 'unlock_unused(leader->written_tables())' 'unlock_unused(NIL)'
 protection serializable_write scenarios test_conflicts.Serializable.test_write_skew \
-    process/collector.cpp 'written_.note_serializable_write();' ''
+    run/collector.cpp 'written_.note_serializable_write();' ''
 protection parent_locks scenarios test_concurrent_references.ForeignKeys.test_parents_stay_locked_until_the_commit \
-    finish/parent_query.cpp ' FOR KEY SHARE OF x)' ')'
+    settle/parent_query.cpp ' FOR KEY SHARE OF x)' ')'
 protection statistics scenarios test_statistics.TableStatistics.test_commit \
-    finish/written_tables.cpp 'pgstat_count_heap_insert(table, static_cast<PgStat_Counter>(rows));' ''
+    settle/written_tables.cpp 'pgstat_count_heap_insert(table, static_cast<PgStat_Counter>(rows));' ''
 protection worker_number scenarios test_resources.DecodedDisk \
-    server/internals.cpp 'run_then_undo(disguised, restore_worker_number, number);' \
+    server/bypass/internals.cpp 'run_then_undo(disguised, restore_worker_number, number);' \
     'disguised(); restore_worker_number(0, number);'
 protection parallel_mode regress sequences \
-    server/internals.cpp 'run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));' \
+    server/bypass/internals.cpp 'run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));' \
     'outside(); reenter_parallel_mode(0, PointerGetDatum(workers));'
 
 # What may be loaded
@@ -80,15 +80,15 @@ protection named_columns scenarios test_checks_come_first.Rights.test_header_cho
 protection earlier_hooks scenarios test_checks_come_first.EarlierHook.test_hook_refuses \
     command/rights.cpp 'if (!call.has_earlier_hooks())' 'if (true)'
 protection function_bodies regress function_bodies \
-    plan/safety.cpp 'function.is_compiled() || function.is_built_in()' 'true'
+    model/safety.cpp 'function.is_compiled() || function.is_built_in()' 'true'
 protection distinct_times regress volatile_defaults \
-    process/sequence_server.cpp '? ++last_time_ :' '? GetCurrentTimestamp() :'
+    run/value_drawer.cpp '? ++last_time_ :' '? GetCurrentTimestamp() :'
 protection emptied_settings regress connection_state \
     server/placeholders.cpp 'setting->source == PGC_S_DEFAULT' 'false'
 protection same_library scenarios test_replaced_library.ReplacedLibrary.test_older_connection_loads_alone \
     server/library.cpp 'is_inherited_by_workers || stamp_on_disk() == loaded_stamp' 'true'
 protection checks_in_domains regress domains \
-    plan/safety.cpp 'domain_checks(type) && input_of' 'input_of'
+    model/safety.cpp 'domain_checks(type) && input_of' 'input_of'
 protection client_encoding regress format_binary \
     plan/planner.cpp 'int client_encoding = pg_get_client_encoding();' 'int client_encoding = GetDatabaseEncoding();'
 protection managed_tables scenarios test_other_extensions.ManagedTables.test_citus \
@@ -96,11 +96,11 @@ protection managed_tables scenarios test_other_extensions.ManagedTables.test_cit
 
 # Faults
 protection failed_program scenarios test_broken_input.BrokenInput.test_program_fails_midway \
-    input/source.cpp 'if (status != 0 &&' 'if (false &&'
+    source/source.cpp 'if (status != 0 &&' 'if (false &&'
 protection copy_fail scenarios test_broken_input.BrokenInput.test_copy_fail \
-    input/client_stream.cpp 'if (type == copy_fail)' 'if (false)'
+    source/client_stream.cpp 'if (type == copy_fail)' 'if (false)'
 protection lost_client scenarios test_broken_input.BrokenInput.test_client_vanishes_between_messages \
-    input/client_stream.cpp 'std::size_t count = receive(&header_[header_bytes_], header_size - header_bytes_, wait);' \
+    source/client_stream.cpp 'std::size_t count = receive(&header_[header_bytes_], header_size - header_bytes_, wait);' \
     'std::size_t count = 0; PG_TRY(); count = receive(&header_[header_bytes_], header_size - header_bytes_, wait);
     PG_CATCH(); FlushErrorState(); ended_ = true; PG_END_TRY();'
 protection half_read_message scenarios test_broken_input.BrokenInput.test_early_bad_row_in_huge_messages \
@@ -108,10 +108,10 @@ protection half_read_message scenarios test_broken_input.BrokenInput.test_early_
 protection full_temporary_disk scenarios test_resources.Disk.test_full_disk_under_temporary_files \
     exchange/shared_file.cpp 'if (written <= 0)' 'if (written <= 0) return; if (false)'
 protection hidden_matches scenarios test_file_sets.Patterns.test_closed_directories \
-    input/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
+    source/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
 protection cut_signatures scenarios test_file_sets.Truncation.test_cut_within_the_signature \
-    input/input_file.cpp 'refuse_cut_signature(source_);' '(void)refuse_cut_signature;'
+    source/input_file.cpp 'refuse_cut_signature(source_);' '(void)refuse_cut_signature;'
 protection printable_names scenarios test_file_sets.InvalidNames.test_name_is_escaped \
-    plan/statement.cpp 'printable(file.name)' 'file.name'
+    command/statement.cpp 'printable(file.name)' 'file.name'
 protection original_bytes scenarios test_reject_table.RawBytes.test_characters_with_several_codes \
-    input/round_trip.cpp 'known != pair && back(after) != before' 'false'
+    format/text/round_trip.cpp 'known != pair && back(after) != before' 'false'

@@ -1,5 +1,5 @@
 // Known values and the borders of what each decoder accepts. These also keep the model honest.
-#include "decode/big_endian.hpp"
+#include "pure/base/big_endian.hpp"
 
 #include "decode_field.hpp"
 

@@ -1,13 +1,13 @@
 // Runs the decoders on a field, and gives their results in the forms that decode_model.hpp uses.
 #pragma once
 
-#include "decode/boolean.hpp"
-#include "decode/characters.hpp"
-#include "decode/datetime.hpp"
-#include "decode/floating.hpp"
-#include "decode/integer.hpp"
-#include "decode/numeric.hpp"
-#include "decode/uuid.hpp"
+#include "pure/decode/boolean.hpp"
+#include "pure/decode/characters.hpp"
+#include "pure/decode/datetime.hpp"
+#include "pure/decode/floating.hpp"
+#include "pure/decode/integer.hpp"
+#include "pure/decode/numeric.hpp"
+#include "pure/decode/uuid.hpp"
 
 #include "decode_model.hpp"
 #include "padded.hpp"

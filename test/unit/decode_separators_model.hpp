@@ -1,7 +1,7 @@
 // What standardise_number() must do, said by cutting the field into pieces.
 #pragma once
 
-#include "decode/separators.hpp"
+#include "pure/decode/separators.hpp"
 
 #include "padded.hpp"
 

@@ -1,7 +1,7 @@
 // Input as the scanners and decoders are promised it.
 #pragma once
 
-#include "scan/dialect.hpp"
+#include "pure/scan/syntax.hpp"
 
 #include <string_view>
 #include <vector>

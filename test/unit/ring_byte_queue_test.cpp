@@ -1,4 +1,4 @@
-#include "ring/byte_queue.hpp"
+#include "pure/ring/byte_queue.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "ring/ring_space.hpp"
+#include "pure/ring/ring_space.hpp"
 
 #include <gtest/gtest.h>
 

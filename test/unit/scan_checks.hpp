@@ -5,12 +5,12 @@
 #include "padded.hpp"
 #include "scan_model.hpp"
 
-#include "scan/binary_splitter.hpp"
-#include "scan/field_scanner.hpp"
-#include "scan/kernel.hpp"
-#include "scan/row_splitter.hpp"
-#include "scan/unescape.hpp"
-#include "scan/verify.hpp"
+#include "pure/scan/binary_splitter.hpp"
+#include "pure/scan/field_scanner.hpp"
+#include "pure/scan/kernel.hpp"
+#include "pure/scan/row_splitter.hpp"
+#include "pure/scan/unescape.hpp"
+#include "pure/scan/verify.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,7 +1,7 @@
 // Seeded random dialects and inputs.
 #pragma once
 
-#include "scan/dialect.hpp"
+#include "pure/scan/syntax.hpp"
 
 #include <cstddef>
 #include <initializer_list>

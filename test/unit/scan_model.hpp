@@ -2,8 +2,8 @@
 // It shares no logic with the scanners, which tests and fuzzers compare with it.
 #pragma once
 
-#include "scan/cut.hpp"
-#include "scan/dialect.hpp"
+#include "pure/scan/cut.hpp"
+#include "pure/scan/syntax.hpp"
 
 #include <cstdint>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "scan/simple_quotes.hpp"
+#include "pure/scan/simple_quotes.hpp"
 
 #include "padded.hpp"
 

@@ -1,4 +1,4 @@
-#include "timing/bottleneck.hpp"
+#include "pure/timing/bottleneck.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 // that a sanitizer sees any access beyond it.
 #pragma once
 
-#include "unpack/utf16.hpp"
+#include "pure/unpack/utf16.hpp"
 
 #include <cstdint>
 #include <string>

@@ -4,7 +4,7 @@
 #include "compressors.hpp"
 #include "unpack_checks.hpp"
 
-#include "unpack/decompressor.hpp"
+#include "pure/unpack/decompressor.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "unpack/signature.hpp"
+#include "pure/unpack/signature.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,0 +1,16 @@
+// Describes the target to the code that recognises dialects and the causes of errors.
+#pragma once
+
+#include "model/load_plan.hpp"
+#include "pure/sniff/columns.hpp"
+
+namespace parallel_copy {
+
+ColumnKind kind_of_type(Oid type);
+
+// A field that is passed over counts as text.
+std::span<const TargetColumn> describe_columns(Relation target, std::span<const FieldPlan> fields);
+
+DateOrder current_date_order();
+
+} // namespace parallel_copy

@@ -1,0 +1,16 @@
+// Maps the fields of each file to columns by its header. All headers are read before the load, since the
+// columns that they name decide which rights and defaults it needs.
+#pragma once
+
+#include "model/load_plan.hpp"
+#include "source/input.hpp"
+
+namespace parallel_copy {
+
+// Skips the lines before the header, or before the data if there is none.
+void skip_to_first_row(InputFile& file, const LoadPlan& plan);
+
+// The plan's fields are the columns that a header may name. They are replaced by those that the headers do.
+void map_headers(Input& input, Relation target, LoadPlan& plan);
+
+} // namespace parallel_copy

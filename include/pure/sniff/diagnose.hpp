@@ -1,0 +1,37 @@
+// Recognises why a row could not be read, and words a hint.
+#pragma once
+
+#include "pure/scan/syntax.hpp"
+#include "pure/sniff/columns.hpp"
+#include "pure/sniff/sentence.hpp"
+
+#include <optional>
+#include <span>
+
+namespace parallel_copy {
+
+enum class RowFault : std::uint8_t { too_few_fields, too_many_fields, open_quote, bad_value, null_value };
+
+struct FailedRow {
+    RowFault fault = RowFault::bad_value;
+    std::string_view text;       // Without its line end. It may be most of a huge file.
+    std::uint64_t last_line = 0; // As the error's context gives it.
+    bool is_first_row = false;   // No data row comes before it in its file.
+    bool has_header = false;     // A header was skipped or read.
+    bool is_utf8 = true;
+    std::span<const TargetColumn> columns; // One for each field that is expected.
+    std::size_t column = 0;                // For bad_value and null_value.
+    std::string_view value;                // For bad_value, without quotes.
+};
+
+struct Conventions {
+    Dialect dialect;
+    DateOrder date_order = DateOrder::mdy;
+    char decimal_separator = '.';
+    std::string_view thousands_separator;
+};
+
+// One or two sentences with the cause and the option or setting that fixes it, or none.
+Sentence diagnose(const FailedRow& row, const Conventions& conventions);
+
+} // namespace parallel_copy

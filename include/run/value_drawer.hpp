@@ -1,0 +1,44 @@
+// Draws the sequence values of each chunk, in the leader and in the order of the input. Every value comes
+// from the server's nextval(), so caching, cycling, currval() and other users of the sequence are as usual.
+// Clocks and random() are drawn likewise.
+#pragma once
+
+#include "run/crew.hpp"
+
+extern "C" {
+#include "datatype/timestamp.h"
+}
+
+namespace parallel_copy {
+
+class ValueDrawer {
+public:
+    ValueDrawer(const Exchange& exchange, const Crew& crew);
+
+    bool demand_varies() const { return demand_varies_; }
+    // Call before publishing. Unless the demand varies, this draws the chunk's values.
+    void prepare(const Chunk& chunk);
+    // Draws for the chunks whose demand has become known.
+    void serve_posted();
+
+    // Once a sequence has failed, rows get no more values. The first of them takes the error.
+    ErrorData* error() const { return error_; }
+
+private:
+    void draw(uint64 chunk);
+    void draw_value(int64* entry);
+    void reserve_times(std::span<const int64> entries);
+
+    const Exchange& exchange_;
+    const Crew& crew_;
+    bool demand_varies_;
+    std::span<ExprState*> calls_; // By use.
+    ExprContext* call_context_;
+    int64 second_half_ = 0;
+    TimestampTz last_time_;
+    uint64 next_chunk_ = 0;
+    ErrorData* error_ = nullptr;
+    MemoryContext context_ = CurrentMemoryContext;
+};
+
+} // namespace parallel_copy

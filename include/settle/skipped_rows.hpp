@@ -1,0 +1,33 @@
+// Counts and reports the rows that the server's own ON_ERROR skips, in the order of the input.
+#pragma once
+
+#include "exchange/messages.hpp"
+#include "model/error_position.hpp"
+#include "server/versions/common.hpp"
+
+namespace parallel_copy {
+
+class SkippedRows {
+public:
+    SkippedRows(const LoadPlan& plan, Relation target, const CopyFormatOptions& options)
+        : target_(target), options_(versions::newer_options(options)), position_(plan, target) {}
+
+    // Returns false for a row beyond REJECT_LIMIT.
+    bool add(const SkippedRow& row, std::string_view value);
+    uint64 count() const { return count_; }
+
+    [[noreturn]] void raise_beyond_limit();
+    void report_count() const;
+
+private:
+    void report_row(const SkippedRow& row, std::string_view value);
+    const char* column_name(const SkippedRow& row) const;
+
+    Relation target_;
+    versions::NewerOptions options_;
+    MemoryContext context_ = CurrentMemoryContext;
+    ErrorPosition position_; // The table alone, until a row is beyond the limit.
+    uint64 count_ = 0;
+};
+
+} // namespace parallel_copy

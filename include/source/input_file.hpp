@@ -1,0 +1,67 @@
+// One file, program or client, up to where its rows begin.
+#pragma once
+
+#include "pure/scan/syntax.hpp"
+#include "source/filters.hpp"
+
+namespace parallel_copy {
+
+// How a statement wants each file to be opened.
+struct Opening {
+    bool recognises = false; // Compression and byte-order marks.
+    bool binary = false;
+    int given_encoding = -1;
+};
+
+class InputFile {
+public:
+    // The file has a memory context of its own, which close() deletes.
+    static InputFile* open(const char* name, bool is_program, Opening opening);
+    // Whether the first byte, or the end, has come. Never waits.
+    bool has_begun() { return source_.bytes_read() > 0 || source_.fetch_ahead(1) || source_.is_exhausted(); }
+    // Waits for the first bytes and looks at them, unless that is done. All below needs it.
+    void recognise();
+
+    Source& source() { return source_; }
+    // Decompressed, and past any byte-order mark.
+    ByteStream& content() { return *content_; }
+    int encoding() const { return encoding_; }
+    // Null unless the content is made from UTF-16.
+    const Utf16Reader* utf16() const { return utf16_; }
+    bool is_compressed() const { return is_compressed_; }
+    // Whether stock COPY would read the same from the source.
+    bool is_plain() const { return !is_compressed_ && !has_mark_; }
+
+    // Skips physical lines until this many are skipped, or none is left.
+    void skip_lines(uint64 total);
+    void skip_blank_lines(const Dialect& dialect);
+    uint64 lines_skipped() const { return lines_skipped_; }
+    void skip_binary_header();
+
+    // Damage to compressed data first shows as a bad row. This looks a little further for the real cause.
+    void check_for_damage();
+    // Reads compressed data to its end, where the checksum is.
+    void finish();
+    void close();
+
+    InputFile(const char* name, bool is_program, Opening opening)
+        : opening_(opening), source_(name, is_program) {}
+
+private:
+    void unpack();
+    void take_mark(int given_encoding);
+    void skip_line();
+
+    MemoryContext memory_ = CurrentMemoryContext;
+    Opening opening_;
+    bool is_recognised_ = false;
+    Source source_;
+    ByteStream* content_ = &source_;
+    Utf16Reader* utf16_ = nullptr;
+    int encoding_ = -1;
+    bool is_compressed_ = false;
+    bool has_mark_ = false;
+    uint64 lines_skipped_ = 0;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,116 @@
+#include "command/statement.hpp"
+
+#include "model/settings.hpp"
+#include "server/printable.hpp"
+#include "server/versions/common.hpp"
+
+namespace parallel_copy {
+namespace {
+
+std::span<const char> characters_of(const char* text) {
+    return {text, std::strlen(text)};
+}
+
+void describe_format(LoadPlan& plan, const CopyFormatOptions& options) {
+    versions::NewerOptions newer = versions::newer_options(options);
+    plan.freeze = options.freeze;
+    plan.skip_bad_rows = newer.skip_bad_rows;
+    plan.header = options.header_line == COPY_HEADER_FALSE   ? Header::none
+                  : options.header_line == COPY_HEADER_MATCH ? Header::match
+                                                             : Header::skip;
+    plan.dialect.marker_rules = versions::marker_rules;
+    plan.dialect.format = options.binary ? Format::binary : options.csv_mode ? Format::csv : Format::text;
+    plan.dialect.delimiter = options.delim[0];
+    if (options.csv_mode) {
+        plan.dialect.quote = options.quote[0];
+        plan.dialect.escape = options.escape[0];
+    }
+    plan.null_marker = characters_of(options.null_print);
+    plan.has_default_marker = newer.default_marker != nullptr;
+    if (plan.has_default_marker)
+        plan.default_marker = characters_of(newer.default_marker);
+}
+
+void describe_tolerance(LoadPlan& plan, const Request& request) {
+    const ReadingOptions& reading = request.reading;
+    plan.gives_hints = request.named_by_statement;
+    plan.skip_lines = reading.skip_lines.value_or(0);
+    plan.dialect.any_line_ends = reading.any_line_ends.value_or(false);
+    plan.rejects_rows = request.rejects.enabled;
+    plan.on_conflict = request.on_conflict;
+    if (request.replaces_invalid_bytes)
+        plan.invalid_bytes = InvalidBytes::replace;
+    else if (plan.rejects_rows && plan.dialect.format != Format::binary)
+        plan.invalid_bytes = InvalidBytes::mark;
+    plan.tolerance = {.ignore_extra_fields = reading.ignore_extra_fields,
+                      .pad_missing_fields = reading.pad_missing_fields,
+                      .skip_blank_lines = reading.skip_blank_lines.value_or(false),
+                      .trailing_delimiter = reading.trailing_delimiter.value_or(false)};
+
+    Separators& separators = plan.tolerance.separators;
+    separators.decimal = reading.decimal_separator.value_or('.');
+    separators.thousands_size = reading.thousands_separator.value_or("").copy(
+        separators.thousands_bytes.data(), separators.thousands_bytes.size());
+}
+
+} // namespace
+
+void name_files(LoadPlan& plan, std::span<const ListedFile> files) {
+    Array<char> names;
+    Array<uint32> starts;
+    for (const ListedFile& file : files) {
+        starts.push(names.size());
+        const char* shown = printable(file.name);
+        names.append({shown, std::strlen(shown) + 1});
+    }
+    plan.file_names = names.span();
+    plan.file_name_starts = starts.span();
+
+    std::span<PlanRange> fields = make_span<PlanRange>(std::max<std::size_t>(files.size(), 1));
+    std::fill(fields.begin(), fields.end(), PlanRange{0, static_cast<uint32>(plan.fields.size())});
+    plan.file_fields = fields;
+}
+
+std::span<const FieldPlan> fields_for(List* columns) {
+    std::span<FieldPlan> fields = make_span<FieldPlan>(list_length(columns));
+    for (std::size_t i = 0; i < fields.size(); i++)
+        fields[i].attribute = static_cast<AttrNumber>(list_nth_int(columns, static_cast<int>(i)));
+    return fields;
+}
+
+LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const Request& request) {
+    CopyFormatOptions options{};
+    ProcessCopyOptions(parse, &options, true, request.server_options);
+    if (const DefElem* option = request.unknown_server_option())
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("parallel_copy does not support COPY option \"%s\" as it is given", option->defname),
+                parser_errposition(parse, option->location));
+
+    LoadPlan plan;
+    plan.relation = RelationGetRelid(target);
+    plan.kernel = settings::kernel();
+    describe_format(plan, options);
+    describe_tolerance(plan, request);
+    plan.fields = fields_for(columns);
+    name_files(plan, {});
+    return plan;
+}
+
+LoadPlan complete_statement(LoadPlan plan, CopyFromState copy) {
+    Array<FieldPlan> fields;
+    fields.append(plan.fields);
+    for (FieldPlan& field : fields) {
+        if (field.attribute == InvalidAttrNumber)
+            continue;
+        field.force_null = copy->opts.force_null_flags[field.attribute - 1];
+        field.force_not_null = copy->opts.force_notnull_flags[field.attribute - 1];
+    }
+    plan.fields = fields.span();
+
+    List* nodes = lappend(lappend(NIL, copy->range_table), versions::permission_infos(copy));
+    const char* text = nodeToString(lappend(nodes, copy->whereClause));
+    plan.nodes = {text, std::strlen(text) + 1};
+    return plan;
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,54 @@
+#include "format/text/column_kinds.hpp"
+
+extern "C" {
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy {
+
+ColumnKind kind_of_type(Oid type) {
+    switch (Oid base = getBaseType(type)) {
+    case INT2OID:
+    case INT4OID:
+    case INT8OID:
+        return ColumnKind::integer;
+    case NUMERICOID:
+    case FLOAT4OID:
+    case FLOAT8OID:
+        return ColumnKind::number;
+    case BOOLOID:
+        return ColumnKind::boolean;
+    case DATEOID:
+        return ColumnKind::date;
+    case TIMESTAMPOID:
+    case TIMESTAMPTZOID:
+        return ColumnKind::timestamp;
+    case UUIDOID:
+        return ColumnKind::uuid;
+    default:
+        return TypeCategory(base) == TYPCATEGORY_STRING ? ColumnKind::text : ColumnKind::other;
+    }
+}
+
+std::span<const TargetColumn> describe_columns(Relation target, std::span<const FieldPlan> fields) {
+    Array<TargetColumn> columns;
+    for (const FieldPlan& field : fields) {
+        if (field.attribute == InvalidAttrNumber) {
+            columns.push({.name = "", .kind = ColumnKind::text});
+            continue;
+        }
+        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target), field.attribute - 1);
+        columns.push({pstrdup(NameStr(column->attname)), kind_of_type(column->atttypid), column->attnotnull});
+    }
+    return columns.span();
+}
+
+DateOrder current_date_order() {
+    return ::DateOrder == DATEORDER_DMY   ? DateOrder::dmy
+           : ::DateOrder == DATEORDER_YMD ? DateOrder::ymd
+                                          : DateOrder::mdy;
+}
+
+} // namespace parallel_copy

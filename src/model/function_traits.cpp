@@ -1,0 +1,114 @@
+#include "model/function_traits.hpp"
+
+extern "C" {
+#include "access/transam.h"
+#include "catalog/objectaccess.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/regproc.h"
+#include "utils/syscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+HeapTuple find_function(Oid function) {
+    HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+    if (!HeapTupleIsValid(tuple))
+        elog(ERROR, "cache lookup failed for function %u", function);
+    return tuple;
+}
+
+object_access_hook_type earlier_access_hook = nullptr;
+
+void refuse_volatile_function(ObjectAccessType access, Oid catalog, Oid object, int sub_id, void* argument) {
+    if (earlier_access_hook != nullptr)
+        earlier_access_hook(access, catalog, object, sub_id, argument);
+    if (access == OAT_FUNCTION_EXECUTE && object >= FirstNormalObjectId &&
+        FunctionTraits(object).sees_loaded_rows())
+        ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+                errmsg("VOLATILE function %s cannot run in a worker of the load", format_procedure(object)),
+                errdetail("It would not see the earlier rows."),
+                errhint("Mark the function that leads to it VOLATILE too."));
+}
+
+} // namespace
+
+FunctionTraits::FunctionTraits(Oid function) {
+    HeapTuple tuple = find_function(function);
+    std::memcpy(&form_, GETSTRUCT(tuple), offsetof(FormData_pg_proc, proargtypes));
+    ReleaseSysCache(tuple);
+}
+
+bool FunctionTraits::is_built_in() const {
+    return form_.oid < FirstNormalObjectId;
+}
+
+bool FunctionTraits::is_compiled() const {
+    return form_.prolang == INTERNALlanguageId || form_.prolang == ClanguageId;
+}
+
+bool FunctionTraits::is_named(std::initializer_list<std::string_view> names) const {
+    return std::find(names.begin(), names.end(), NameStr(form_.proname)) != names.end();
+}
+
+bool FunctionTraits::sees_loaded_rows() const {
+    return is_volatile() && (form_.prorettype == TRIGGEROID || !is_compiled());
+}
+
+// A function that runs queries leaves state behind that only a rollback clears. One in C that is immutable,
+// or only generates values, has no reason to.
+bool FunctionTraits::leaves_no_state() const {
+    return form_.prolang == INTERNALlanguageId ||
+           (form_.prolang == ClanguageId && form_.prorettype != TRIGGEROID &&
+            (form_.provolatile == PROVOLATILE_IMMUTABLE || form_.pronargs == 0));
+}
+
+bool FunctionTraits::is_seeded_random() const {
+    return is_built_in() && is_named({"random", "random_normal"});
+}
+
+// An extension's generator of identifiers usually puts the time first.
+bool FunctionTraits::tells_time() const {
+    if (!is_volatile() || !is_compiled() || form_.prorettype == TRIGGEROID)
+        return false;
+    if (is_built_in())
+        return is_named({"clock_timestamp", "timeofday", "uuidv7"});
+    return (form_.pronargs == 0 || form_.prorettype == UUIDOID) &&
+           !is_named({"gen_random_uuid", "uuid_generate_v4"});
+}
+
+bool FunctionTraits::measures_values() const {
+    return is_built_in() && is_named({"pg_column_size", "pg_column_compression", "pg_column_toast_chunk_id"});
+}
+
+bool FunctionTraits::needs_client_encoding() const {
+    return is_built_in() && pg_get_client_encoding() != GetDatabaseEncoding() &&
+           (form_.oid == F_PG_CLIENT_ENCODING ||
+            (form_.prorettype == BYTEAOID && std::string_view(NameStr(form_.proname)).ends_with("send")));
+}
+
+const char* FunctionTraits::source() const {
+    if (form_.prolang != SQLlanguageId &&
+        std::string_view(get_language_name(form_.prolang, false)) != "plpgsql")
+        return nullptr;
+    HeapTuple tuple = find_function(form_.oid);
+    bool is_text = false;
+    bool null = false;
+    (void)SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosqlbody, &is_text);
+    Datum body = is_text ? SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &null)
+                         : DirectFunctionCall1(pg_get_function_sqlbody, ObjectIdGetDatum(form_.oid));
+    const char* result = TextDatumGetCString(body);
+    ReleaseSysCache(tuple);
+    return result;
+}
+
+void guard_against_volatile_functions() {
+    earlier_access_hook = std::exchange(object_access_hook, refuse_volatile_function);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,150 @@
+#include "run/row_sink.hpp"
+
+#include "format/text/hints.hpp"
+#include "server/subtransaction.hpp"
+
+extern "C" {
+#include "commands/trigger.h"
+#include "optimizer/optimizer.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// The executor does this for the first row, and would take its half-built state for whole after an error.
+void fold_constants(Relation table) {
+    TupleDesc columns = CreateTupleDescCopyConstr(RelationGetDescr(table));
+    if (columns->constr == nullptr)
+        return;
+    for (const ConstrCheck& check : std::span(columns->constr->check, columns->constr->num_check))
+        expression_planner(static_cast<Expr*>(stringToNode(check.ccbin)));
+    for (const AttrDefault& value : std::span(columns->constr->defval, columns->constr->num_defval)) {
+        if (TupleDescAttr(columns, value.adnum - 1)->attgenerated)
+            expression_planner(static_cast<Expr*>(stringToNode(value.adbin)));
+    }
+}
+
+} // namespace
+
+RowSink::RowSink(const Exchange& exchange, const Executor& executor, Outbox& leader)
+    : plan_(exchange.plan), executor_(executor), leader_(leader), reader_(exchange, executor, leader),
+      inserter_(executor, reader_.position(), exchange.shared->command, plan_.freeze,
+                plan_.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
+      settler_(plan_, executor, nullptr) {
+    if (plan_.rejects_rows)
+        inserter_.send_rows_singly();
+}
+
+void RowSink::load(const Chunk& chunk) {
+    reader_.position().show();
+    with_hints(plan_, executor_.relation(), reader_.position(), [&] { load_rows(chunk); });
+    reader_.position().hide();
+    reader_.release_large_row();
+    leader_.send(Message::chunk_done,
+                 bytes_of(reader_.counts(inserter_.take_count() + std::exchange(settled_, 0))));
+}
+
+void RowSink::load_rows(const Chunk& chunk) {
+    reader_.begin(chunk);
+    while (reader_.has_rows()) {
+        CHECK_FOR_INTERRUPTS();
+        outcome_ = {};
+        if (plan_.rejects_rows)
+            load_row_or_reject();
+        else
+            load_row();
+        queue_triggers();
+    }
+    inserter_.flush();
+}
+
+void RowSink::load_row() {
+    RoutedRow row{};
+    if (!reader_.next(row))
+        return;
+    Relation table = row.table->ri_RelationDesc;
+    if (plan_.rejects_rows)
+        meet_table(table);
+    if (!reader_.prepare(row))
+        return;
+    if (!plan_.settles_rows() || !RELKIND_HAS_STORAGE(table->rd_rel->relkind)) {
+        insert_unsettled(row);
+        return;
+    }
+
+    outcome_.may_reject = false;
+    ResourceOwner row_owner = std::exchange(CurrentResourceOwner, lasting_owner_);
+    outcome_.table = &settler_.table_for(table);
+    CurrentResourceOwner = row_owner;
+    outcome_.may_reject = true;
+    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    outcome_.fate = settler_.settle(*outcome_.table, row.slot, reader_.position().line);
+    MemoryContextSwitchTo(outer);
+}
+
+void RowSink::meet_table(Relation table) {
+    Oid id = RelationGetRelid(table);
+    if (std::binary_search(met_tables_.begin(), met_tables_.end(), id))
+        return;
+    outcome_.may_reject = false;
+    fold_constants(table);
+    outcome_.may_reject = true;
+    met_tables_.push(id);
+    std::sort(met_tables_.begin(), met_tables_.end());
+}
+
+// A foreign data wrapper keeps state in the current memory context. It sets no remote savepoint for the row's
+// subtransaction, so the remote transaction does not survive an error.
+void RowSink::insert_unsettled(const RoutedRow& row) {
+    outcome_.may_reject = row.table->ri_FdwRoutine == nullptr;
+    MemoryContext outer = MemoryContextSwitchTo(executor_.estate->es_query_cxt);
+    inserter_.insert(row);
+    MemoryContextSwitchTo(outer);
+}
+
+// A rejected row must leave nothing, not even what its BEFORE triggers wrote.
+void RowSink::load_row_or_reject() {
+    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    bool refused = false;
+    auto load = [&] {
+        load_row();
+        refused = outcome_.fate.reject.has_value();
+        if (outcome_.table != nullptr)
+            outcome_.table->release_pins();
+    };
+    ErrorData* error = try_in_subtransaction(load, &refused);
+
+    std::optional<Reject> reject = outcome_.fate.reject;
+    if (error != nullptr) {
+        if (outcome_.table != nullptr)
+            outcome_.table->forget_pins();
+        reject = outcome_.may_reject ? reader_.reject_row(*error) : std::nullopt;
+        if (!reject)
+            ReThrowError(error);
+        reader_.forget_function_state();
+    }
+    if (reject) {
+        reject->line = reader_.position().line;
+        reject->row = reader_.row_text();
+        leader_.send(Message::rejected_row, pack_reject(*reject), reject->row.text);
+    }
+    MemoryContextSwitchTo(outer);
+}
+
+void RowSink::queue_triggers() {
+    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    if (outcome_.foreign_row)
+        ExecARInsertTriggers(executor_.estate, outcome_.foreign_row->table, outcome_.foreign_row->slot, NIL,
+                             executor_.modify->mt_transition_capture);
+    if (outcome_.fate.change && outcome_.table->wants_events())
+        outcome_.table->queue_event(*outcome_.fate.change);
+    settled_ += outcome_.fate.change ? 1 : 0;
+    MemoryContextSwitchTo(outer);
+}
+
+void RowSink::close() {
+    inserter_.close();
+    settler_.close();
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,131 @@
+#include "settle/conflict_clause.hpp"
+
+#include "server/versions/common.hpp"
+
+extern "C" {
+#include "access/sysattr.h"
+#include "nodes/makefuncs.h"
+#include "optimizer/plancat.h"
+#include "parser/analyze.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+Form_pg_attribute column_of(Relation table, int attribute) {
+    return TupleDescAttr(RelationGetDescr(table), attribute - 1);
+}
+
+List* primary_key_of(Relation target) {
+    Oid constraint = InvalidOid;
+    Bitmapset* columns = get_primary_key_attnos(RelationGetRelid(target), true, &constraint);
+    if (columns == nullptr)
+        ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
+                errmsg("on_conflict update needs a key, and \"%s\" has no primary key",
+                       RelationGetRelationName(target)),
+                errhint("Give the columns of a unique index as conflict_key."));
+    List* attributes = NIL;
+    for (int member = -1; (member = bms_next_member(columns, member)) >= 0;)
+        attributes = lappend_int(attributes, member + FirstLowInvalidHeapAttributeNumber);
+    return attributes;
+}
+
+List* attributes_named(Relation target, List* names) {
+    List* attributes = NIL;
+    ListCell* cell = nullptr;
+    foreach (cell, names) {
+        const char* name = strVal(lfirst(cell));
+        AttrNumber attribute = get_attnum(RelationGetRelid(target), name);
+        if (attribute <= 0)
+            ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+                    errmsg("column \"%s\" of relation \"%s\" does not exist", name,
+                           RelationGetRelationName(target)));
+        attributes = lappend_int(attributes, attribute);
+    }
+    return attributes;
+}
+
+// The server analyses INSERT INTO target DEFAULT VALUES ON CONFLICT (key) DO NOTHING.
+List* infer_arbiters(Relation target, List* key) {
+    OnConflictClause* clause = makeNode(OnConflictClause);
+    clause->action = ONCONFLICT_NOTHING;
+    clause->location = -1;
+    if (key != NIL) {
+        clause->infer = makeNode(InferClause);
+        clause->infer->location = -1;
+    }
+    ListCell* cell = nullptr;
+    foreach (cell, key) {
+        IndexElem* element = makeNode(IndexElem);
+        element->name = pstrdup(NameStr(column_of(target, lfirst_int(cell))->attname));
+        clause->infer->indexElems = lappend(clause->infer->indexElems, element);
+    }
+
+    InsertStmt* insert = makeNode(InsertStmt);
+    insert->relation = makeRangeVar(get_namespace_name(RelationGetNamespace(target)),
+                                    pstrdup(RelationGetRelationName(target)), -1);
+    insert->onConflictClause = clause;
+    PlannerInfo* root = makeNode(PlannerInfo);
+    root->glob = makeNode(PlannerGlobal);
+    ParseState* parse = make_parsestate(nullptr);
+    root->parse = transformStmt(parse, reinterpret_cast<Node*>(insert));
+    free_parsestate(parse);
+    return infer_arbiter_indexes(root);
+}
+
+Bitmapset* with_column(Bitmapset* columns, int attribute) {
+    return bms_add_member(columns, attribute - FirstLowInvalidHeapAttributeNumber);
+}
+
+void require_update_rights(ParseNamespaceItem* entry, Relation target, List* key, const LoadPlan& plan) {
+    auto& rights = versions::needed_permissions(entry);
+    rights.requiredPerms |= ACL_UPDATE;
+    for (const FieldPlan& field : plan.fields) {
+        if (is_set_by_update(target, field)) {
+            rights.updatedCols = with_column(rights.updatedCols, field.attribute);
+            rights.selectedCols = with_column(rights.selectedCols, field.attribute);
+        } else if (field.attribute != InvalidAttrNumber && !list_member_int(key, field.attribute)) {
+            const char* name = NameStr(column_of(target, field.attribute)->attname);
+            ereport(ERROR, errcode(ERRCODE_GENERATED_ALWAYS),
+                    errmsg("column \"%s\" can only be updated to DEFAULT", name),
+                    errdetail("Column \"%s\" is an identity column defined as GENERATED ALWAYS.", name));
+        }
+    }
+    if (RELKIND_HAS_STORAGE(target->rd_rel->relkind))
+        CheckCmdReplicaIdentity(target, CMD_UPDATE);
+}
+
+} // namespace
+
+// Such an identity column cannot be set. As part of the key, it has its value already.
+bool is_set_by_update(Relation target, const FieldPlan& field) {
+    return field.attribute != InvalidAttrNumber &&
+           column_of(target, field.attribute)->attidentity != ATTRIBUTE_IDENTITY_ALWAYS;
+}
+
+void analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names, LoadPlan& plan) {
+    if (target->rd_rel->relkind == RELKIND_VIEW)
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("on_conflict cannot be used for a view"),
+                errhint("Handle conflicts in its INSTEAD OF trigger."));
+    bool updates = plan.on_conflict == OnConflict::update;
+    List* key = key_names == NIL && updates ? primary_key_of(target) : attributes_named(target, key_names);
+
+    Array<Oid> arbiters;
+    ListCell* cell = nullptr;
+    foreach (cell, infer_arbiters(target, key))
+        arbiters.push(lfirst_oid(cell));
+    plan.arbiters = arbiters.span();
+
+    auto& rights = versions::needed_permissions(entry);
+    foreach (cell, key) {
+        rights.requiredPerms |= ACL_SELECT;
+        rights.selectedCols = with_column(rights.selectedCols, lfirst_int(cell));
+    }
+    if (updates)
+        require_update_rights(entry, target, key, plan);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,72 @@
+#include "settle/reject_log.hpp"
+
+#include "server/printable.hpp"
+
+extern "C" {
+#include "mb/pg_wchar.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+constexpr uint64 shown_rejects = 5;
+constexpr int shown_message_bytes = 300;
+
+} // namespace
+
+RejectLog::RejectLog(const RejectOptions& options, const LoadPlan& plan, Relation target, const char* file)
+    : plan_(plan), file_(file), limit_(options.limit),
+      table_(options.table != nullptr ? make<RejectTable>(options.table, target) : nullptr),
+      originals_(table_ != nullptr ? make<OriginalBytes>() : nullptr) {
+    initStringInfo(&first_few_);
+}
+
+const char* RejectLog::describe(const Reject& reject) const {
+    StringInfoData text;
+    initStringInfo(&text);
+    if (const char* file = plan_.file_name_at(reject.line))
+        appendStringInfo(&text, "file \"%s\", ", file);
+    appendStringInfo(&text, "line " UINT64_FORMAT, line_in_file(reject.line));
+    if (!reject.column.empty())
+        appendStringInfo(&text, ", column %.*s", static_cast<int>(reject.column.size()),
+                         reject.column.data());
+    int size = static_cast<int>(reject.message.size());
+    int shown = pg_mbcliplen(reject.message.data(), size, shown_message_bytes);
+    appendStringInfo(&text, ": %.*s%s", shown, reject.message.data(), shown < size ? "..." : "");
+    return printable(text.data);
+}
+
+void RejectLog::add(const Reject& reject) {
+    bool is_shown = count_ < shown_rejects;
+    if (is_shown)
+        appendStringInfo(&first_few_, "\n%s", describe(reject));
+    if (!has_room_for(1))
+        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+                errmsg("more than reject_limit (" UINT64_FORMAT ") rows were rejected", limit_.value_or(0)),
+                errdetail("The first were:%s", first_few_.data));
+    count_++;
+
+    if (table_ != nullptr) {
+        const char* listed = plan_.file_name_at(reject.line);
+        table_->add(reject, listed != nullptr ? listed : file_, line_in_file(reject.line),
+                    originals_->restore(file_of_line(reject.line), reject.row.offset, reject.row.text));
+    } else if (is_shown) {
+        ereport(NOTICE, errmsg("rejected %s", describe(reject)), errhidecontext(true));
+    }
+}
+
+void RejectLog::close(uint64 rows_read, uint64 rows_stored) {
+    if (table_ != nullptr) {
+        originals_->close();
+        table_->close();
+    }
+    ereport(NOTICE,
+            errmsg_plural(UINT64_FORMAT " row loaded, " UINT64_FORMAT " rejected, " UINT64_FORMAT " skipped",
+                          UINT64_FORMAT " rows loaded, " UINT64_FORMAT " rejected, " UINT64_FORMAT " skipped",
+                          rows_stored, rows_stored, count_, rows_read - rows_stored - count_),
+            table_ == nullptr && count_ > shown_rejects
+                ? errhint("To keep every rejected row, give reject_table.")
+                : 0);
+}
+
+} // namespace parallel_copy

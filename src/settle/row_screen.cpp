@@ -1,0 +1,94 @@
+#include "settle/row_screen.hpp"
+
+extern "C" {
+#include "catalog/index.h"
+#include "utils/snapmgr.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// Read without a lock: whatever changes the row later comes after our skipping of the duplicate.
+bool is_untouched(TupleTableSlot* row) {
+    uint16 infomask = ExecFetchSlotHeapTuple(row, false, nullptr)->t_data->t_infomask;
+    return (infomask & HEAP_XMAX_INVALID) != 0 || HEAP_XMAX_IS_LOCKED_ONLY(infomask);
+}
+
+} // namespace
+
+RowScreen::RowScreen(const LoadPlan& plan, EState* estate)
+    : plan_(plan), estate_(estate), leaves_(make_span<Leaf*>(plan.leaves.size())) {}
+
+void RowScreen::open_leaf(const LeafPlan& leaf) {
+    if (leaf.stored_by_leader)
+        return;
+    MemoryContext outer = MemoryContextSwitchTo(context_);
+    auto indexes = plan_.indexes.subspan(leaf.indexes.first, leaf.indexes.end - leaf.indexes.first);
+    bool has_unique_index =
+        std::any_of(indexes.begin(), indexes.end(), [](const IndexPlan& index) { return index.unique; });
+    auto* opened = make<Leaf>(Leaf{KeyVetter(estate_), std::nullopt, has_unique_index});
+    // Otherwise an index's error ends the load whenever it comes.
+    if (plan_.rejects_rows || has_unique_index) {
+        for (const IndexPlan& index : indexes)
+            opened->vetter.add_index(index.index);
+    }
+    if (OidIsValid(leaf.probed_index)) {
+        const OpenIndex& probed = opened->probed.emplace(leaf.probed_index);
+        BuildSpeculativeIndexInfo(probed.relation, probed.info);
+    }
+    leaves_[&leaf - plan_.leaves.data()] = opened;
+    MemoryContextSwitchTo(outer);
+}
+
+// The statement's snapshot gives one answer for a key, so rows with the same key all take the same route.
+RowScreen::Route RowScreen::route(const LeafPlan& leaf, const RoutedRow& row) {
+    if (leaf.stored_by_leader)
+        return Route::leader;
+    Leaf& open = *leaves_[&leaf - plan_.leaves.data()];
+    bool is_doubtful = open.vetter.may_refuse(row.slot);
+    if (is_doubtful && (!open.has_unique_index || open.vetter.may_refuse(row.slot, leaf.probed_index)))
+        return Route::leader;
+
+    TupleTableSlot* existing = open.probed ? find_existing(*open.probed, row) : nullptr;
+    if (existing == nullptr)
+        return is_doubtful ? Route::store_doubtful : Route::store;
+    return plan_.on_conflict == OnConflict::ignore && is_untouched(existing) ? Route::skip : Route::leader;
+}
+
+bool RowScreen::takes_doubtful_row(const IndexPlan& index, TupleTableSlot* row) const {
+    return index.unique && !leaves_[index.leaf]->vetter.may_refuse(row, index.index);
+}
+
+TupleTableSlot* RowScreen::find_existing(const OpenIndex& index, const RoutedRow& row) {
+    IndexValues key;
+    if (!index.compute_key(row.slot, estate_, key))
+        return nullptr;
+
+    // One look-up at a time, since each holds pins.
+    if (!lookup_ || lookup_->index() != index.relation) {
+        pause();
+        MemoryContext outer = MemoryContextSwitchTo(context_);
+        lookup_.emplace(row.table->ri_RelationDesc, index, GetActiveSnapshot());
+        MemoryContextSwitchTo(outer);
+    }
+    return lookup_->find(key);
+}
+
+void RowScreen::pause() {
+    if (lookup_)
+        lookup_->close();
+    lookup_.reset();
+}
+
+void RowScreen::close() {
+    pause();
+    for (Leaf* leaf : leaves_) {
+        if (leaf == nullptr)
+            continue;
+        leaf->vetter.close();
+        if (leaf->probed)
+            leaf->probed->close();
+    }
+}
+
+} // namespace parallel_copy

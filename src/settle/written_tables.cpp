@@ -1,0 +1,40 @@
+#include "settle/written_tables.hpp"
+
+extern "C" {
+#include "access/table.h"
+#include "pgstat.h"
+#include "storage/predicate.h"
+}
+
+namespace parallel_copy {
+
+void WrittenTables::count_rows() {
+    for (std::size_t i = 0; i < exchange_.leaves.size(); i++) {
+        SharedLeaf& leaf = exchange_.leaves[i];
+        count(exchange_.plan.leaves[i].relation, leaf.table.tuples.exchange(0),
+              leaf.toast.tuples.exchange(0));
+    }
+}
+
+void WrittenTables::count(Oid table_id, uint64 rows, uint64 toast_rows) {
+    if (rows == 0 && toast_rows == 0)
+        return;
+    MemoryContext outer = MemoryContextSwitchTo(context_);
+    tables_ = list_append_unique_oid(tables_, table_id);
+    MemoryContextSwitchTo(outer);
+
+    Relation table = table_open(table_id, NoLock);
+    pgstat_count_heap_insert(table, static_cast<PgStat_Counter>(rows));
+    count(table->rd_rel->reltoastrelid, toast_rows, 0);
+    table_close(table, NoLock);
+}
+
+void WrittenTables::note_serializable_write() const {
+    if (tables_ == NIL)
+        return;
+    Relation table = table_open(linitial_oid(tables_), NoLock);
+    CheckForSerializableConflictIn(table, nullptr, InvalidBlockNumber);
+    table_close(table, NoLock);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,146 @@
+#include "store/heap/page_writer.hpp"
+
+extern "C" {
+#include "access/heapam_xlog.h"
+#include "access/visibilitymap.h"
+#include "access/xloginsert.h"
+#include "catalog/catalog.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// Appends at the next offsets, as redo will.
+void place(Page page, BlockNumber block, std::span<const HeapRow> rows) {
+    auto* header = reinterpret_cast<PageHeader>(page);
+    OffsetNumber offset = PageGetMaxOffsetNumber(page);
+    std::size_t upper = header->pd_upper;
+    for (const HeapRow& row : rows) {
+        offset++;
+        upper -= MAXALIGN(row.size);
+        ItemIdData pointer{};
+        ItemIdSetNormal(&pointer, upper, row.size);
+        header->pd_linp[offset - 1] = pointer;
+        std::memcpy(page + upper, row.tuple, MAXALIGN(row.size));
+        ItemPointerSet(&reinterpret_cast<HeapTupleHeader>(page + upper)->t_ctid, block, offset);
+        ItemPointerSet(&row.tuple->t_ctid, block, offset);
+    }
+    header->pd_lower += rows.size() * sizeof(ItemIdData);
+    header->pd_upper = upper;
+}
+
+} // namespace
+
+PageWriter::PageWriter(Relation heap, bool freeze)
+    : heap_(heap), freeze_(freeze),
+      reserved_bytes_(RelationGetTargetPageFreeSpace(heap, HEAP_DEFAULT_FILLFACTOR)) {}
+
+std::size_t PageWriter::count_fitting(std::span<const HeapRow> rows, std::size_t free_bytes,
+                                      std::size_t items) const {
+    std::size_t most = std::min<std::size_t>(rows.size(), MaxHeapTuplesPerPage - items);
+    std::size_t needed = reserved_bytes_;
+    std::size_t count = 0;
+    for (; count < most; count++) {
+        needed += MAXALIGN(rows[count].size) + sizeof(ItemIdData);
+        if (needed > free_bytes)
+            break;
+    }
+    // The fillfactor yields to a row that would fit no page otherwise.
+    return items == 0 ? std::max<std::size_t>(count, 1) : count;
+}
+
+std::size_t PageWriter::count_for_new_page(std::span<const HeapRow> rows) const {
+    return count_fitting(rows, BLCKSZ - SizeOfPageHeaderData, 0);
+}
+
+std::size_t PageWriter::write(BlockNumber block, PageState state, BufferRing& buffers,
+                              std::span<const HeapRow> rows, std::size_t rows_to_end_batch) {
+    if (freeze_)
+        visibilitymap_pin(heap_, block, &visibility_map_);
+    ReadBufferMode mode = state == PageState::zeros ? RBM_ZERO_AND_LOCK : RBM_NORMAL;
+    Buffer buffer =
+        state == PageState::cached ? buffers.revisit(heap_, block) : buffers.read(heap_, block, mode);
+    if (mode == RBM_NORMAL)
+        LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
+
+    Page page = BufferGetPage(buffer);
+    bool is_new = PageIsNew(page);
+    std::size_t items = is_new ? 0 : PageGetMaxOffsetNumber(page);
+    std::size_t count = 0;
+    // Clearing a bit in the visibility map is left to the server, whose record for it varies by release.
+    if (is_new || freeze_ || !PageIsAllVisible(page))
+        count =
+            items == 0 ? count_for_new_page(rows) : count_fitting(rows, PageGetExactFreeSpace(page), items);
+
+    if (count > 0) {
+        START_CRIT_SECTION();
+        if (items == 0) {
+            PageInit(page, BLCKSZ, 0);
+            if (freeze_)
+                PageSetAllVisible(page);
+        }
+        place(page, block, rows.first(count));
+        MarkBufferDirty(buffer);
+        if (RelationNeedsWAL(heap_))
+            log(buffer, rows.first(count), items == 0, count >= rows_to_end_batch);
+        END_CRIT_SECTION();
+
+        if (freeze_ && items == 0)
+            visibilitymap_set(heap_, block, buffer, InvalidXLogRecPtr, visibility_map_, InvalidTransactionId,
+                              VISIBILITYMAP_ALL_VISIBLE | VISIBILITYMAP_ALL_FROZEN);
+    }
+    UnlockReleaseBuffer(buffer);
+    return count;
+}
+
+// An image of the page would serve recovery as well, but logical decoding ignores images.
+void PageWriter::log(Buffer buffer, std::span<const HeapRow> rows, bool first_on_page,
+                     bool ends_batch) const {
+    bool decoded = RelationIsLogicallyLogged(heap_);
+    PGAlignedBlock record; // A tuple takes less room here than on its page.
+    auto* head = reinterpret_cast<xl_heap_multi_insert*>(record.data);
+    std::memset(head, 0, SizeOfHeapMultiInsert);
+    head->ntuples = rows.size();
+    head->flags = (decoded ? XLH_INSERT_CONTAINS_NEW_TUPLE : 0) |
+                  (ends_batch ? XLH_INSERT_LAST_IN_MULTI : 0) |
+                  (freeze_ && first_on_page ? XLH_INSERT_ALL_FROZEN_SET : 0);
+
+    std::size_t head_size = SizeOfHeapMultiInsert;
+    if (!first_on_page) {
+        for (std::size_t i = 0; i < rows.size(); i++)
+            head->offsets[i] = ItemPointerGetOffsetNumber(&rows[i].tuple->t_ctid);
+        head_size += rows.size() * sizeof(OffsetNumber);
+    }
+
+    // A tuple's header ends with the same three fields as its entry, so one copy takes them with the data.
+    constexpr std::size_t copied_from = offsetof(HeapTupleHeaderData, t_infomask2);
+    constexpr std::size_t copied_to = offsetof(xl_multi_insert_tuple, t_infomask2);
+    static_assert(SizeofHeapTupleHeader - copied_from == SizeOfMultiInsertTuple - copied_to);
+    std::size_t end = head_size;
+    for (const HeapRow& row : rows) {
+        record.data[end] = 0;
+        char* entry = record.data + SHORTALIGN(end);
+        reinterpret_cast<xl_multi_insert_tuple*>(entry)->datalen = row.size - SizeofHeapTupleHeader;
+        std::memcpy(entry + copied_to, reinterpret_cast<char*>(row.tuple) + copied_from,
+                    row.size - copied_from);
+        end = SHORTALIGN(end) + copied_to + row.size - copied_from;
+    }
+
+    XLogBeginInsert();
+    XLogRegisterData(record.data, head_size);
+    XLogRegisterBuffer(0, buffer,
+                       REGBUF_STANDARD | (first_on_page ? REGBUF_WILL_INIT : 0) |
+                           (decoded ? REGBUF_KEEP_DATA : 0));
+    XLogRegisterBufData(0, record.data + head_size, end - head_size);
+    XLogSetRecordFlags(XLOG_INCLUDE_ORIGIN);
+    XLogRecPtr position =
+        XLogInsert(RM_HEAP2_ID, XLOG_HEAP2_MULTI_INSERT | (first_on_page ? XLOG_HEAP_INIT_PAGE : 0));
+    PageSetLSN(BufferGetPage(buffer), position);
+}
+
+void PageWriter::release() {
+    if (BufferIsValid(visibility_map_))
+        ReleaseBuffer(std::exchange(visibility_map_, InvalidBuffer));
+}
+
+} // namespace parallel_copy
