@@ -24,9 +24,9 @@ constexpr std::size_t chunk_size = 512 * 1024;
 constexpr int columns = 12;
 
 constexpr Dialect text{};
-constexpr Dialect csv{.format = Format::csv, .delimiter = ','};
-constexpr Dialect old_csv{.format = Format::csv, .delimiter = ',', .marker_rules = MarkerRules::before_18};
-constexpr Dialect escaped_csv{.format = Format::csv, .delimiter = ',', .escape = '\\'};
+constexpr Dialect csv{.format = FormatId::csv, .delimiter = ','};
+constexpr Dialect old_csv{.format = FormatId::csv, .delimiter = ',', .marker_rules = MarkerRules::before_18};
+constexpr Dialect escaped_csv{.format = FormatId::csv, .delimiter = ',', .escape = '\\'};
 
 using Random = std::mt19937;
 using MakeField = std::string (*)(Random&);
@@ -134,7 +134,7 @@ void unescape_fields(benchmark::State& state, Dialect dialect, MakeField make_fi
         for (const auto& [offset, size] : input.fields) {
             const char* const field = input.bytes.data() + offset;
             total +=
-                dialect.format == Format::csv
+                dialect.format == FormatId::csv
                     ? unquote_csv(field, size, dialect.quote, dialect.escape, '\n', out.data(), kernel).size
                     : unescape_text(field, size, out.data(), kernel).size;
         }

@@ -11,6 +11,6 @@ Request before_detection(Request request);
 
 // Adds its choices to the request and reports them, or raises an error if the input is ambiguous. "assumed"
 // is the plan for before_detection().
-void choose_dialect(Relation target, const LoadPlan& assumed, Input& input, Request& request);
+void choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request);
 
 } // namespace parallel_copy

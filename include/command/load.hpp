@@ -9,7 +9,7 @@ namespace parallel_copy {
 
 // Hands small input, and tables that workers cannot load, to CopyFrom() if that can read the input. Returns
 // the number of rows stored.
-uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, const Request& request,
+uint64 load(Input& input, CopyFromState copy, const Statement& statement, const Request& request,
             RejectLog* rejects);
 
 } // namespace parallel_copy

@@ -3,6 +3,7 @@
 
 #include "server/postgres.hpp"
 
+#include "format/format.hpp"
 #include "model/load_plan.hpp"
 #include "model/reject.hpp"
 #include "pure/sniff/detect.hpp"
@@ -36,7 +37,7 @@ struct Request {
     DefElem* server_option(std::string_view name) const;
     // The first that we could not follow, should the server accept it, or null.
     DefElem* unknown_server_option() const;
-    bool is_binary() const;
+    const Format& format() const;
     bool header_chooses_columns() const { return detects_dialect || reading.header == HeaderUse::by_name; }
 };
 

@@ -17,16 +17,15 @@ public:
     // run the statement.
     std::optional<uint64> approve(const UtilityCall& call, List* columns);
 
-    // Checks the columns that the input has turned out to give, and adds the conflict key to the plan.
-    void confirm(LoadPlan& plan);
+    // Checks the columns that the input has turned out to give. Returns the indexes for on_conflict.
+    std::span<const Oid> confirm(std::span<const FieldPlan> fields);
 
 private:
     bool may(AclMode mode, AttrNumber attribute) const;
     std::span<const FieldPlan> insertable(std::span<const FieldPlan> fields) const;
     std::span<const FieldPlan> updatable(std::span<const FieldPlan> fields) const;
     List* names_of(std::span<const FieldPlan> fields) const;
-    // The plan's fields are those that an update would set.
-    void require(std::span<const FieldPlan> inserted, LoadPlan& plan);
+    std::span<const Oid> require(std::span<const FieldPlan> inserted, std::span<const FieldPlan> updated);
 
     ParseState* parse_;
     ParseNamespaceItem* entry_;

@@ -11,14 +11,15 @@ extern "C" {
 
 namespace parallel_copy {
 
-// How to read the input, whose fields are taken to be the listed columns. This checks the server's options.
-LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const Request& request);
+// The input's fields are taken to be the listed columns. This checks the server's options.
+Statement read_statement(ParseState* parse, Relation target, List* columns, const Request& request);
 std::span<const FieldPlan> fields_for(List* columns);
 
 // Makes the plan one for the files of a pattern, which all have its fields.
-void name_files(LoadPlan& plan, std::span<const ListedFile> files);
+void name_files(InputPlan& plan, std::span<const ListedFile> files);
 
-// Adds what BeginCopyFrom() has worked out.
-LoadPlan complete_statement(LoadPlan plan, CopyFromState copy);
+// These take what BeginCopyFrom() has worked out.
+void mark_forced_fields(InputPlan& plan, CopyFromState copy);
+std::span<const char> pack_nodes(CopyFromState copy);
 
 } // namespace parallel_copy

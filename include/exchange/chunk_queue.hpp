@@ -2,6 +2,8 @@
 #pragma once
 
 #include "exchange/locks.hpp"
+#include "exchange/shared_file.hpp"
+#include "exchange/shared_layout.hpp"
 #include "pure/scan/syntax.hpp"
 
 namespace parallel_copy {
@@ -23,34 +25,24 @@ struct Chunk {
     bool in_file = false; // One row that is too large for the ring.
 };
 
-enum class SequenceState : uint8 { demand_unknown, demand_posted, values_ready };
-
-struct alignas(64) ChunkSlot {
-    static constexpr int no_owner = -1;
-
-    Chunk chunk;
-    std::atomic<int> owner = no_owner;
-    std::atomic<SequenceState> sequence_state = SequenceState::demand_unknown;
-    uint32 sequence_value_count = 0;
-    Signal changed;
-};
-
-struct ChunkCounters {
-    alignas(64) std::atomic<uint64> published = 0;
-    alignas(64) std::atomic<uint64> claimed = 0;
-    alignas(64) std::atomic<uint64> turn = 0;
-    alignas(64) std::atomic<uint64> last_wanted = UINT64_MAX;
-    std::atomic<bool> closed = false;
-};
-
 class ChunkQueue {
 public:
-    ChunkQueue() = default;
-    ChunkQueue(ChunkCounters* counters, std::span<ChunkSlot> slots) : counters_(counters), slots_(slots) {}
+    static constexpr int no_owner = -1;
+
+    ChunkQueue(SharedLayout& layout, std::size_t slots, std::size_t ring_bytes, SharedFileSet* files);
 
     std::size_t capacity() const { return slots_.size(); }
     uint64 published() const { return counters_->published; }
-    ChunkSlot& slot(uint64 number) const { return slots_[number % slots_.size()]; }
+    const Chunk& chunk(uint64 number) const { return slot(number).chunk; }
+    int owner(uint64 number) const { return slot(number).owner; }
+
+    // It is followed by input_padding more bytes.
+    std::span<char> ring() const { return ring_; }
+    // For a chunk that is in a file. Taking it removes the file.
+    SharedFile create_large_row(uint64 number) const {
+        return SharedFile::create(files_, FileKind::large_row, number);
+    }
+    void take_large_row(const Chunk& chunk, Array<char>& bytes) const;
 
     // For the leader. The chunk that last had the slot must be finished.
     void publish(const Chunk& chunk);
@@ -69,11 +61,36 @@ public:
     bool await_turn(uint64 number);
     void pass_turn(uint64 number);
 
+    // Whoever makes the condition true calls wake() afterwards. Returns false if the chunk was abandoned.
+    template <class Condition>
+    bool await(uint64 number, Stage wait, Condition condition) {
+        slot(number).changed.wait_until(wait, [&] { return condition() || is_abandoned(number); });
+        return !is_abandoned(number);
+    }
+    void wake(uint64 number) { slot(number).changed.wake_all(); }
+
 private:
+    struct alignas(64) Slot {
+        Chunk chunk;
+        std::atomic<int> owner = no_owner;
+        Signal changed;
+    };
+
+    struct Counters {
+        alignas(64) std::atomic<uint64> published = 0;
+        alignas(64) std::atomic<uint64> claimed = 0;
+        alignas(64) std::atomic<uint64> turn = 0;
+        alignas(64) std::atomic<uint64> last_wanted = UINT64_MAX;
+        std::atomic<bool> closed = false;
+    };
+
+    Slot& slot(uint64 number) const { return slots_[number % slots_.size()]; }
     void wake_everyone();
 
-    ChunkCounters* counters_ = nullptr;
-    std::span<ChunkSlot> slots_;
+    Counters* counters_;
+    std::span<Slot> slots_;
+    std::span<char> ring_;
+    SharedFileSet* files_;
 };
 
 } // namespace parallel_copy

@@ -2,7 +2,11 @@
 // with the load's shared memory at the latest.
 #pragma once
 
-#include "exchange/exchange.hpp"
+#include "server/memory.hpp"
+
+extern "C" {
+#include "storage/sharedfileset.h"
+}
 
 namespace parallel_copy {
 
@@ -13,9 +17,9 @@ public:
     SharedFile() = default;
 
     // "number" tells the files of one kind apart.
-    static SharedFile create(const Exchange& exchange, FileKind kind, uint64 number);
-    static SharedFile open(const Exchange& exchange, FileKind kind, uint64 number);
-    static void remove(const Exchange& exchange, FileKind kind, uint64 number);
+    static SharedFile create(SharedFileSet* set, FileKind kind, uint64 number);
+    static SharedFile open(SharedFileSet* set, FileKind kind, uint64 number);
+    static void remove(SharedFileSet* set, FileKind kind, uint64 number);
 
     bool is_open() const { return file_ > 0; }
     uint64 size() const { return size_; }

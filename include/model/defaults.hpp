@@ -1,12 +1,12 @@
 // Column defaults, with their calls of sequences, clocks and random() taken out for the leader to make.
 #pragma once
 
-#include "model/load_plan.hpp"
+#include "model/route.hpp"
 
 namespace parallel_copy {
 
 // Returns the default that the load may evaluate for the column, or null.
-Expr* planned_default(Relation table, AttrNumber attribute, const LoadPlan& plan);
+Expr* planned_default(Relation table, AttrNumber attribute, const InputPlan& plan);
 
 // Turns each such call that the default always makes into an executor parameter, whose number is the
 // call's position in "uses". A call that depends on a condition stays.

@@ -1,7 +1,7 @@
 // The "COPY t, line N" context of errors and notices.
 #pragma once
 
-#include "model/load_plan.hpp"
+#include "model/input_plan.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
@@ -24,7 +24,7 @@ protected:
 
 class ErrorPosition {
 public:
-    ErrorPosition(const LoadPlan& plan, Relation target)
+    ErrorPosition(const InputPlan& plan, Relation target)
         : plan_(&plan), table_(pstrdup(RelationGetRelationName(target))) {}
 
     // Reports carry the position between these calls.
@@ -48,7 +48,7 @@ public:
 private:
     static void describe(void* self);
 
-    const LoadPlan* plan_;
+    const InputPlan* plan_;
     const char* table_;
     ErrorContextCallback callback_{};
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/function_traits.hpp"
+#include "model/input_plan.hpp"
 #include "model/obstacle.hpp"
 
 namespace parallel_copy {
@@ -25,7 +26,7 @@ public:
     // Each returns true if all is safe so far.
     bool function(Oid id);
     bool expression(Node* node);
-    bool input_of(Oid type, bool binary);
+    bool input_of(Oid type, ValueForm form);
     bool index(Relation index);
 
     // "owner" names what the unsafe code belongs to, such as a constraint.

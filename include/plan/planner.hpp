@@ -4,6 +4,7 @@
 #include "model/finding.hpp"
 #include "model/load_plan.hpp"
 #include "model/safety.hpp"
+#include "source/input.hpp"
 
 extern "C" {
 #include "utils/reltrigger.h"
@@ -19,16 +20,24 @@ bool may_insert_any_column(Oid table);
 // The extension whose own COPY must load the table, or null.
 const char* managing_extension(Relation table);
 
+// What bears on the route besides the table and the statement.
+struct Circumstances {
+    bool is_small = false;
+    bool is_refused = false; // Stock COPY words the refusal, before it reads anything.
+    Obstacle obstacle = {};
+    // Null if stock COPY is no choice. Asking may wait for the first bytes.
+    Input* input_for_stock = nullptr;
+};
+
 class Planner {
 public:
     // With "findings", it lists every decision there, and goes on after an obstacle.
-    Planner(const LoadPlan& statement, Relation target, Node* where, Array<Finding>* findings = nullptr)
-        : target_(target), where_(where), plan_(statement), findings_(findings) {}
+    Planner(const Statement& statement, Relation target, Node* where, Array<Finding>* findings = nullptr)
+        : target_(target), where_(where), statement_(statement), findings_(findings) {}
 
-    // Locks every table that may get rows, since a worker's locks end with the worker. With an obstacle,
-    // the plan is one for storing row by row.
-    Obstacle run();
-    const LoadPlan& plan() const { return plan_; }
+    // The one place that chooses a load's sink. For SinkKind::pages it locks every table that may get rows,
+    // since a worker's locks end with the worker.
+    Route choose_route(const Circumstances& circumstances = {});
 
     // How many workers the lock table has room for.
     int max_workers() const;
@@ -50,7 +59,7 @@ private:
 
     void note(const Subject& subject, const Verdict& verdict);
     void refuse(const Subject& subject, const Obstacle& obstacle);
-    bool has_stopped() const { return obstacle_ && findings_ == nullptr; }
+    bool has_stopped() const { return route_.obstacle && findings_ == nullptr; }
     Subject subject_for(Relation table) const;
     SafetyCheck safety_check(CodeUse use = CodeUse::tests_rows);
 
@@ -80,9 +89,9 @@ private:
 
     Relation target_;
     Node* where_;
-    LoadPlan plan_;
+    const Statement& statement_;
+    Route route_;
     Array<Finding>* findings_;
-    Obstacle obstacle_;
     Array<Draw> draws_;
     Array<LeafPlan> leaves_;
     Array<IndexPlan> indexes_;

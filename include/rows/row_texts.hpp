@@ -33,9 +33,10 @@ private:
 
 class RowTextWriter final : public RowFinder {
 public:
-    RowTextWriter(const Exchange& exchange, int process) : exchange_(exchange), process_(process) {}
+    // Unless it "keeps_whole" rows, it keeps what an error shows of them.
+    RowTextWriter(SharedFileSet* files, int process, bool keeps_whole)
+        : files_(files), keeps_whole_(keeps_whole), process_(process) {}
 
-    // Keeps only what an error shows of the row, unless rows may be rejected.
     void add(uint64 line, RowText row);
     std::optional<std::string_view> find_row(uint64 line) override;
     // Makes all rows so far available to a reader.
@@ -44,7 +45,8 @@ public:
     void close();
 
 private:
-    const Exchange& exchange_;
+    SharedFileSet* files_;
+    bool keeps_whole_;
     int process_;
     SharedFile file_;
     Array<char> buffer_;
@@ -54,7 +56,7 @@ private:
 // Reads the files of all processes. A result lasts until the next call.
 class RowTextReader final : public RowFinder {
 public:
-    RowTextReader(const Exchange& exchange, int process_count);
+    RowTextReader(SharedFileSet* files, int process_count);
 
     std::optional<RowText> find(uint64 line);
     std::optional<std::string_view> find_row(uint64 line) override;
@@ -68,7 +70,7 @@ private:
         RowTextCursor cursor;
     };
 
-    const Exchange& exchange_;
+    SharedFileSet* files_;
     Array<Part> parts_;
 };
 

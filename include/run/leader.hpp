@@ -1,11 +1,10 @@
-// Runs the rounds of a load: feeds chunks to workers, or loads them itself, and takes in the results.
+// The leader's side of a load.
 #pragma once
 
-#include "format/chunker.hpp"
-#include "run/collector.hpp"
+#include "run/inbox.hpp"
 #include "run/load_record.hpp"
-#include "run/page_sink.hpp"
-#include "run/row_sink.hpp"
+#include "run/shared_load.hpp"
+#include "run/sink.hpp"
 #include "run/value_drawer.hpp"
 
 namespace parallel_copy {
@@ -18,40 +17,42 @@ struct Staffing {
 class Leader {
 public:
     Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
-           RejectLog* rejects, CommandId command, Staffing staffing);
+           RejectLog* rejects, Staffing staffing);
 
     // Stores all rows, queues their AFTER triggers, and returns their number.
     uint64 run();
-    List* written_tables() const { return collector_.written_tables(); }
+    List* written_tables() const { return finisher_.written_tables(); }
     void close(LoadRecord& record);
 
 private:
-    void begin_round();
+    void start_workers();
+    Sink* make_own_sink();
     bool feed_chunks();
     void dispatch(const Chunk& chunk);
-    void load_row_by_row(const Chunk& chunk);
     void collect();
-    void finish_chunks();
+    void await_chunks();
     void await_workers(Message last);
-    void complete_round();
-    [[noreturn]] void fail();
+    void drain_sinks();
+    void merge_keys();
+    void finish_round(bool is_last);
+    void finish_tables();
+    [[noreturn]] void raise_earliest_error();
 
+    const LoadPlan& plan_;
     const Executor& executor_;
     Input& input_;
     Staffing staffing_;
-    Chunker::Limits limits_;
-    Exchange& exchange_;
-    Chunker chunker_;
-    Collector collector_;
+    SharedLoad& shared_;
+    ChunkQueue& chunks_;
+    Cutter& cutter_;
     Crew crew_;
-    ValueDrawer sequences_;
+    ValueDrawer drawer_;
+    Finisher finisher_;
+    SkippedRows skipped_;
+    Inbox inbox_;
+    Sink* own_sink_ = nullptr; // For rounds without workers.
     uint64 chunks_released_ = 0;
-    int most_workers_ = 0;
     bool keys_were_spilled_ = false;
-
-    // What the leader loads with when it has no workers.
-    PageSink* loader_ = nullptr;
-    RowSink* row_loader_ = nullptr;
 };
 
 } // namespace parallel_copy

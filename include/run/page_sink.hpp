@@ -1,68 +1,46 @@
-// Loads chunks: the work of a worker, or of a leader that has none.
+// The sink of a worker, or of a leader that has none: fills a batch, writes its pages, and indexes its rows.
+//
+// A bad row is reported, not raised. The rows before it are stored, as one of them may be a duplicate.
 #pragma once
 
-#include "rows/row_texts.hpp"
-#include "run/row_recovery.hpp"
-#include "settle/foreign_keys.hpp"
-#include "settle/row_screen.hpp"
-#include "store/heap/row_batch.hpp"
-#include "store/index/index_writer.hpp"
+#include "run/batch_filler.hpp"
+#include "run/batch_indexer.hpp"
+#include "run/shared_load.hpp"
+#include "run/sink.hpp"
 
 namespace parallel_copy {
 
-class PageSink {
+class PageSink final : public Sink {
 public:
-    PageSink(Exchange& exchange, const Executor& executor, Outbox& leader, int process);
+    PageSink(SharedLoad& load, const Executor& executor, Outbox& leader, int process);
 
-    // Needed before load() if the plan's sequence demand varies.
-    void post_sequence_demand(const Chunk& chunk);
-
-    // A bad row is reported, not raised. The rows before it are stored, as one of them may be a duplicate.
-    void load(const Chunk& chunk);
-
-    // Writes out the index entries that are still in memory.
-    void drain();
-    void close();
+    void post_demand(const Chunk& chunk) override;
+    void load(const Chunk& chunk) override;
+    void drain() override;
+    void close() override;
 
 private:
-    void load_rows(const Chunk& chunk);
-    bool fill_batch(uint64 chunk);
-    template <bool settles>
-    bool add_rows(uint64 chunk);
-    bool add_row_directly();
-    bool screen(const LeafPlan& leaf, const RoutedRow& row);
-    LeafWriter* writer_for(ResultRelInfo* table);
-    LeafWriter* open_writer(ResultRelInfo* table);
-    void send_row(const LeafPlan& leaf, TupleTableSlot* row);
+    enum class Step : uint8 { reading, writing, indexing };
 
+    void load_rows(const Chunk& chunk);
     bool store_batch(uint64 chunk, bool ends_chunk);
-    void report_stored_rows();
-    void index_stored_rows();
-    void index_row(const HeapRow& row);
-    void index_doubtful_row(const HeapRow& row, Relation table, TupleTableSlot* slot);
     void report_failure(const Chunk& chunk, ErrorData* error);
 
-    Exchange& exchange_;
+    const LoadPlan& plan_;
     const Executor& executor_;
+    ChunkQueue& chunks_;
     Outbox& leader_;
+    RowProgram program_;
     RowBatch batch_;
     IndexWriter indexes_;
     KeyReporter keys_;
-    bool keeps_row_texts_;
-    RowTextWriter row_texts_;
-    std::span<TupleTableSlot*> stored_row_slots_;
-    Array<StoredRows> stored_rows_;
+    RowTextWriter* texts_; // Null unless they are kept.
+    BatchFiller filler_;
+    BatchIndexer indexer_;
 
-    enum class Step : uint8 { reading, writing, indexing };
     Step step_ = Step::reading;
     uint64 stored_count_ = 0;
     ErrorData* demand_error_ = nullptr;
-    bool reports_stored_rows_;
-    ChunkReader reader_;
-    // If rows are settled one by one.
-    RowScreen* screen_ = nullptr;
-    RowRecovery* recovery_ = nullptr;
-    Array<uint64> doubtful_lines_; // Of the batch.
 };
 
 } // namespace parallel_copy

@@ -1,19 +1,21 @@
-// Loads chunks in the leader, a row at a time, for tables that workers cannot load.
+// The sink for tables that workers cannot load: the leader stores a row at a time. It raises the error of a
+// bad row that is not rejected.
 #pragma once
 
 #include "rows/row_inserter.hpp"
-#include "run/chunk_reader.hpp"
+#include "rows/row_program.hpp"
+#include "run/shared_load.hpp"
+#include "run/sink.hpp"
 #include "settle/row_settler.hpp"
 
 namespace parallel_copy {
 
-class RowSink final : PostponedTriggers {
+class RowSink final : public Sink, PostponedTriggers {
 public:
-    RowSink(const Exchange& exchange, const Executor& executor, Outbox& leader);
+    RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbox& leader);
 
-    // Raises the error of a bad row that is not rejected.
-    void load(const Chunk& chunk);
-    void close();
+    void load(const Chunk& chunk) override;
+    void close() override;
 
 private:
     // What became of the current row. Its AFTER triggers must be queued outside its subtransaction.
@@ -34,9 +36,10 @@ private:
 
     const LoadPlan& plan_;
     const Executor& executor_;
+    Input& input_;
     Outbox& leader_;
     ResourceOwner lasting_owner_ = CurrentResourceOwner;
-    ChunkReader reader_;
+    RowProgram program_;
     RowInserter inserter_;
     RowSettler settler_;
     Array<Oid> met_tables_; // Sorted.

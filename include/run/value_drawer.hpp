@@ -3,7 +3,10 @@
 // Clocks and random() are drawn likewise.
 #pragma once
 
-#include "run/crew.hpp"
+#include "exchange/chunk_queue.hpp"
+#include "exchange/crew.hpp"
+#include "model/load_plan.hpp"
+#include "rows/drawn_values.hpp"
 
 extern "C" {
 #include "datatype/timestamp.h"
@@ -13,7 +16,7 @@ namespace parallel_copy {
 
 class ValueDrawer {
 public:
-    ValueDrawer(const Exchange& exchange, const Crew& crew);
+    ValueDrawer(const LoadPlan& plan, ChunkQueue& chunks, DrawnValues& values, const Crew& crew);
 
     bool demand_varies() const { return demand_varies_; }
     // Call before publishing. Unless the demand varies, this draws the chunk's values.
@@ -25,11 +28,13 @@ public:
     ErrorData* error() const { return error_; }
 
 private:
-    void draw(uint64 chunk);
+    void draw(uint64 chunk, std::span<int64> entries);
     void draw_value(int64* entry);
     void reserve_times(std::span<const int64> entries);
 
-    const Exchange& exchange_;
+    const Route& route_;
+    ChunkQueue& chunks_;
+    DrawnValues& values_;
     const Crew& crew_;
     bool demand_varies_;
     std::span<ExprState*> calls_; // By use.

@@ -1,28 +1,14 @@
-// What a worker finds in its parallel context.
+// A worker's side of a load.
 #pragma once
 
 #include "server/postgres.hpp"
 
 extern "C" {
-#include "executor/instrument.h"
 #include "storage/dsm.h"
 #include "storage/shm_toc.h"
 }
 
 namespace parallel_copy {
-
-enum WorkerKey : uint64 {
-    key_exchange_handle = 1, // The exchange has a segment of its own, since it outlives each launch.
-    key_statement_text,
-    key_usage,
-    key_library_stamp, // Other builds look for it under this number.
-    key_placeholders,
-};
-
-struct WorkerUsage {
-    BufferUsage buffers;
-    WalUsage wal;
-};
 
 inline constexpr const char* worker_entry_point = "parallel_copy_worker_main";
 

@@ -10,7 +10,8 @@ extern "C" {
 namespace parallel_copy {
 
 // Sets the plan's arbiters, and adds the rights that the INSERT would need to the table's entry.
-void analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names, LoadPlan& plan);
+std::span<const Oid> analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names,
+                                             OnConflict action, std::span<const FieldPlan> fields);
 
 // Whether an update sets the column that the field gives.
 bool is_set_by_update(Relation target, const FieldPlan& field);

@@ -3,7 +3,8 @@
 // reports the violation or, if the constraint is deferred, looks again at the commit.
 #pragma once
 
-#include "exchange/exchange.hpp"
+#include "exchange/messages.hpp"
+#include "model/route.hpp"
 #include "settle/key_set.hpp"
 #include "settle/parent_query.hpp"
 
@@ -12,11 +13,11 @@ namespace parallel_copy {
 // In each process that loads rows: sends the leader the keys that it has not sent lately.
 class KeyReporter {
 public:
-    KeyReporter(const Exchange& exchange, Outbox& leader);
+    KeyReporter(const Route& route, Outbox& leader);
     void add(const LeafPlan& leaf, TupleTableSlot* row);
 
 private:
-    const LoadPlan& plan_;
+    const Route& route_;
     Outbox& leader_;
     std::span<KeySet*> sent_;
     Array<char> key_;
@@ -24,7 +25,7 @@ private:
 
 class ForeignKeyCheck {
 public:
-    explicit ForeignKeyCheck(const Exchange& exchange);
+    explicit ForeignKeyCheck(const Route& route);
 
     void add_key(std::span<const char> message);
 

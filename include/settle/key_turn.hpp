@@ -18,7 +18,7 @@ namespace parallel_copy {
 class KeyTurn {
 public:
     // Call when the round's runs are written. It does nothing for a load that stores no keys on trial.
-    KeyTurn(const Exchange& exchange, LeaderPass& pass, uint64 end_line);
+    KeyTurn(const LoadPlan& plan, const SharedKeys& shared, LeaderPass& pass, uint64 end_line);
 
     void end_merge() { release(Phase::merge); }
     void end_pass() { release(Phase::pass); }
@@ -39,7 +39,7 @@ private:
     void release(Phase phase);
     void release_all();
 
-    const Exchange& exchange_;
+    Oid target_;
     Array<Lock> locks_;
 };
 

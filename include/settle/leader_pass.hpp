@@ -16,7 +16,7 @@ namespace parallel_copy {
 
 class LeaderPass {
 public:
-    LeaderPass(const Exchange& exchange, const Executor& executor, StoredRowReader& reader,
+    LeaderPass(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader,
                TriggerQueue& triggers, TrialRows* trials, ErrorPosition& position);
 
     // These two in the order of the input, and the last in any.

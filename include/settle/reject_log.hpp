@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/text/original_bytes.hpp"
-#include "model/load_plan.hpp"
+#include "model/input_plan.hpp"
 #include "settle/reject_table.hpp"
 
 namespace parallel_copy {
@@ -11,7 +11,7 @@ namespace parallel_copy {
 class RejectLog {
 public:
     // "file" is the statement's, if it names one.
-    RejectLog(const RejectOptions& options, const LoadPlan& plan, Relation target, const char* file);
+    RejectLog(const RejectOptions& options, const InputPlan& plan, Relation target, const char* file);
 
     // For whoever turns the input into text. Null if rows are not kept.
     OriginalBytes* originals() const { return originals_; }
@@ -27,7 +27,7 @@ public:
 private:
     const char* describe(const Reject& reject) const;
 
-    const LoadPlan& plan_;
+    const InputPlan& plan_;
     const char* file_;
     std::optional<uint64> limit_;
     RejectTable* table_;

@@ -1,17 +1,18 @@
 // Looks for a transaction that a round would have to wait for, without taking any key.
 #pragma once
 
-#include "exchange/exchange.hpp"
 #include "exchange/messages.hpp"
+#include "model/load_plan.hpp"
 #include "store/index/key_lookup.hpp"
 #include "store/index/runs.hpp"
+#include "store/index/shared_keys.hpp"
 
 namespace parallel_copy {
 
 class RivalSearch {
 public:
     // Only rows before "end_line" count.
-    RivalSearch(const Exchange& exchange, uint64 end_line);
+    RivalSearch(const LoadPlan& plan, const SharedKeys& shared, uint64 end_line);
     void close();
 
     // The keys of the rows that are stored on trial.
@@ -34,7 +35,8 @@ private:
     void check_keys(const Target& target, const KeyOrder& order, std::span<const SortKey> keys);
     void check_holder(const KeyHolder& holder);
 
-    const Exchange& exchange_;
+    const LoadPlan& plan_;
+    const SharedKeys& shared_;
     uint64 end_line_;
     std::span<Target*> probed_; // By leaf.
     MemoryContext row_memory_;

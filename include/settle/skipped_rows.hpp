@@ -9,12 +9,11 @@ namespace parallel_copy {
 
 class SkippedRows {
 public:
-    SkippedRows(const LoadPlan& plan, Relation target, const CopyFormatOptions& options)
+    SkippedRows(const InputPlan& plan, Relation target, const CopyFormatOptions& options)
         : target_(target), options_(versions::newer_options(options)), position_(plan, target) {}
 
     // Returns false for a row beyond REJECT_LIMIT.
     bool add(const SkippedRow& row, std::string_view value);
-    uint64 count() const { return count_; }
 
     [[noreturn]] void raise_beyond_limit();
     void report_count() const;

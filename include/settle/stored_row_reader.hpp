@@ -9,7 +9,7 @@ namespace parallel_copy {
 class StoredRowReader {
 public:
     StoredRowReader(const LoadPlan& plan, const Executor& executor)
-        : plan_(plan), executor_(executor), leaves_(make_span<RoutedRow>(plan.leaves.size())) {}
+        : plan_(plan), executor_(executor), leaves_(make_span<RoutedRow>(plan.route.leaves.size())) {}
 
     ResultRelInfo* table(uint32 leaf);
     RoutedRow fetch(const RowAddress& address);

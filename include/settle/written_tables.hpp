@@ -1,13 +1,14 @@
 // Makes the rows that any process wrote count as the leader's.
 #pragma once
 
-#include "exchange/exchange.hpp"
+#include "model/route.hpp"
+#include "store/heap/shared_heaps.hpp"
 
 namespace parallel_copy {
 
 class WrittenTables {
 public:
-    explicit WrittenTables(const Exchange& exchange) : exchange_(exchange) {}
+    WrittenTables(const Route& route, const SharedHeaps& heaps) : route_(route), heaps_(heaps) {}
 
     // Adds the rows written since the last call to the statistics, which count them as dead after an abort.
     void count_rows();
@@ -21,7 +22,8 @@ public:
 private:
     void count(Oid table_id, uint64 rows, uint64 toast_rows);
 
-    const Exchange& exchange_;
+    const Route& route_;
+    const SharedHeaps& heaps_;
     MemoryContext context_ = CurrentMemoryContext;
     List* tables_ = NIL;
 };

@@ -27,6 +27,9 @@ public:
     // Empty unless the statement names a pattern.
     std::span<const ListedFile> listed_files() const { return listed_; }
 
+    // Errors name the file, if there may be several.
+    void naming_file(std::size_t number, Action work) const;
+
     // Shows every file to "look", ahead of the load. Only the first stays as "look" leaves it.
     template <class Look>
     void look_at_each_file(Look look) {
@@ -60,8 +63,6 @@ public:
 private:
     static int read_for_stock(void* bytes, int least, int most);
     void serving_stock(Action work);
-    // Errors name the file, if there may be several.
-    void naming_file(std::size_t number, Action work) const;
     InputFile* open_listed(std::size_t number) const;
 
     const CopyStmt& statement_;

@@ -9,13 +9,13 @@ namespace parallel_copy {
 // How a statement wants each file to be opened.
 struct Opening {
     bool recognises = false; // Compression and byte-order marks.
-    bool binary = false;
+    bool has_text_rows = true;
     int given_encoding = -1;
 };
 
 class InputFile {
 public:
-    // The file has a memory context of its own, which close() deletes.
+    // The file has a memory context of its own, which close() deletes. Without a name it is the client.
     static InputFile* open(const char* name, bool is_program, Opening opening);
     // Whether the first byte, or the end, has come. Never waits.
     bool has_begun() { return source_.bytes_read() > 0 || source_.fetch_ahead(1) || source_.is_exhausted(); }
@@ -36,7 +36,6 @@ public:
     void skip_lines(uint64 total);
     void skip_blank_lines(const Dialect& dialect);
     uint64 lines_skipped() const { return lines_skipped_; }
-    void skip_binary_header();
 
     // Damage to compressed data first shows as a bad row. This looks a little further for the real cause.
     void check_for_damage();
@@ -44,8 +43,7 @@ public:
     void finish();
     void close();
 
-    InputFile(const char* name, bool is_program, Opening opening)
-        : opening_(opening), source_(name, is_program) {}
+    InputFile(Source& source, Opening opening) : opening_(opening), source_(source) {}
 
 private:
     void unpack();
@@ -55,7 +53,7 @@ private:
     MemoryContext memory_ = CurrentMemoryContext;
     Opening opening_;
     bool is_recognised_ = false;
-    Source source_;
+    Source& source_;
     ByteStream* content_ = &source_;
     Utf16Reader* utf16_ = nullptr;
     int encoding_ = -1;

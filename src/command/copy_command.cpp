@@ -74,7 +74,7 @@ Node* as_conjunction(Node* condition) {
 
 Opening opening_for(const Request& request) {
     DefElem* encoding = request.server_option("encoding");
-    return {request.named_by_statement, request.is_binary(),
+    return {request.named_by_statement, request.format().traits.has_text_rows,
             encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1};
 }
 
@@ -88,22 +88,24 @@ struct Target {
 };
 
 // "plan" is for the statement's own options. What the input shows may change it.
-uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request, LoadPlan& plan,
+uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request, Statement& plan,
                   Rights& rights) {
-    name_files(plan, input.listed_files());
-    RejectLog* rejects =
-        plan.rejects_rows ? make<RejectLog>(request.rejects, plan, target.relation, target.file) : nullptr;
+    name_files(plan.input, input.listed_files());
+    RejectLog* rejects = plan.policy.rejects_rows
+                             ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
+                             : nullptr;
     if (request.detects_dialect) {
-        choose_dialect(target.relation, plan, input, request);
-        plan = plan_reading(parse, target.relation, target.columns, request);
-        name_files(plan, input.listed_files());
+        choose_dialect(target.relation, plan.input, input, request);
+        plan = read_statement(parse, target.relation, target.columns, request);
+        name_files(plan.input, input.listed_files());
     }
     check_options(request);
     if (request.reading.header == HeaderUse::by_name)
-        map_headers(input, target.relation, plan);
-    rights.confirm(plan);
+        map_headers(input, target.relation, plan.input);
+    plan.policy.arbiters = rights.confirm(plan.input.fields);
 
     CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
+    mark_forced_fields(plan.input, copy);
     uint64 rows = load(input, copy, plan, request, rejects);
     input.close();
     EndCopyFrom(copy);
@@ -124,7 +126,7 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
         return *rows;
     }
 
-    LoadPlan plan = plan_reading(parse, target.relation, target.columns, before_detection(request));
+    Statement plan = read_statement(parse, target.relation, target.columns, before_detection(request));
     auto* input = make<Input>(call.copy(), target.relation, opening_for(request));
     uint64 rows = 0;
     auto load_or_abandon = [&] {

@@ -25,7 +25,7 @@ void add_server_option(Request& request, const char* name, std::string_view valu
 }
 
 // "assumed" is the plan for the statement's options, with CSV for the format if that is open.
-ReadingOptions given_options(const Request& request, const LoadPlan& assumed) {
+ReadingOptions given_options(const Request& request, const InputPlan& assumed) {
     auto gives = [&](const char* name) { return request.server_option(name) != nullptr; };
     ReadingOptions given = request.reading;
     if (gives("format") || gives("quote") || gives("escape") || gives("force_null") ||
@@ -48,7 +48,7 @@ ReadingOptions given_options(const Request& request, const LoadPlan& assumed) {
 // one.
 void insist_on_quoting(std::string_view text, ReadingOptions& options) {
     auto has = [&](std::string_view piece) { return text.find(piece) != std::string_view::npos; };
-    if (options.format != Format::csv || (!has("\"") && !has("'")))
+    if (options.format != FormatId::csv || (!has("\"") && !has("'")))
         return;
     char quote = options.quote.emplace(options.quote.value_or('"'));
     std::array doubled{quote, quote};
@@ -149,7 +149,7 @@ private:
 void adopt(const ReadingOptions& chosen, Request& request) {
     const ReadingOptions& given = request.reading;
     Choices choices(request);
-    const char* format = chosen.format == Format::text ? "text" : "csv";
+    const char* format = chosen.format == FormatId::text ? "text" : "csv";
     choices.server_word("format", format, format);
     choices.server_character("delimiter", chosen.delimiter);
     if (chosen.quote != '"')
@@ -183,7 +183,7 @@ Request before_detection(Request request) {
     return request;
 }
 
-void choose_dialect(Relation target, const LoadPlan& assumed, Input& input, Request& request) {
+void choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
     ReadingOptions given = given_options(request, assumed);
     std::span<const TargetColumn> described = describe_columns(target, assumed.fields);
 

@@ -55,16 +55,16 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     Relation target = table_open(table, AccessShareLock);
     ParseState* parse = make_parsestate(nullptr);
     Request request = read_given_options(parse, options);
-    LoadPlan plan =
-        plan_reading(parse, target, CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
-    if (plan.on_conflict != OnConflict::none)
-        analyse_conflict_clause(
+    Statement plan = read_statement(parse, target,
+                                    CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
+    if (plan.policy.on_conflict != OnConflict::none)
+        plan.policy.arbiters = analyse_conflict_clause(
             addRangeTableEntryForRelation(parse, target, AccessShareLock, nullptr, false, false), target,
-            request.conflict_key, plan);
+            request.conflict_key, plan.policy.on_conflict, plan.input.fields);
 
     Array<Finding> findings;
     Planner planner(plan, target, nullptr, &findings);
-    planner.run();
+    planner.choose_route();
     planner.unlock_unused(NIL);
     table_close(target, AccessShareLock);
 

@@ -27,13 +27,13 @@ bool may_freeze(Relation target) {
            (target->rd_createSubid == current || versions::storage_subtransactions(target).second == current);
 }
 
-uint64 copy_with_stock(Input& input, CopyFromState copy, const LoadPlan& statement) {
-    ErrorPosition position(statement, copy->rel);
+uint64 copy_with_stock(Input& input, CopyFromState copy, const Statement& statement) {
+    ErrorPosition position(statement.input, copy->rel);
     auto find_position = [&] {
         position.line = copy->cur_lineno;
         if (copy->line_buf_valid)
             position.row = std::string_view(copy->line_buf.data, copy->line_buf.len);
-        if (copy->cur_lineno == (statement.header == Header::none ? 1U : 2U))
+        if (copy->cur_lineno == (statement.input.header == Header::none ? 1U : 2U))
             position.first_row = copy->line_buf.data;
         position.column = copy->cur_attname;
         if (copy->cur_attval != nullptr)
@@ -41,7 +41,7 @@ uint64 copy_with_stock(Input& input, CopyFromState copy, const LoadPlan& stateme
     };
     uint64 rows = 0;
     with_hints(
-        statement, copy->rel, position,
+        statement.input, copy->rel, position,
         [&] { in_stage(Stage::parse, [&] { rows = input.copy_with_stock(copy); }); }, find_position);
     return rows;
 }
@@ -82,10 +82,10 @@ void end_statement_triggers(const Executor& executor, bool updates) {
     AfterTriggerEndQuery(executor.estate);
 }
 
-class Load {
+class LoadCommand {
 public:
-    Load(Input& input, CopyFromState copy, const LoadPlan& statement, const Request& request,
-         RejectLog* rejects)
+    LoadCommand(Input& input, CopyFromState copy, const Statement& statement, const Request& request,
+                RejectLog* rejects)
         : input_(input), copy_(copy), statement_(statement), request_(request), rejects_(rejects),
           record_(copy->rel) {}
 
@@ -93,20 +93,20 @@ public:
 
 private:
     uint64 choose_and_run();
-    // Returns false, and reports why, if workers cannot load the table.
-    bool make_plan();
-    uint64 run_plan();
+    Route plan_route(Circumstances circumstances);
+    int count_workers();
+    uint64 run_route(Route route);
 
     Input& input_;
     CopyFromState copy_;
-    const LoadPlan& statement_;
+    const Statement& statement_;
     Request request_;
     RejectLog* rejects_;
     LoadRecord record_;
     Planner* planner_ = nullptr;
 };
 
-uint64 Load::run() {
+uint64 LoadCommand::run() {
     MemoryContext memory = make_context("parallel_copy load");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     progress::begin();
@@ -118,39 +118,51 @@ uint64 Load::run() {
     return rows;
 }
 
-uint64 Load::choose_and_run() {
-    // This waits for the first bytes, so it is asked only where the answer matters.
-    auto stock_can_load = [&] { return request_.own_option == nullptr && input_.stock_can_read(); };
-    if ((copy_->opts.freeze || copy_->opts.convert_selectively) && !stock_can_load())
+uint64 LoadCommand::choose_and_run() {
+    Input* input_for_stock = request_.own_option == nullptr ? &input_ : nullptr;
+    if ((copy_->opts.freeze || copy_->opts.convert_selectively) &&
+        (input_for_stock == nullptr || !input_.stock_can_read()))
         refuse_stock_options(copy_);
     record_.is_small = input_.is_shorter_than(request_.min_input_size);
     if (record_.is_small)
         request_.workers = 0;
 
-    // Stock COPY words the refusal to freeze, before it reads anything.
-    if ((record_.is_small && stock_can_load()) || (copy_->opts.freeze && !may_freeze(copy_->rel)) ||
-        (!make_plan() && stock_can_load()))
-        return copy_with_stock(input_, copy_, statement_);
-    return run_plan();
+    Route route = plan_route({.is_small = record_.is_small,
+                              .is_refused = copy_->opts.freeze && !may_freeze(copy_->rel),
+                              .input_for_stock = input_for_stock});
+    return route.sink == SinkKind::stock ? copy_with_stock(input_, copy_, statement_) : run_route(route);
 }
 
-bool Load::make_plan() {
-    planner_ = make<Planner>(complete_statement(statement_, copy_), copy_->rel, copy_->whereClause);
-    record_.obstacle = copy_->opts.convert_selectively
-                           ? Obstacle{"option \"convert_selectively\" is given", "Leave the option out."}
-                           : planner_->run();
-    if (record_.obstacle && request_.workers != 0)
-        report_fallback(copy_->rel, record_.obstacle, request_.named_by_statement);
-    return !record_.obstacle;
+// Reports why if workers cannot load the table.
+Route LoadCommand::plan_route(Circumstances circumstances) {
+    if (copy_->opts.convert_selectively)
+        circumstances.obstacle = {"option \"convert_selectively\" is given", "Leave the option out."};
+    planner_ = make<Planner>(statement_, copy_->rel, copy_->whereClause);
+    Route route = planner_->choose_route(circumstances);
+    record_.obstacle = route.obstacle;
+    if (route.obstacle && request_.workers != 0)
+        report_fallback(copy_->rel, route.obstacle, request_.named_by_statement);
+    return route;
 }
 
-uint64 Load::run_plan() {
+int LoadCommand::count_workers() {
+    std::optional<uint64> size = input_.file().is_compressed() ? std::nullopt : input_.size();
+    int workers = std::min(request_.workers_for(size), planner_->max_workers());
+    if (workers == 0 || workers_would_load_same_library())
+        return workers;
+    record_.obstacle = {"the library of parallel_copy was replaced after this connection loaded it",
+                        "Run the load in a new connection."};
+    report_fallback(copy_->rel, record_.obstacle, request_.named_by_statement);
+    return 0;
+}
+
+uint64 LoadCommand::run_route(Route route) {
     // Workers can get neither id for themselves. As in stock COPY, triggers do not change the command id.
     (void)GetCurrentTransactionId();
-    CommandId command = GetCurrentCommandId(true);
+    LoadPlan plan{statement_, route, GetCurrentCommandId(true), pack_nodes(copy_)};
 
-    Executor executor(planner_->plan());
-    bool updates = statement_.on_conflict == OnConflict::update;
+    Executor executor(plan);
+    bool updates = statement_.policy.on_conflict == OnConflict::update;
     bool triggers_ran = false;
     in_stage(Stage::triggers, [&] { triggers_ran = begin_statement_triggers(executor, updates); });
     if (triggers_ran) {
@@ -158,20 +170,13 @@ uint64 Load::run_plan() {
         Planner* outdated = planner_;
         if (record_.obstacle)
             request_.workers = 0;
-        make_plan();
+        plan.route = plan_route({});
         outdated->unlock_unused(NIL);
     }
 
-    std::optional<uint64> size = input_.file().is_compressed() ? std::nullopt : input_.size();
-    if (!planner_->plan().row_by_row)
-        record_.workers_wanted = std::min(request_.workers_for(size), planner_->max_workers());
-    if (record_.workers_wanted > 0 && !workers_would_load_same_library()) {
-        record_.workers_wanted = 0;
-        record_.obstacle = {"the library of parallel_copy was replaced after this connection loaded it",
-                            "Run the load in a new connection."};
-        report_fallback(copy_->rel, record_.obstacle, request_.named_by_statement);
-    }
-    auto* leader = make<Leader>(planner_->plan(), executor, input_, copy_->opts, rejects_, command,
+    if (plan.route.sink == SinkKind::pages)
+        record_.workers_wanted = count_workers();
+    auto* leader = make<Leader>(plan, executor, input_, copy_->opts, rejects_,
                                 Staffing{record_.workers_wanted, request_.named_by_statement});
     uint64 rows = leader->run();
     planner_->unlock_unused(leader->written_tables());
@@ -186,9 +191,9 @@ uint64 Load::run_plan() {
 
 } // namespace
 
-uint64 load(Input& input, CopyFromState copy, const LoadPlan& statement, const Request& request,
+uint64 load(Input& input, CopyFromState copy, const Statement& statement, const Request& request,
             RejectLog* rejects) {
-    return Load(input, copy, statement, request, rejects).run();
+    return LoadCommand(input, copy, statement, request, rejects).run();
 }
 
 } // namespace parallel_copy

@@ -189,7 +189,7 @@ void read_options(ParseState* parse, List* options, Request& request) {
         raise_contradiction("COPY option \"reject_limit\" requires on_error reject");
     if (request.conflict_key != NIL && request.on_conflict == OnConflict::none)
         raise_contradiction("COPY option \"conflict_key\" requires on_conflict");
-    if (text_option != nullptr && request.is_binary())
+    if (text_option != nullptr && !request.format().traits.has_text_rows)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("cannot specify \"%s\" in BINARY mode", text_option));
 }

@@ -59,9 +59,9 @@ DefElem* Request::server_option(std::string_view name) const {
     return find_option(server_options, name);
 }
 
-bool Request::is_binary() const {
-    DefElem* format = server_option("format");
-    return format != nullptr && std::string_view(defGetString(format)) == "binary";
+const Format& Request::format() const {
+    DefElem* name = server_option("format");
+    return format_named(name != nullptr ? defGetString(name) : "text");
 }
 
 int Request::workers_for(std::optional<uint64> input_size) const {

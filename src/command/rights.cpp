@@ -53,7 +53,8 @@ List* Rights::names_of(std::span<const FieldPlan> fields) const {
     return names;
 }
 
-void Rights::require(std::span<const FieldPlan> inserted, LoadPlan& plan) {
+std::span<const Oid> Rights::require(std::span<const FieldPlan> inserted,
+                                     std::span<const FieldPlan> updated) {
     Bitmapset*& columns = versions::needed_permissions(entry_).insertedCols;
     columns = nullptr;
     for (const FieldPlan& field : inserted) {
@@ -61,19 +62,16 @@ void Rights::require(std::span<const FieldPlan> inserted, LoadPlan& plan) {
             columns = bms_add_member(columns, field.attribute - FirstLowInvalidHeapAttributeNumber);
     }
     versions::needed_permissions(entry_).updatedCols = nullptr;
-    if (plan.on_conflict != OnConflict::none)
-        analyse_conflict_clause(entry_, target_, request_.conflict_key, plan);
+    if (request_.on_conflict == OnConflict::none)
+        return {};
+    return analyse_conflict_clause(entry_, target_, request_.conflict_key, request_.on_conflict, updated);
 }
 
 std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
     std::span<const FieldPlan> listed = fields_for(columns);
-    LoadPlan plan{.on_conflict = request_.on_conflict, .fields = listed};
-    std::span<const FieldPlan> inserted = listed;
-    if (request_.header_chooses_columns()) {
-        inserted = insertable(listed);
-        plan.fields = updatable(inserted);
-    }
-    require(inserted, plan);
+    bool header_chooses = request_.header_chooses_columns();
+    std::span<const FieldPlan> inserted = header_chooses ? insertable(listed) : listed;
+    require(inserted, header_chooses ? updatable(inserted) : listed);
     if (!call.has_earlier_hooks()) {
         versions::check_permissions(parse_);
         return std::nullopt;
@@ -83,17 +81,18 @@ std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
     if (std::optional<uint64> rows = call.submit_for_approval(names))
         return rows;
     // The server has checked what its own COPY needs, for the table that it found under the name.
-    if (plan.on_conflict != OnConflict::none)
+    if (request_.on_conflict != OnConflict::none)
         check_rights_in_query(parse_);
     else
         check_rights_without_hooks(parse_);
     return std::nullopt;
 }
 
-void Rights::confirm(LoadPlan& plan) {
-    require(plan.fields, plan);
+std::span<const Oid> Rights::confirm(std::span<const FieldPlan> fields) {
+    std::span<const Oid> arbiters = require(fields, fields);
     if (request_.header_chooses_columns())
         check_rights_without_hooks(parse_);
+    return arbiters;
 }
 
 } // namespace parallel_copy

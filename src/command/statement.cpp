@@ -11,15 +11,21 @@ std::span<const char> characters_of(const char* text) {
     return {text, std::strlen(text)};
 }
 
-void describe_format(LoadPlan& plan, const CopyFormatOptions& options) {
+Policy policy_for(const CopyFormatOptions& options, const Request& request) {
+    return {.freeze = options.freeze,
+            .skip_bad_rows = versions::newer_options(options).skip_bad_rows,
+            .rejects_rows = request.rejects.enabled,
+            .on_conflict = request.on_conflict};
+}
+
+void describe_format(InputPlan& plan, const CopyFormatOptions& options, const Format& format) {
     versions::NewerOptions newer = versions::newer_options(options);
-    plan.freeze = options.freeze;
-    plan.skip_bad_rows = newer.skip_bad_rows;
+    plan.traits = format.traits;
     plan.header = options.header_line == COPY_HEADER_FALSE   ? Header::none
                   : options.header_line == COPY_HEADER_MATCH ? Header::match
                                                              : Header::skip;
     plan.dialect.marker_rules = versions::marker_rules;
-    plan.dialect.format = options.binary ? Format::binary : options.csv_mode ? Format::csv : Format::text;
+    plan.dialect.format = format.id;
     plan.dialect.delimiter = options.delim[0];
     if (options.csv_mode) {
         plan.dialect.quote = options.quote[0];
@@ -31,16 +37,14 @@ void describe_format(LoadPlan& plan, const CopyFormatOptions& options) {
         plan.default_marker = characters_of(newer.default_marker);
 }
 
-void describe_tolerance(LoadPlan& plan, const Request& request) {
+void describe_tolerance(InputPlan& plan, const Request& request) {
     const ReadingOptions& reading = request.reading;
-    plan.gives_hints = request.named_by_statement;
+    plan.gives_hints = request.named_by_statement && plan.traits.has_text_rows;
     plan.skip_lines = reading.skip_lines.value_or(0);
     plan.dialect.any_line_ends = reading.any_line_ends.value_or(false);
-    plan.rejects_rows = request.rejects.enabled;
-    plan.on_conflict = request.on_conflict;
     if (request.replaces_invalid_bytes)
         plan.invalid_bytes = InvalidBytes::replace;
-    else if (plan.rejects_rows && plan.dialect.format != Format::binary)
+    else if (request.rejects.enabled && plan.traits.has_text_rows)
         plan.invalid_bytes = InvalidBytes::mark;
     plan.tolerance = {.ignore_extra_fields = reading.ignore_extra_fields,
                       .pad_missing_fields = reading.pad_missing_fields,
@@ -55,7 +59,7 @@ void describe_tolerance(LoadPlan& plan, const Request& request) {
 
 } // namespace
 
-void name_files(LoadPlan& plan, std::span<const ListedFile> files) {
+void name_files(InputPlan& plan, std::span<const ListedFile> files) {
     Array<char> names;
     Array<uint32> starts;
     for (const ListedFile& file : files) {
@@ -78,7 +82,7 @@ std::span<const FieldPlan> fields_for(List* columns) {
     return fields;
 }
 
-LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const Request& request) {
+Statement read_statement(ParseState* parse, Relation target, List* columns, const Request& request) {
     CopyFormatOptions options{};
     ProcessCopyOptions(parse, &options, true, request.server_options);
     if (const DefElem* option = request.unknown_server_option())
@@ -86,17 +90,16 @@ LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const R
                 errmsg("parallel_copy does not support COPY option \"%s\" as it is given", option->defname),
                 parser_errposition(parse, option->location));
 
-    LoadPlan plan;
-    plan.relation = RelationGetRelid(target);
-    plan.kernel = settings::kernel();
-    describe_format(plan, options);
-    describe_tolerance(plan, request);
-    plan.fields = fields_for(columns);
-    name_files(plan, {});
-    return plan;
+    InputPlan input;
+    input.kernel = settings::kernel();
+    describe_format(input, options, request.format());
+    describe_tolerance(input, request);
+    input.fields = fields_for(columns);
+    name_files(input, {});
+    return {RelationGetRelid(target), input, policy_for(options, request)};
 }
 
-LoadPlan complete_statement(LoadPlan plan, CopyFromState copy) {
+void mark_forced_fields(InputPlan& plan, CopyFromState copy) {
     Array<FieldPlan> fields;
     fields.append(plan.fields);
     for (FieldPlan& field : fields) {
@@ -106,11 +109,12 @@ LoadPlan complete_statement(LoadPlan plan, CopyFromState copy) {
         field.force_not_null = copy->opts.force_notnull_flags[field.attribute - 1];
     }
     plan.fields = fields.span();
+}
 
+std::span<const char> pack_nodes(CopyFromState copy) {
     List* nodes = lappend(lappend(NIL, copy->range_table), versions::permission_infos(copy));
     const char* text = nodeToString(lappend(nodes, copy->whereClause));
-    plan.nodes = {text, std::strlen(text) + 1};
-    return plan;
+    return {text, std::strlen(text) + 1};
 }
 
 } // namespace parallel_copy

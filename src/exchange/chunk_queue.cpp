@@ -2,11 +2,23 @@
 
 namespace parallel_copy {
 
+ChunkQueue::ChunkQueue(SharedLayout& layout, std::size_t slots, std::size_t ring_bytes, SharedFileSet* files)
+    : counters_(layout.take_one<Counters>()), slots_(layout.take<Slot>(slots)),
+      ring_(layout.take<char>(ring_bytes + input_padding).first(ring_bytes)), files_(files) {}
+
+void ChunkQueue::take_large_row(const Chunk& chunk, Array<char>& bytes) const {
+    bytes.resize(chunk.size + input_padding);
+    SharedFile file = SharedFile::open(files_, FileKind::large_row, chunk.number);
+    file.read(0, bytes.span().first(chunk.size));
+    file.close();
+    SharedFile::remove(files_, FileKind::large_row, chunk.number);
+}
+
 void ChunkQueue::publish(const Chunk& chunk) {
     Assert(chunk.number == published());
-    ChunkSlot& place = slot(chunk.number);
+    Slot& place = slot(chunk.number);
     place.chunk = chunk;
-    place.owner = ChunkSlot::no_owner;
+    place.owner = no_owner;
     counters_->published = chunk.number + 1;
     place.changed.wake_all();
 }
@@ -23,7 +35,7 @@ void ChunkQueue::reopen() {
 
 const Chunk* ChunkQueue::claim(int worker) {
     uint64 number = counters_->claimed.fetch_add(1);
-    ChunkSlot& place = slot(number);
+    Slot& place = slot(number);
     place.changed.wait_until(
         Stage::claim, [&] { return number < published() || counters_->closed || is_abandoned(number); });
     if (number >= published() || is_abandoned(number))
@@ -40,18 +52,16 @@ void ChunkQueue::abandon_after(uint64 number) {
 }
 
 bool ChunkQueue::await_turn(uint64 number) {
-    slot(number).changed.wait_until(Stage::turn_wait,
-                                    [&] { return counters_->turn == number || is_abandoned(number); });
-    return !is_abandoned(number);
+    return await(number, Stage::turn_wait, [&] { return counters_->turn == number; });
 }
 
 void ChunkQueue::pass_turn(uint64 number) {
     counters_->turn = number + 1;
-    slot(number + 1).changed.wake_all();
+    wake(number + 1);
 }
 
 void ChunkQueue::wake_everyone() {
-    for (ChunkSlot& place : slots_)
+    for (Slot& place : slots_)
         place.changed.wake_all();
 }
 

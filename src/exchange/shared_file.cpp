@@ -20,20 +20,20 @@ std::array<char, 32> name_of(FileKind kind, uint64 number) {
 
 } // namespace
 
-SharedFile SharedFile::create(const Exchange& exchange, FileKind kind, uint64 number) {
-    return {FileSetCreate(&exchange.shared->files.fs, name_of(kind, number).data()), 0};
+SharedFile SharedFile::create(SharedFileSet* set, FileKind kind, uint64 number) {
+    return {FileSetCreate(&set->fs, name_of(kind, number).data()), 0};
 }
 
-SharedFile SharedFile::open(const Exchange& exchange, FileKind kind, uint64 number) {
-    File file = FileSetOpen(&exchange.shared->files.fs, name_of(kind, number).data(), O_RDONLY);
+SharedFile SharedFile::open(SharedFileSet* set, FileKind kind, uint64 number) {
+    File file = FileSetOpen(&set->fs, name_of(kind, number).data(), O_RDONLY);
     off_t size = file > 0 ? FileSize(file) : -1;
     if (size < 0)
         ereport(ERROR, errcode_for_file_access(), errmsg("could not open a temporary file of the load: %m"));
     return {file, static_cast<uint64>(size)};
 }
 
-void SharedFile::remove(const Exchange& exchange, FileKind kind, uint64 number) {
-    FileSetDelete(&exchange.shared->files.fs, name_of(kind, number).data(), true);
+void SharedFile::remove(SharedFileSet* set, FileKind kind, uint64 number) {
+    FileSetDelete(&set->fs, name_of(kind, number).data(), true);
 }
 
 void SharedFile::append(std::span<const char> bytes) {

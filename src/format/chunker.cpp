@@ -1,6 +1,5 @@
 #include "format/chunker.hpp"
 
-#include "format/text/headers.hpp"
 #include "server/errors.hpp"
 
 namespace parallel_copy {
@@ -9,56 +8,18 @@ namespace {
 // A splitter leaves up to three bytes for its next call, and must get further than that.
 constexpr std::size_t min_piece_size = 4;
 
-[[noreturn]] void raise_bad_framing(CutStatus status, bool csv) {
-    switch (status) {
-    case CutStatus::stray_cr:
-        if (csv)
-            raise_bad_format("unquoted carriage return found in data",
-                             "Use quoted CSV field to represent carriage return.");
-        raise_bad_format("literal carriage return found in data",
-                         "Use \"\\r\" to represent carriage return.");
-    case CutStatus::stray_lf:
-        if (csv)
-            raise_bad_format("unquoted newline found in data", "Use quoted CSV field to represent newline.");
-        raise_bad_format("literal newline found in data", "Use \"\\n\" to represent newline.");
-    case CutStatus::marker_not_alone:
-        raise_bad_format("end-of-copy marker is not alone on its line");
-    case CutStatus::marker_wrong_line_end:
-        raise_bad_format("end-of-copy marker does not match previous newline style");
-    case CutStatus::marker_corrupt:
-        raise_bad_format("end-of-copy marker corrupt");
-    default:
-        // Decoding a malformed binary row raises a more exact error first.
-        raise_bad_format("unexpected EOF in COPY data");
-    }
-}
-
 } // namespace
 
-Chunker::Chunker(Input& input, Exchange& exchange, Limits limits, OriginalBytes* originals)
-    : input_(input), originals_(originals),
-      text_input_(exchange.plan.invalid_bytes, exchange.plan.kernel, originals), exchange_(exchange),
-      plan_(exchange.plan), limits_(limits), space_(exchange.shared->sizes.ring_bytes),
-      text_(plan_.dialect, plan_.kernel), binary_(0) {}
+Chunker::Chunker(const CutterContext& context, Framer& framer)
+    : input_(context.input), framer_(framer), chunks_(context.chunks),
+      header_(context.statement.input.header), limits_(context.limits), space_(chunks_.ring().size()) {}
 
 void Chunker::begin_file() {
-    InputFile& file = input_.file();
-    file.recognise();
-    skip_to_first_row(file, plan_);
-    line_before_ = line_before_file(input_.file_number()) + file.lines_skipped();
-    if (binary()) {
-        binary_ = BinarySplitter(plan_.rejects_rows ? BinarySplitter::any_count
-                                                    : static_cast<int>(plan_.fields.size()));
-    } else {
-        if (originals_ != nullptr)
-            originals_->begin_file(file);
-        text_input_.begin(content(), file.encoding());
-        text_ = RowSplitter(plan_.dialect, plan_.kernel);
-        text_.skip_lines(line_before_);
-    }
-
+    input_.file().recognise();
+    framer_.begin_file();
+    line_before_ = framer_.completed_line();
     scanned_ = filled_ = 0;
-    phase_ = plan_.header == Header::none ? Phase::rows : Phase::header;
+    phase_ = header_ == Header::none ? Phase::rows : Phase::header;
     starved_ = chunk_starts_file_ = chunk_has_first_row_ = true;
 }
 
@@ -100,16 +61,15 @@ void Chunker::stop(Fault fault) {
 
 // Returns false if the input is idle.
 bool Chunker::fill() {
-    std::size_t wanted = read_size(limits_.chunk_bytes);
+    std::size_t wanted = limits_.read_size();
     uint64 position = content().position();
-    std::size_t count =
-        binary() ? content().read(start() + filled_, wanted) : text_input_.read(start() + filled_, wanted);
+    std::size_t count = framer_.read(start() + filled_, wanted);
     filled_ += count;
-    if (count == 0 && text_input_.at_invalid_bytes())
+    if (count == 0 && framer_.at_invalid_bytes())
         stop(Fault::encoding);
     else if (count == 0 && content().at_end() && content().was_abandoned())
         stop(Fault::client);
-    else if (count > 0 || input_at_end())
+    else if (count > 0 || framer_.at_end())
         starved_ = false;
     else
         return content().position() != position; // The read ended within a character.
@@ -117,7 +77,7 @@ bool Chunker::fill() {
 }
 
 bool Chunker::make_room() {
-    std::size_t wanted = read_size(limits_.chunk_bytes);
+    std::size_t wanted = limits_.read_size();
     if (rows_ == 0 && (large_row_.is_open() || filled_ > space_.capacity() / 2))
         move_row_to_file(scanned_);
 
@@ -131,30 +91,29 @@ bool Chunker::make_room() {
 
 void Chunker::move_row_to_file(std::size_t size) {
     if (!large_row_.is_open())
-        large_row_ = SharedFile::create(exchange_, FileKind::large_row, chunk_number_);
+        large_row_ = chunks_.create_large_row(chunk_number_);
     large_row_.append({start(), size});
     std::memmove(start(), start() + size, filled_ - size);
     scanned_ -= size;
     filled_ -= size;
-    if (!binary() && large_row_.size() >= MaxAllocSize)
+    if (large_row_.size() > framer_.max_row_size())
         stop(Fault::row_too_long);
 }
 
 void Chunker::scan() {
-    std::size_t size = std::min(filled_ - scanned_, std::max(limits_.chunk_bytes, min_piece_size));
+    std::size_t size = std::min(filled_ - scanned_, std::max(limits_.bytes, min_piece_size));
     bool is_last_piece = scanned_ + size == filled_;
-    bool at_eof = is_last_piece && input_at_end() && !content().was_abandoned();
-    bool alone = phase_ == Phase::header || large_row_.is_open() || limits_.chunk_bytes < min_piece_size;
-    uint32 max_rows = alone ? 1 : limits_.chunk_rows - rows_;
+    bool at_eof = is_last_piece && framer_.at_end() && !content().was_abandoned();
+    bool alone = phase_ == Phase::header || large_row_.is_open() || limits_.bytes < min_piece_size;
+    uint32 max_rows = alone ? 1 : limits_.rows - rows_;
 
-    Cut cut = binary() ? binary_.cut(start() + scanned_, size, at_eof, max_rows)
-                       : text_.cut(start() + scanned_, size, at_eof, max_rows);
+    Cut cut = framer_.cut(start() + scanned_, size, at_eof, max_rows);
     if (cut.rows > 0)
         rows_end_ = scanned_ + cut.rows_end;
     rows_ += cut.rows;
     scanned_ += cut.scanned;
     // Waiting for the last few percent would double the size of every chunk.
-    chunk_is_due_ = rows_ > 0 && (cut.rows == max_rows || scanned_ >= limits_.chunk_bytes * 3 / 4);
+    chunk_is_due_ = rows_ > 0 && (cut.rows == max_rows || scanned_ >= limits_.bytes * 3 / 4);
 
     bool in_header = phase_ == Phase::header;
     if (cut.status == CutStatus::more && at_eof)
@@ -165,7 +124,7 @@ void Chunker::scan() {
         note_status(cut.status);
 
     // Stock COPY matches the header against an empty line if the input has none.
-    if (in_header && (rows_ > 0 || (phase_ != Phase::header && !has_fault()))) {
+    if (in_header && (rows_ > 0 || (phase_ != Phase::header && fault_ == Fault::none))) {
         rows_ = 1;
         chunk_is_header_ = true;
         if (phase_ == Phase::header)
@@ -179,13 +138,15 @@ void Chunker::note_status(CutStatus status) {
     if (status != CutStatus::end_marker) {
         framing_ = status;
         stop(Fault::framing);
-    } else if (binary() || source().is_client()) {
-        phase_ = Phase::after_marker;
-    } else if (text_.marker_ended_row() && phase_ != Phase::header) {
-        chunk_is_due_ = drop_marker_ = true;
-    } else {
-        phase_ = Phase::file_ended;
+        return;
     }
+    Framer::AfterMarker rest = framer_.after_marker();
+    if (rest == Framer::AfterMarker::rest_is_ignored || rest == Framer::AfterMarker::rest_is_a_fault)
+        phase_ = Phase::after_marker;
+    else if (rest == Framer::AfterMarker::more_rows && phase_ != Phase::header)
+        chunk_is_due_ = drop_marker_ = true;
+    else
+        phase_ = Phase::file_ended;
 }
 
 // Returns false for a header that nobody needs to see.
@@ -193,15 +154,13 @@ bool Chunker::cut_chunk(Chunk& chunk) {
     chunk = {.number = chunk_number_,
              .line_before = line_before_,
              .offset = space_.offset(),
-             .text_offset = binary() ? 0 : text_input_.produced() - filled_ - large_row_.size(),
              .size = rows_end_,
              .rows = std::exchange(rows_, 0),
-             .encoding = input_.file().encoding(),
-             .line_end = text_.line_end(),
              .starts_file = std::exchange(chunk_starts_file_, false),
              .has_first_row = !chunk_is_header_ && std::exchange(chunk_has_first_row_, false),
              .is_header = std::exchange(chunk_is_header_, false),
              .in_file = large_row_.is_open()};
+    framer_.describe(chunk, filled_ + large_row_.size());
     std::size_t size = std::exchange(rows_end_, 0);
     chunk_is_due_ = false;
 
@@ -210,7 +169,7 @@ bool Chunker::cut_chunk(Chunk& chunk) {
         chunk.size = large_row_.size();
         large_row_.close();
     }
-    bool wanted = fault_ != Fault::row_too_long && (!chunk.is_header || plan_.header == Header::match);
+    bool wanted = fault_ != Fault::row_too_long && (!chunk.is_header || header_ == Header::match);
     if (wanted) {
         chunk.ring_position = space_.publish(size);
         scanned_ -= size;
@@ -221,7 +180,7 @@ bool Chunker::cut_chunk(Chunk& chunk) {
     }
     if (std::exchange(drop_marker_, false))
         drop(scanned_);
-    line_before_ = completed_line();
+    line_before_ = framer_.completed_line();
     return wanted;
 }
 
@@ -235,7 +194,7 @@ void Chunker::drop(std::size_t size) {
 bool Chunker::discard_after_marker() {
     std::array<char, BLCKSZ> ignored;
     std::size_t count = content().read(ignored.data(), ignored.size());
-    if (binary() && (count > 0 || filled_ > scanned_))
+    if (framer_.after_marker() == Framer::AfterMarker::rest_is_a_fault && (count > 0 || filled_ > scanned_))
         stop(Fault::data_after_marker);
     else if (content().at_end() && content().was_abandoned())
         stop(Fault::client);
@@ -244,24 +203,22 @@ bool Chunker::discard_after_marker() {
     return count > 0 || phase_ != Phase::after_marker;
 }
 
-uint64 Chunker::fault_line() const {
-    if (binary())
-        return completed_line() + 1;
-    // Stock COPY drains the client while it is still on the marker's line.
-    return source().is_client() && text_.marker_ended_row() ? text_.completed_line() : text_.current_line();
+std::optional<uint64> Chunker::fault_line() const {
+    return fault_ != Fault::none ? std::optional(framer_.fault_line()) : std::nullopt;
 }
 
 void Chunker::raise_fault() const {
     switch (fault_) {
     case Fault::encoding:
-        text_input_.raise_invalid_bytes();
+        framer_.raise_invalid_bytes();
+        break;
     case Fault::client:
-        source().raise_client_complaint();
+        input_.file().source().raise_client_complaint();
     case Fault::data_after_marker:
         raise_bad_format("received copy data after EOF marker");
     case Fault::row_too_long: {
         // The server's own refusal, whose words depend on its version.
-        constexpr int step = static_cast<int>(Transcoder::min_read_size);
+        constexpr int step = static_cast<int>(ChunkLimits::min_read_size);
         StringInfoData full{};
         full.len = static_cast<int>(MaxAllocSize) + 1 - step;
         full.maxlen = full.len + 1;
@@ -269,7 +226,7 @@ void Chunker::raise_fault() const {
         pg_unreachable();
     }
     default:
-        raise_bad_framing(framing_, plan_.dialect.format == Format::csv);
+        framer_.raise_bad_framing(framing_);
     }
 }
 

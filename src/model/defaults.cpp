@@ -60,7 +60,7 @@ void extract_from_coercion(Expr* expression, AttrNumber attribute, Array<Draw>& 
 
 } // namespace
 
-Expr* planned_default(Relation table, AttrNumber attribute, const LoadPlan& plan) {
+Expr* planned_default(Relation table, AttrNumber attribute, const InputPlan& plan) {
     Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), attribute - 1);
     if (column->attisdropped || column->attgenerated ||
         (plan.always_reads(attribute) && !plan.has_default_marker))

@@ -21,12 +21,12 @@ void ErrorPosition::show() {
 void ErrorPosition::describe(void* self) {
     const auto& at = *static_cast<const ErrorPosition*>(self);
     std::optional<std::string_view> row = at.row;
-    if (!row && at.row_finder != nullptr && at.line != 0 && at.plan_->dialect.format != Format::binary &&
+    if (!row && at.row_finder != nullptr && at.line != 0 && at.plan_->traits.has_text_rows &&
         is_data_error(geterrcode()))
         row = at.row_finder->find_row(at.line);
     Count line = line_in_file(at.line);
     std::optional<std::string_view> quoted = at.column != nullptr ? at.value : row;
-    bool is_binary_column = at.column != nullptr && at.plan_->dialect.format == Format::binary;
+    bool is_binary_column = at.column != nullptr && at.plan_->traits.values == ValueForm::binary;
     const char* shown = quoted && line != 0 && !is_binary_column ? shorten_for_display(*quoted) : nullptr;
 
     if (line == 0)

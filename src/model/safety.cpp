@@ -185,7 +185,7 @@ bool SafetyCheck::walk(Node* node, void* self) {
         return true;
     if (IsA(node, CoerceToDomain) && !check->domain_checks(exprType(node)))
         return true;
-    if (IsA(node, CoerceViaIO) && !check->input_of(exprType(node), false))
+    if (IsA(node, CoerceViaIO) && !check->input_of(exprType(node), ValueForm::text))
         return true;
     if (check->use_ != CodeUse::runs_late && may_name_temporary_schema(node))
         return !check->fail("uses CURRENT_SCHEMA, and search_path has the temporary schema",
@@ -218,7 +218,7 @@ bool SafetyCheck::domain_checks(Oid type) {
 }
 
 // The input functions of domains and containers are marked safe, whatever they go on to call.
-bool SafetyCheck::input_of(Oid type, bool binary) {
+bool SafetyCheck::input_of(Oid type, ValueForm form) {
     if (list_member_oid(types_seen_, type))
         return true;
     types_seen_ = lappend_oid(types_seen_, type);
@@ -227,36 +227,35 @@ bool SafetyCheck::input_of(Oid type, bool binary) {
     HeapTuple tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(type));
     if (!HeapTupleIsValid(tuple))
         elog(ERROR, "cache lookup failed for type %u", type);
-    const FormData_pg_type form = *reinterpret_cast<Form_pg_type>(GETSTRUCT(tuple));
+    const FormData_pg_type row = *reinterpret_cast<Form_pg_type>(GETSTRUCT(tuple));
     ReleaseSysCache(tuple);
 
-    Oid reader = binary ? form.typreceive : form.typinput;
+    Oid reader = form == ValueForm::binary ? row.typreceive : row.typinput;
     if (OidIsValid(reader) && !function(reader))
         return false;
 
-    switch (form.typtype) {
+    switch (row.typtype) {
     case TYPTYPE_DOMAIN:
-        return domain_checks(type) && input_of(form.typbasetype, binary);
+        return domain_checks(type) && input_of(row.typbasetype, form);
     case TYPTYPE_MULTIRANGE:
-        return input_of(get_multirange_range(type), binary);
+        return input_of(get_multirange_range(type), form);
     case TYPTYPE_RANGE: {
         const TypeCacheEntry* range = lookup_type_cache(type, TYPECACHE_RANGE_INFO);
         Oid canonical = range->rng_canonical_finfo.fn_oid;
         return function(range->rng_cmp_proc_finfo.fn_oid) &&
-               (!OidIsValid(canonical) || function(canonical)) &&
-               input_of(range->rngelemtype->type_id, binary);
+               (!OidIsValid(canonical) || function(canonical)) && input_of(range->rngelemtype->type_id, form);
     }
     case TYPTYPE_COMPOSITE: {
         TupleDesc columns = lookup_rowtype_tupdesc_copy(type, -1);
         for (int i = 0; i < columns->natts; i++) {
             Form_pg_attribute column = TupleDescAttr(columns, i);
-            if (!column->attisdropped && !input_of(column->atttypid, binary))
+            if (!column->attisdropped && !input_of(column->atttypid, form))
                 return false;
         }
         return true;
     }
     default:
-        return !OidIsValid(form.typelem) || input_of(form.typelem, binary);
+        return !OidIsValid(row.typelem) || input_of(row.typelem, form);
     }
 }
 

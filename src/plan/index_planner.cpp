@@ -89,13 +89,13 @@ Verdict verdict_for(const Choice& choice) {
 void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
     // Settling writes single rows to every index.
     bool is_new_and_empty =
-        leaf.new_storage && RelationGetNumberOfBlocks(table) == 0 && !plan_.settles_rows();
+        leaf.new_storage && RelationGetNumberOfBlocks(table) == 0 && !statement_.policy.settles_rows();
     leaf.indexes.first = indexes_.size();
     ListCell* cell = nullptr;
     foreach (cell, RelationGetIndexList(table)) {
         Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
         if (index->rd_index->indisready) {
-            Choice choice = leaf.stored_by_leader
+            Choice choice = leaf.sink == LeafSink::leader
                                 ? Choice{IndexStrategy::leader, "the leader stores the rows", create_later}
                                 : choose_strategy(index, is_new_and_empty);
             note({"index", table, RelationGetRelationName(index)}, verdict_for(choice));

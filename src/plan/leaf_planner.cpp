@@ -42,9 +42,9 @@ const char* name_of(const Trigger& trigger, Relation table) {
 }
 
 // The leader queues these when all rows are stored, and only then evaluates their WHEN clauses.
-bool is_queued(const Trigger& trigger, const LoadPlan& plan) {
+bool is_queued(const Trigger& trigger, const Statement& statement) {
     return fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) ||
-           (plan.on_conflict == OnConflict::update &&
+           (statement.policy.on_conflict == OnConflict::update &&
             fires_for_each_row(trigger, TRIGGER_TYPE_AFTER, TRIGGER_TYPE_UPDATE));
 }
 
@@ -52,7 +52,7 @@ bool is_queued(const Trigger& trigger, const LoadPlan& plan) {
 
 void Planner::inspect_foreign_leaf(Relation table) {
     Subject subject = subject_for(table);
-    if (plan_.settles_rows())
+    if (statement_.policy.settles_rows())
         refuse(subject,
                {psprintf("the foreign partition \"%s\" must refuse rows one at a time", subject.name),
                 "Load the foreign partitions by themselves."});
@@ -62,10 +62,10 @@ void Planner::inspect_foreign_leaf(Relation table) {
     // The leader runs its BEFORE triggers, but only when later rows are stored already.
     LeafPlan unused;
     inspect_triggers(table, unused);
-    plan_.needs_distinct_times = true; // Its keys are unknown.
+    route_.needs_distinct_times = true; // Its keys are unknown.
     leaves_.push({.relation = RelationGetRelid(table),
-                  .foreign = true,
-                  .keeps_row_texts = plan_.dialect.format != Format::binary});
+                  .sink = LeafSink::foreign,
+                  .keeps_row_texts = statement_.input.traits.has_text_rows});
 }
 
 void Planner::inspect_leaf(Relation table) {
@@ -91,17 +91,17 @@ void Planner::inspect_leaf(Relation table) {
     leaf.needs_wal = RelationNeedsWAL(table);
     leaf.new_storage = table->rd_createSubid != InvalidSubTransactionId ||
                        versions::storage_subtransactions(table).first != InvalidSubTransactionId;
-    plan_.logically_decoded = plan_.logically_decoded || RelationIsLogicallyLogged(table);
+    route_.logically_decoded = route_.logically_decoded || RelationIsLogicallyLogged(table);
     inspect_expressions(table);
     inspect_triggers(table, leaf);
-    if (const char* reason = plan_.settles_rows() ? plan_settling(table, leaf) : nullptr)
+    if (const char* reason = statement_.policy.settles_rows() ? plan_settling(table, leaf) : nullptr)
         note(subject, {Place::leader, false, reason, "Load without on_error reject and on_conflict."});
     else
         note(subject, {Place::workers, true, "workers write its rows by the page"});
     plan_indexes(table, leaf);
     leaf.keeps_row_texts = leaf.keeps_row_texts ||
-                           (leaf.indexes.first < leaf.indexes.end && plan_.dialect.format != Format::binary &&
-                            plan_.stock_inserts_singly(target_, table));
+                           (leaf.indexes.first < leaf.indexes.end && statement_.input.traits.has_text_rows &&
+                            route_.stock_inserts_singly(target_, table));
     note_keys_on_clocks(table);
     leaves_.push(leaf);
 }
@@ -132,7 +132,7 @@ void Planner::inspect_expressions(Relation table) {
 void Planner::note_keys_on_clocks(Relation table) {
     auto is_clock_column = [&](const char* name) {
         return std::any_of(draws_.begin(), draws_.end(), [&](const Draw& use) {
-            return use.kind == DrawKind::clock && use.attribute == get_attnum(plan_.relation, name);
+            return use.kind == DrawKind::clock && use.attribute == get_attnum(statement_.relation, name);
         });
     };
     auto may_hold_clock = [&](AttrNumber attribute) {
@@ -150,8 +150,8 @@ void Planner::note_keys_on_clocks(Relation table) {
         Relation index = index_open(lfirst_oid(cell), RowExclusiveLock);
         const FormData_pg_index& definition = *index->rd_index;
         const int16* columns = definition.indkey.values;
-        plan_.needs_distinct_times |= (definition.indisunique || definition.indisexclusion) &&
-                                      std::any_of(columns, columns + definition.indnkeyatts, may_hold_clock);
+        route_.needs_distinct_times |= (definition.indisunique || definition.indisexclusion) &&
+                                       std::any_of(columns, columns + definition.indnkeyatts, may_hold_clock);
         index_close(index, RowExclusiveLock);
     }
 }
@@ -172,8 +172,9 @@ void Planner::inspect_triggers(Relation table, LeafPlan& leaf) {
                 note(subject, safe_in_workers);
             else
                 refuse(subject, check.obstacle(name_of(trigger, table)));
-        } else if (SafetyCheck check(false, CodeUse::runs_late, plan_.relation);
-                   has_rows && is_queued(trigger, plan_) && !check.expression(parse_node(trigger.tgqual))) {
+        } else if (SafetyCheck check(false, CodeUse::runs_late, statement_.relation);
+                   has_rows && is_queued(trigger, statement_) &&
+                   !check.expression(parse_node(trigger.tgqual))) {
             refuse(subject, check.obstacle(psprintf("the WHEN clause of %s", name_of(trigger, table))));
         } else if (has_rows && fires_for_each_row(trigger, TRIGGER_TYPE_AFTER)) {
             leaf.has_after_triggers = true;
@@ -195,8 +196,8 @@ void Planner::plan_foreign_key(Relation table, const Trigger& trigger, LeafPlan&
     HeapTuple constraint = find_constraint(trigger.tgconstraint);
     Subject subject{"constraint", table, NameStr(form_of(constraint).conname)};
     bool is_temporal = versions::is_temporal(form_of(constraint));
-    if (is_temporal ||
-        (plan_.settles_rows() && root_of(form_of(constraint).confrelid) == root_of(plan_.relation))) {
+    if (is_temporal || (statement_.policy.settles_rows() &&
+                        root_of(form_of(constraint).confrelid) == root_of(statement_.relation))) {
         leaf.has_unplanned_keys = true;
         note(subject, {Place::leader, false,
                        is_temporal ? "a temporal key is checked row by row"

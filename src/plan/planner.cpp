@@ -3,7 +3,7 @@
 
 #include "model/defaults.hpp"
 #include "model/safety.hpp"
-#include "rows/fast_values.hpp"
+#include "rows/types/table.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -37,22 +37,27 @@ std::size_t locks_in_use() {
 
 } // namespace
 
-Obstacle Planner::run() {
-    plan_.has_volatile_code = contain_volatile_functions(where_);
-    if (Obstacle obstacle = check_target_kind(target_)) {
+Route Planner::choose_route(const Circumstances& circumstances) {
+    Input* input = circumstances.input_for_stock;
+    auto stock_can_load = [&] { return input != nullptr && input->stock_can_read(); };
+    if ((circumstances.is_small && stock_can_load()) || circumstances.is_refused)
+        return {.sink = SinkKind::stock};
+
+    route_.has_volatile_code = contain_volatile_functions(where_);
+    if (Obstacle obstacle = circumstances.obstacle ? circumstances.obstacle : check_target_kind(target_)) {
         refuse(subject_for(target_), obstacle);
     } else {
         inspect_statement();
         inspect_table(target_);
     }
 
-    if (obstacle_) {
+    if (route_.obstacle) {
         unlock_unused(NIL);
-        plan_.row_by_row = true;
+        route_.sink = stock_can_load() ? SinkKind::stock : SinkKind::rows;
     } else {
         publish_lists();
     }
-    return obstacle_;
+    return route_;
 }
 
 void Planner::note(const Subject& subject, const Verdict& verdict) {
@@ -62,8 +67,8 @@ void Planner::note(const Subject& subject, const Verdict& verdict) {
 
 void Planner::refuse(const Subject& subject, const Obstacle& obstacle) {
     note(subject, {Place::serial, std::nullopt, obstacle.reason, obstacle.remedy});
-    if (!obstacle_)
-        obstacle_ = obstacle;
+    if (!route_.obstacle)
+        route_.obstacle = obstacle;
 }
 
 Planner::Subject Planner::subject_for(Relation table) const {
@@ -71,7 +76,7 @@ Planner::Subject Planner::subject_for(Relation table) const {
 }
 
 SafetyCheck Planner::safety_check(CodeUse use) {
-    return SafetyCheck(plan_.rejects_rows, use, plan_.relation, &plan_.measures_values);
+    return SafetyCheck(statement_.policy.rejects_rows, use, statement_.relation, &route_.measures_values);
 }
 
 void Planner::publish_lists() {
@@ -81,17 +86,17 @@ void Planner::publish_lists() {
         for (uint32 i = leaves_[leaf].indexes.first; i < leaves_[leaf].indexes.end; i++)
             indexes_[i].leaf = leaf;
     }
-    plan_.draws = draws_.span();
-    plan_.leaves = leaves_.span();
-    plan_.indexes = indexes_.span();
-    plan_.foreign_keys = foreign_keys_.span();
-    plan_.key_set_count = key_set_constraints_.size();
+    route_.draws = draws_.span();
+    route_.leaves = leaves_.span();
+    route_.indexes = indexes_.span();
+    route_.foreign_keys = foreign_keys_.span();
+    route_.key_set_count = key_set_constraints_.size();
 }
 
 void Planner::inspect_statement() {
     // Receive functions convert text from the client's encoding, which in a worker is the database's.
     int client_encoding = pg_get_client_encoding();
-    if (plan_.dialect.format == Format::binary && client_encoding != GetDatabaseEncoding() &&
+    if (statement_.input.traits.values == ValueForm::binary && client_encoding != GetDatabaseEncoding() &&
         client_encoding != PG_SQL_ASCII)
         refuse({"setting", target_, "client_encoding"},
                {"binary input needs conversion from the client's encoding",
@@ -105,7 +110,7 @@ void Planner::inspect_statement() {
 
     for (int i = 0; i < RelationGetNumberOfAttributes(target_); i++) {
         Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target_), i);
-        if (plan_.reads(column->attnum))
+        if (statement_.input.reads(column->attnum))
             inspect_column(column);
         inspect_default(column);
     }
@@ -113,10 +118,10 @@ void Planner::inspect_statement() {
 
 void Planner::inspect_column(Form_pg_attribute column) {
     Subject subject{"column", target_, NameStr(column->attname)};
-    bool binary = plan_.dialect.format == Format::binary;
-    if (SafetyCheck check = safety_check(); !check.input_of(column->atttypid, binary))
+    ValueForm form = statement_.input.traits.values;
+    if (SafetyCheck check = safety_check(); !check.input_of(column->atttypid, form))
         refuse(subject, check.obstacle(psprintf("the type of column \"%s\"", subject.name)));
-    else if (fast_type_of(column->atttypid, column->atttypmod, binary) != FastType::none)
+    else if (fast_type_of(column->atttypid, column->atttypmod, form) != FastType::none)
         note(subject, {Place::workers, true, "its type has a decoder of ours"});
     else
         note(subject, {Place::workers, false, "its values go to the type's own function"});
@@ -124,15 +129,15 @@ void Planner::inspect_column(Form_pg_attribute column) {
 
 // A default that fails ends the load in any case, so it need not be one to recover from.
 void Planner::inspect_default(Form_pg_attribute column) {
-    Expr* value = planned_default(target_, column->attnum, plan_);
+    Expr* value = planned_default(target_, column->attnum, statement_.input);
     if (value == nullptr)
         return;
-    plan_.has_volatile_code |= contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(value));
+    route_.has_volatile_code |= contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(value));
 
     Subject subject{"default", target_, NameStr(column->attname)};
     std::size_t uses_before = draws_.size();
     value = extract_draws(value, column->attnum, draws_);
-    if (SafetyCheck check(false, CodeUse::makes_values, plan_.relation);
+    if (SafetyCheck check(false, CodeUse::makes_values, statement_.relation);
         !check.expression(reinterpret_cast<Node*>(value)))
         refuse(subject, check.obstacle(psprintf("the default of column \"%s\"", subject.name)));
     else if (draws_.size() > uses_before)

@@ -87,29 +87,30 @@ bool Planner::update_may_give_new_key(Relation table, Relation index) const {
         if (attribute <= 0 || TupleDescAttr(RelationGetDescr(table), attribute - 1)->attgenerated)
             return true;
         AttrNumber in_target = get_attnum(
-            plan_.relation, NameStr(TupleDescAttr(RelationGetDescr(table), attribute - 1)->attname));
-        has_loaded = has_loaded || plan_.reads(in_target);
-        has_kept = has_kept || !plan_.always_reads(in_target);
+            statement_.relation, NameStr(TupleDescAttr(RelationGetDescr(table), attribute - 1)->attname));
+        has_loaded = has_loaded || statement_.input.reads(in_target);
+        has_kept = has_kept || !statement_.input.always_reads(in_target);
     }
     return has_loaded && has_kept;
 }
 
 const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
                                            std::span<Relation> constraints) const {
-    if (leaf.guards_rows && (plan_.rejects_rows || !constraints.empty()))
+    if (leaf.guards_rows && (statement_.policy.rejects_rows || !constraints.empty()))
         return "an index calls a function from whose errors a worker cannot recover";
     if (leaf.has_unplanned_keys)
         return "a foreign key must be checked for each row in turn";
-    if (is_referenced_from_within(table, plan_.relation))
+    if (is_referenced_from_within(table, statement_.relation))
         return "a foreign key of another partition could find its parent in a later row";
     if (constraints.empty() && leaf.foreign_keys.first == leaf.foreign_keys.end)
         return nullptr;
     if (RelationIsLogicallyLogged(table))
         return "under wal_level = logical, subscribers would get rows that are taken back";
-    if (plan_.on_conflict != OnConflict::none && !constraints.empty() && may_get_too_large_rows(table))
+    if (statement_.policy.on_conflict != OnConflict::none && !constraints.empty() &&
+        may_get_too_large_rows(table))
         return "a duplicate could be too large to store on trial";
 
-    bool updates = plan_.on_conflict == OnConflict::update;
+    bool updates = statement_.policy.on_conflict == OnConflict::update;
     if (updates && has_before_update_trigger(table))
         return "a BEFORE UPDATE trigger could see or clash with later rows";
     for (Relation index : constraints) {
@@ -142,11 +143,11 @@ const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
     }
 
     const char* reason = reason_against_trials(table, leaf, constraints.span());
-    leaf.stored_by_leader = reason != nullptr;
-    bool rejects_late =
-        leaf.stored_by_leader || !constraints.empty() || leaf.foreign_keys.first < leaf.foreign_keys.end;
-    leaf.keeps_row_texts = plan_.rejects_rows && rejects_late;
-    if (!leaf.stored_by_leader && constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
+    leaf.sink = reason != nullptr ? LeafSink::leader : LeafSink::pages;
+    bool rejects_late = leaf.sink == LeafSink::leader || !constraints.empty() ||
+                        leaf.foreign_keys.first < leaf.foreign_keys.end;
+    leaf.keeps_row_texts = statement_.policy.rejects_rows && rejects_late;
+    if (leaf.sink != LeafSink::leader && constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
         !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0) {
         // With a second index, a row that workers did not store could take a key that a later row holds. And
         // a serializable look-up would take predicate locks that INSERT does not.

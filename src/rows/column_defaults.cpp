@@ -5,23 +5,23 @@
 namespace parallel_copy {
 
 ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
-    : context_(GetPerTupleExprContext(executor.estate)), uses_(plan.draws),
+    : context_(GetPerTupleExprContext(executor.estate)), uses_(plan.route.draws),
       columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
     Array<Draw> uses;
     for (std::size_t i = 0; i < columns_.size(); i++) {
         auto attribute = static_cast<AttrNumber>(i + 1);
-        Expr* expression = planned_default(executor.relation(), attribute, plan);
+        Expr* expression = planned_default(executor.relation(), attribute, plan.input);
         if (expression == nullptr)
             continue;
 
         Column& column = columns_[i];
         column.draws.first = uses.size();
-        if (!plan.row_by_row)
+        if (plan.route.sink != SinkKind::rows)
             expression = extract_draws(expression, attribute, uses);
         column.draws.end = uses.size();
         column.expression = ExecInitExpr(expression, nullptr);
     }
-    if (uses.size() != plan.draws.size())
+    if (uses.size() != plan.route.draws.size())
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("column defaults changed while the load was starting"));
 

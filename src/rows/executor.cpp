@@ -25,7 +25,8 @@ Executor::Executor(const LoadPlan& plan)
     modify->rootResultRelInfo = target;
 
     // A foreign data wrapper learns of ON CONFLICT DO NOTHING from the plan.
-    if (plan.row_by_row && plan.on_conflict == OnConflict::ignore && plan.arbiters.empty()) {
+    if (plan.route.sink == SinkKind::rows && plan.policy.on_conflict == OnConflict::ignore &&
+        plan.policy.arbiters.empty()) {
         ModifyTable* node = makeNode(ModifyTable);
         node->operation = CMD_INSERT;
         node->onConflictAction = ONCONFLICT_NOTHING;
@@ -58,8 +59,8 @@ void Executor::connect_foreign_target() const {
 // Routing a row to a foreign partition would connect to its server, outside the leader's transaction. The
 // router prefers result relations that it is given, so give it ones whose wrapper does nothing.
 void Executor::disconnect_foreign_leaves(const LoadPlan& plan) {
-    auto count = std::count_if(plan.leaves.begin(), plan.leaves.end(),
-                               [](const LeafPlan& leaf) { return leaf.foreign; });
+    auto count = std::count_if(plan.route.leaves.begin(), plan.route.leaves.end(),
+                               [](const LeafPlan& leaf) { return leaf.sink == LeafSink::foreign; });
     if (count == 0)
         return;
 
@@ -72,8 +73,8 @@ void Executor::disconnect_foreign_leaves(const LoadPlan& plan) {
 
     modify->resultRelInfo = make_span<ResultRelInfo>(count).data();
     modify->mt_nrels = 0;
-    for (const LeafPlan& leaf : plan.leaves) {
-        if (!leaf.foreign)
+    for (const LeafPlan& leaf : plan.route.leaves) {
+        if (leaf.sink != LeafSink::foreign)
             continue;
         ResultRelInfo* info = &modify->resultRelInfo[modify->mt_nrels++];
         InitResultRelInfo(info, table_open(leaf.relation, RowExclusiveLock), 0, target, 0);

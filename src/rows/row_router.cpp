@@ -15,14 +15,14 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : plan_(plan), executor_(executor),
       slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
       where_(ExecInitQual(executor.where, &executor.modify->ps)),
-      mimics_headers_(plan.measures_values || plan.row_by_row) {
+      mimics_headers_(plan.route.measures_values || plan.route.sink == SinkKind::rows) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     const TupleConstr* constraints = columns->constr;
-    bool is_screened = plan.settles_rows() && !plan.leaves.empty() &&
-                       (!plan.indexes.empty() || plan.leaves[0].stored_by_leader);
+    bool is_screened = plan.policy.settles_rows() && !plan.route.leaves.empty() &&
+                       (!plan.route.indexes.empty() || plan.route.leaves[0].sink == LeafSink::leader);
     always_needed_ =
-        plan.row_by_row || is_screened || where_ != nullptr || executor.routing != nullptr ||
-        executor.relation()->rd_rel->relispartition ||
+        plan.route.sink == SinkKind::rows || is_screened || where_ != nullptr ||
+        executor.routing != nullptr || executor.relation()->rd_rel->relispartition ||
         has_before_row_triggers(executor.target->ri_TrigDesc) ||
         (constraints != nullptr && (constraints->num_check > 0 || constraints->has_generated_stored));
     for (int i = 0; i < columns->natts; i++) {
@@ -49,7 +49,7 @@ bool RowRouter::stock_has_formed_tuple(const RoutedRow& row) const {
     Relation table = row.table->ri_RelationDesc;
     return RelationGetDescr(table)->constr->has_generated_stored ||
            (row.table != executor_.target && row.slot == slot_ &&
-            !plan_.stock_inserts_singly(executor_.relation(), table));
+            !plan_.route.stock_inserts_singly(executor_.relation(), table));
 }
 
 bool RowRouter::passes_where() const {

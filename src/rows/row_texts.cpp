@@ -57,7 +57,7 @@ void RowTextCursor::reset() {
 }
 
 void RowTextWriter::add(uint64 line, RowText row) {
-    std::string_view text = exchange_.plan.rejects_rows ? row.text : row.text.substr(0, shown_value_bytes);
+    std::string_view text = keeps_whole_ ? row.text : row.text.substr(0, shown_value_bytes);
     buffer_.append(bytes_of(Head{line, row.offset, static_cast<uint32>(text.size())}));
     if (unlikely(text.size() >= buffer_size)) {
         flush();
@@ -71,7 +71,7 @@ void RowTextWriter::add(uint64 line, RowText row) {
 
 void RowTextWriter::flush() {
     if (!file_.is_open())
-        file_ = SharedFile::create(exchange_, FileKind::row_texts, process_);
+        file_ = SharedFile::create(files_, FileKind::row_texts, process_);
     file_.append(buffer_.span());
     buffer_.clear();
 }
@@ -86,7 +86,7 @@ void RowTextWriter::close() {
     cursor_.reset();
 }
 
-RowTextReader::RowTextReader(const Exchange& exchange, int process_count) : exchange_(exchange) {
+RowTextReader::RowTextReader(SharedFileSet* files, int process_count) : files_(files) {
     for (int i = 0; i < process_count; i++)
         parts_.push({});
 }
@@ -94,7 +94,7 @@ RowTextReader::RowTextReader(const Exchange& exchange, int process_count) : exch
 void RowTextReader::open() {
     for (std::size_t process = 0; process < parts_.size(); process++) {
         if (!parts_[process].file.is_open())
-            parts_[process].file = SharedFile::open(exchange_, FileKind::row_texts, process);
+            parts_[process].file = SharedFile::open(files_, FileKind::row_texts, process);
     }
 }
 

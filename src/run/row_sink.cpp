@@ -1,6 +1,8 @@
 #include "run/row_sink.hpp"
 
+#include "format/format.hpp"
 #include "format/text/hints.hpp"
+#include "server/bypass/internals.hpp"
 #include "server/subtransaction.hpp"
 
 extern "C" {
@@ -26,30 +28,39 @@ void fold_constants(Relation table) {
 
 } // namespace
 
-RowSink::RowSink(const Exchange& exchange, const Executor& executor, Outbox& leader)
-    : plan_(exchange.plan), executor_(executor), leader_(leader), reader_(exchange, executor, leader),
-      inserter_(executor, reader_.position(), exchange.shared->command, plan_.freeze,
-                plan_.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
+RowSink::RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbox& leader)
+    : plan_(load.plan), executor_(executor), input_(input), leader_(leader),
+      program_(plan_, executor, format_of(plan_.input).make_reader, load.chunks, load.draws, leader),
+      inserter_(executor, program_.position(), plan_.command, plan_.policy.freeze,
+                plan_.policy.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
       settler_(plan_, executor, nullptr) {
-    if (plan_.rejects_rows)
+    if (plan_.policy.rejects_rows)
         inserter_.send_rows_singly();
 }
 
 void RowSink::load(const Chunk& chunk) {
-    reader_.position().show();
-    with_hints(plan_, executor_.relation(), reader_.position(), [&] { load_rows(chunk); });
-    reader_.position().hide();
-    reader_.release_large_row();
+    auto load_all = [&] {
+        program_.position().show();
+        with_hints(plan_.input, executor_.relation(), program_.position(),
+                   [&] { in_stage(Stage::parse, [&] { load_rows(chunk); }); });
+        program_.position().hide();
+    };
+    if (!input_.file().is_compressed()) {
+        load_all();
+    } else if (ErrorData* error = catch_data_error(load_all)) {
+        input_.file().check_for_damage();
+        ReThrowError(error);
+    }
     leader_.send(Message::chunk_done,
-                 bytes_of(reader_.counts(inserter_.take_count() + std::exchange(settled_, 0))));
+                 bytes_of(program_.counts(inserter_.take_count() + std::exchange(settled_, 0))));
 }
 
 void RowSink::load_rows(const Chunk& chunk) {
-    reader_.begin(chunk);
-    while (reader_.has_rows()) {
+    program_.begin(chunk);
+    while (program_.has_rows()) {
         CHECK_FOR_INTERRUPTS();
         outcome_ = {};
-        if (plan_.rejects_rows)
+        if (plan_.policy.rejects_rows)
             load_row_or_reject();
         else
             load_row();
@@ -60,14 +71,14 @@ void RowSink::load_rows(const Chunk& chunk) {
 
 void RowSink::load_row() {
     RoutedRow row{};
-    if (!reader_.next(row))
+    if (!program_.next(row))
         return;
     Relation table = row.table->ri_RelationDesc;
-    if (plan_.rejects_rows)
+    if (plan_.policy.rejects_rows)
         meet_table(table);
-    if (!reader_.prepare(row))
+    if (!program_.prepare(row))
         return;
-    if (!plan_.settles_rows() || !RELKIND_HAS_STORAGE(table->rd_rel->relkind)) {
+    if (!plan_.policy.settles_rows() || !RELKIND_HAS_STORAGE(table->rd_rel->relkind)) {
         insert_unsettled(row);
         return;
     }
@@ -77,8 +88,8 @@ void RowSink::load_row() {
     outcome_.table = &settler_.table_for(table);
     CurrentResourceOwner = row_owner;
     outcome_.may_reject = true;
-    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
-    outcome_.fate = settler_.settle(*outcome_.table, row.slot, reader_.position().line);
+    MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
+    outcome_.fate = settler_.settle(*outcome_.table, row.slot, program_.position().line);
     MemoryContextSwitchTo(outer);
 }
 
@@ -104,7 +115,7 @@ void RowSink::insert_unsettled(const RoutedRow& row) {
 
 // A rejected row must leave nothing, not even what its BEFORE triggers wrote.
 void RowSink::load_row_or_reject() {
-    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
     bool refused = false;
     auto load = [&] {
         load_row();
@@ -118,21 +129,21 @@ void RowSink::load_row_or_reject() {
     if (error != nullptr) {
         if (outcome_.table != nullptr)
             outcome_.table->forget_pins();
-        reject = outcome_.may_reject ? reader_.reject_row(*error) : std::nullopt;
+        reject = outcome_.may_reject ? program_.reject_row(*error) : std::nullopt;
         if (!reject)
             ReThrowError(error);
-        reader_.forget_function_state();
+        program_.forget_function_state();
     }
     if (reject) {
-        reject->line = reader_.position().line;
-        reject->row = reader_.row_text();
+        reject->line = program_.position().line;
+        reject->row = program_.row_text();
         leader_.send(Message::rejected_row, pack_reject(*reject), reject->row.text);
     }
     MemoryContextSwitchTo(outer);
 }
 
 void RowSink::queue_triggers() {
-    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
     if (outcome_.foreign_row)
         ExecARInsertTriggers(executor_.estate, outcome_.foreign_row->table, outcome_.foreign_row->slot, NIL,
                              executor_.modify->mt_transition_capture);

@@ -2,19 +2,13 @@
 
 #include "model/function_traits.hpp"
 #include "run/page_sink.hpp"
-#include "server/library.hpp"
-#include "server/placeholders.hpp"
 #include "store/index/merge.hpp"
 
 extern "C" {
 #include "access/parallel.h"
-#include "access/xact.h"
 #include "libpq/libpq.h"
 #include "libpq/pqmq.h"
-#include "pgstat.h"
-#include "replication/origin.h"
 #include "storage/ipc.h"
-#include "tcop/tcopprot.h"
 }
 
 namespace parallel_copy {
@@ -56,56 +50,39 @@ private:
     static inline PQcommMethods methods_{};
 };
 
-// The leader looks at the file before it starts us, but it may be replaced in between.
-void check_same_library(const LibraryStamp* leaders) {
-    if (leaders == nullptr || *leaders != library_stamp())
-        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("the library of parallel_copy was replaced after this connection loaded it"),
-                errhint("Run the load in a new connection."));
-}
-
 // Returns false if the chunk is abandoned meanwhile.
-bool await_sequence_values(Exchange& exchange, PageSink& loader, const Chunk& chunk) {
-    loader.post_sequence_demand(chunk);
-    exchange.shared->leader.ring();
-    ChunkSlot& slot = exchange.chunks.slot(chunk.number);
-    slot.changed.wait_until(Stage::leader_wait, [&] {
-        return slot.sequence_state == SequenceState::values_ready ||
-               exchange.chunks.is_abandoned(chunk.number);
-    });
-    return !exchange.chunks.is_abandoned(chunk.number);
+bool await_draws(SharedLoad& load, const CrewMember& member, Sink& sink, const Chunk& chunk) {
+    sink.post_demand(chunk);
+    member.wake_leader();
+    return load.chunks.await(chunk.number, Stage::leader_wait,
+                             [&] { return load.draws.state(chunk.number) == DrawnValues::State::ready; });
 }
 
-void load_chunks(Exchange& exchange, PageSink& loader) {
-    bool demand_varies = exchange.plan.demand_for_draws_varies();
-    for (;;) {
-        const Chunk* claimed = exchange.chunks.claim(ParallelWorkerNumber);
-        if (claimed == nullptr)
-            return;
+void load_chunks(SharedLoad& load, const CrewMember& member, Sink& sink) {
+    bool demand_varies = load.plan.demand_for_draws_varies();
+    while (const Chunk* claimed = load.chunks.claim(ParallelWorkerNumber)) {
         Chunk chunk = *claimed;
-        if (!demand_varies || await_sequence_values(exchange, loader, chunk))
-            loader.load(chunk);
+        if (!demand_varies || await_draws(load, member, sink, chunk))
+            sink.load(chunk); // Fields, row program, TOAST and pages, keys into sorted runs.
     }
 }
 
-void work(Exchange& exchange, Outbox& leader) {
-    Executor executor(exchange.plan);
-    auto* loader = make<PageSink>(exchange, executor, leader, ParallelWorkerNumber);
-
-    NoticeRelay::start(leader);
+void work(SharedLoad& load, CrewMember& member) {
+    Executor executor(load.plan);
+    Sink& sink = *make<PageSink>(load, executor, member.leader(), ParallelWorkerNumber);
+    NoticeRelay::start(member.leader());
     PG_TRY();
-    load_chunks(exchange, *loader);
+    load_chunks(load, member, sink);
     PG_FINALLY();
     NoticeRelay::stop();
     PG_END_TRY();
-    loader->drain();
+    sink.drain();
 
     // After a failure the leader stops us here, which also undoes what a caught error left behind.
-    Round& round = exchange.shared->round;
-    round.merge_begun.wait_until(Stage::leader_wait, [&] { return round.merging.load(); });
-    loader->close();
+    member.await_release();
+    sink.close();
     executor.close();
-    merge_runs(exchange, leader, std::nullopt);
+    merge_runs(load.plan, load.keys, member.leader(), std::nullopt);
 }
 
 } // namespace
@@ -113,25 +90,11 @@ void work(Exchange& exchange, Outbox& leader) {
 
 void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     using namespace parallel_copy;
-    check_same_library(static_cast<LibraryStamp*>(shm_toc_lookup(contents, key_library_stamp, true)));
-    create_placeholders(static_cast<char*>(shm_toc_lookup(contents, key_placeholders, false)));
+    CrewMember member(contents);
     guard_against_volatile_functions();
-    debug_query_string = static_cast<char*>(shm_toc_lookup(contents, key_statement_text, false));
-    pgstat_report_activity(STATE_RUNNING, debug_query_string);
-    InstrStartParallelQuery();
-    ProcessTimes start = times_so_far();
-
-    Exchange* exchange =
-        Exchange::attach(*static_cast<dsm_handle*>(shm_toc_lookup(contents, key_exchange_handle, false)));
-    replorigin_session_origin = exchange->shared->origin;
-    ChannelSender leader(exchange->channels[ParallelWorkerNumber], exchange->shared->leader);
-    work(*exchange, leader);
-
-    WorkerUsage& usage =
-        static_cast<WorkerUsage*>(shm_toc_lookup(contents, key_usage, false))[ParallelWorkerNumber];
-    InstrEndParallelQuery(&usage.buffers, &usage.wal);
-    exchange->worker_times[ParallelWorkerNumber] += times_so_far().since(start);
-    exchange->shared->transaction_flags |= MyXactFlags;
-    leader.send(Message::finished);
-    exchange->detach();
+    SharedLoad& load = SharedLoad::attach(member.segment());
+    member.join(load.crew);
+    work(load, member);
+    member.leave();
+    load.detach();
 }

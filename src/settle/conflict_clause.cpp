@@ -79,10 +79,11 @@ Bitmapset* with_column(Bitmapset* columns, int attribute) {
     return bms_add_member(columns, attribute - FirstLowInvalidHeapAttributeNumber);
 }
 
-void require_update_rights(ParseNamespaceItem* entry, Relation target, List* key, const LoadPlan& plan) {
+void require_update_rights(ParseNamespaceItem* entry, Relation target, List* key,
+                           std::span<const FieldPlan> fields) {
     auto& rights = versions::needed_permissions(entry);
     rights.requiredPerms |= ACL_UPDATE;
-    for (const FieldPlan& field : plan.fields) {
+    for (const FieldPlan& field : fields) {
         if (is_set_by_update(target, field)) {
             rights.updatedCols = with_column(rights.updatedCols, field.attribute);
             rights.selectedCols = with_column(rights.selectedCols, field.attribute);
@@ -105,19 +106,19 @@ bool is_set_by_update(Relation target, const FieldPlan& field) {
            column_of(target, field.attribute)->attidentity != ATTRIBUTE_IDENTITY_ALWAYS;
 }
 
-void analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names, LoadPlan& plan) {
+std::span<const Oid> analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names,
+                                             OnConflict action, std::span<const FieldPlan> fields) {
     if (target->rd_rel->relkind == RELKIND_VIEW)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("on_conflict cannot be used for a view"),
                 errhint("Handle conflicts in its INSTEAD OF trigger."));
-    bool updates = plan.on_conflict == OnConflict::update;
+    bool updates = action == OnConflict::update;
     List* key = key_names == NIL && updates ? primary_key_of(target) : attributes_named(target, key_names);
 
     Array<Oid> arbiters;
     ListCell* cell = nullptr;
     foreach (cell, infer_arbiters(target, key))
         arbiters.push(lfirst_oid(cell));
-    plan.arbiters = arbiters.span();
 
     auto& rights = versions::needed_permissions(entry);
     foreach (cell, key) {
@@ -125,7 +126,8 @@ void analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* k
         rights.selectedCols = with_column(rights.selectedCols, lfirst_int(cell));
     }
     if (updates)
-        require_update_rights(entry, target, key, plan);
+        require_update_rights(entry, target, key, fields);
+    return arbiters.span();
 }
 
 } // namespace parallel_copy

@@ -10,9 +10,9 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-std::size_t bytes_for_each_set(const Exchange& exchange) {
+std::size_t bytes_for_each_set(const Route& route) {
     constexpr std::size_t total = std::size_t{16} * 1024 * 1024;
-    return total / std::max<std::size_t>(exchange.plan.key_set_count, 1);
+    return total / std::max<std::size_t>(route.key_set_count, 1);
 }
 
 TupleDesc describe_key(Oid table_id, const ForeignKeyPlan& key) {
@@ -42,23 +42,23 @@ void put_key(Tuplestorestate* keys, TupleDesc columns, std::span<const char> key
 
 } // namespace
 
-KeyReporter::KeyReporter(const Exchange& exchange, Outbox& leader)
-    : plan_(exchange.plan), leader_(leader), sent_(make_span<KeySet*>(plan_.key_set_count)) {
+KeyReporter::KeyReporter(const Route& route, Outbox& leader)
+    : route_(route), leader_(leader), sent_(make_span<KeySet*>(route_.key_set_count)) {
     for (KeySet*& set : sent_)
-        set = make<KeySet>(bytes_for_each_set(exchange));
+        set = make<KeySet>(bytes_for_each_set(route));
 }
 
 void KeyReporter::add(const LeafPlan& leaf, TupleTableSlot* row) {
-    for (const ForeignKeyPlan& key : plan_.foreign_keys_of(leaf)) {
+    for (const ForeignKeyPlan& key : route_.foreign_keys_of(leaf)) {
         if (serialize_foreign_key(row, key, key_) && sent_[key.key_set]->insert(key_.span()))
             leader_.send(Message::foreign_key, bytes_of(key.key_set), key_.span());
     }
 }
 
-ForeignKeyCheck::ForeignKeyCheck(const Exchange& exchange)
-    : set_bytes_(bytes_for_each_set(exchange)), sets_(make_span<Set*>(exchange.plan.key_set_count)) {
-    for (const LeafPlan& leaf : exchange.plan.leaves) {
-        for (const ForeignKeyPlan& key : exchange.plan.foreign_keys_of(leaf)) {
+ForeignKeyCheck::ForeignKeyCheck(const Route& route)
+    : set_bytes_(bytes_for_each_set(route)), sets_(make_span<Set*>(route.key_set_count)) {
+    for (const LeafPlan& leaf : route.leaves) {
+        for (const ForeignKeyPlan& key : route.foreign_keys_of(leaf)) {
             if (sets_[key.key_set] != nullptr)
                 continue;
             TupleDesc columns = describe_key(leaf.relation, key);

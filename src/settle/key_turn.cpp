@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "catalog/partition.h"
+#include "storage/latch.h"
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
 #include "utils/wait_event.h"
@@ -12,12 +13,12 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-TransactionId find_rival(const Exchange& exchange, LeaderPass& pass, uint64 end_line) {
-    if (!has_other_writers(exchange.plan))
+TransactionId find_rival(const LoadPlan& plan, const SharedKeys& shared, LeaderPass& pass, uint64 end_line) {
+    if (!has_other_writers(plan))
         return InvalidTransactionId;
     MemoryContext memory = make_context("parallel_copy rivals");
     MemoryContext outer = MemoryContextSwitchTo(memory);
-    RivalSearch search(exchange, end_line);
+    RivalSearch search(plan, shared, end_line);
     search.check_runs();
     pass.show_leader_rows(search);
     search.close();
@@ -28,22 +29,22 @@ TransactionId find_rival(const Exchange& exchange, LeaderPass& pass, uint64 end_
 
 } // namespace
 
-KeyTurn::KeyTurn(const Exchange& exchange, LeaderPass& pass, uint64 end_line) : exchange_(exchange) {
-    const LoadPlan& plan = exchange.plan;
-    if (std::none_of(plan.indexes.begin(), plan.indexes.end(), [&](const IndexPlan& index) {
+KeyTurn::KeyTurn(const LoadPlan& plan, const SharedKeys& shared, LeaderPass& pass, uint64 end_line)
+    : target_(plan.relation) {
+    if (std::none_of(plan.route.indexes.begin(), plan.route.indexes.end(), [&](const IndexPlan& index) {
             return plan.settles_duplicates_in(index) && index.strategy == IndexStrategy::sorted;
         }))
         return;
 
     // A pass locks rows in the order of the input. Last rounds can do so side by side, as no keys follow.
-    list_locks(Phase::pass, !exchange.shared->round.is_last);
+    list_locks(Phase::pass, !shared.is_last_round());
     list_locks(Phase::merge, true);
 
     // The keys of a busy table may never be free all at once.
     constexpr int most_waits = 64;
     acquire();
     for (int waits = 0; waits < most_waits; waits++) {
-        TransactionId rival = find_rival(exchange, pass, end_line);
+        TransactionId rival = find_rival(plan, shared, pass, end_line);
         if (!TransactionIdIsValid(rival))
             break;
         release_all();
@@ -59,10 +60,9 @@ void KeyTurn::list_locks(Phase phase, bool exclusive) {
         Lock& lock = locks_.push({phase, {}, mode, false});
         SET_LOCKTAG_OBJECT(lock.tag, MyDatabaseId, RelationRelationId, table, static_cast<uint16>(phase));
     };
-    Oid target = exchange_.plan.relation;
-    add(target, exclusive ? ExclusiveLock : ShareLock);
+    add(target_, exclusive ? ExclusiveLock : ShareLock);
     ListCell* cell = nullptr;
-    foreach (cell, get_rel_relispartition(target) ? get_partition_ancestors(target) : NIL)
+    foreach (cell, get_rel_relispartition(target_) ? get_partition_ancestors(target_) : NIL)
         add(lfirst_oid(cell), exclusive ? RowExclusiveLock : RowShareLock);
 }
 

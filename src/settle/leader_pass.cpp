@@ -22,12 +22,12 @@ Suspect with_bytes_swapped(const Suspect& suspect) {
 
 } // namespace
 
-LeaderPass::LeaderPass(const Exchange& exchange, const Executor& executor, StoredRowReader& reader,
+LeaderPass::LeaderPass(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader,
                        TriggerQueue& triggers, TrialRows* trials, ErrorPosition& position)
-    : plan_(exchange.plan), executor_(executor), reader_(reader), triggers_(triggers), trials_(trials),
+    : plan_(plan), executor_(executor), reader_(reader), triggers_(triggers), trials_(trials),
       position_(position), router_(plan_, executor),
-      inserter_(executor, position, exchange.shared->command, false, &triggers),
-      indexes_(make_span<OpenIndex*>(plan_.indexes.size())) {}
+      inserter_(executor, position, plan.command, false, &triggers),
+      indexes_(make_span<OpenIndex*>(plan_.route.indexes.size())) {}
 
 void LeaderPass::add_rows(const StoredRows& rows) {
     rows_.append(rows);
@@ -77,7 +77,7 @@ void LeaderPass::withdraw_suspects() {
     for (; suspect_.line != RowAddress::none; next_suspect()) {
         CHECK_FOR_INTERRUPTS();
         ResetPerTupleExprContext(executor_.estate);
-        trials_->withdraw({suspect_.line, plan_.indexes[suspect_.index].leaf, suspect_.row});
+        trials_->withdraw({suspect_.line, plan_.route.indexes[suspect_.index].leaf, suspect_.row});
     }
     trials_->end_withdrawals();
 }
@@ -112,7 +112,7 @@ int64 LeaderPass::run(uint64 end_line) {
         else if (line == stored.line)
             visit_row(stored);
         else
-            index_row({line, plan_.indexes[suspect_.index].leaf, suspect_.row});
+            index_row({line, plan_.route.indexes[suspect_.index].leaf, suspect_.row});
         if (line == stored.line)
             stored = rows_.next();
     }
@@ -130,7 +130,7 @@ int64 LeaderPass::run(uint64 end_line) {
 OpenIndex& LeaderPass::index(uint32 number) {
     if (indexes_[number] == nullptr) {
         MemoryContext outer = MemoryContextSwitchTo(context_);
-        indexes_[number] = make<OpenIndex>(plan_.indexes[number].index);
+        indexes_[number] = make<OpenIndex>(plan_.route.indexes[number].index);
         MemoryContextSwitchTo(outer);
     }
     return *indexes_[number];
@@ -139,7 +139,7 @@ OpenIndex& LeaderPass::index(uint32 number) {
 void LeaderPass::visit_row(const RowAddress& address) {
     if (trials_ != nullptr && trials_->settle_if_orphan(address))
         return;
-    if (plan_.leaves[address.leaf].has_leader_indexes)
+    if (plan_.route.leaves[address.leaf].has_leader_indexes)
         index_row(address);
     else if (!trials_->may_have_orphans(address.leaf))
         rows_.skip_page();
@@ -147,9 +147,9 @@ void LeaderPass::visit_row(const RowAddress& address) {
 
 void LeaderPass::index_row(const RowAddress& address) {
     RoutedRow row = reader_.fetch(address);
-    PlanRange range = plan_.leaves[address.leaf].indexes;
+    PlanRange range = plan_.route.leaves[address.leaf].indexes;
     for (uint32 number = range.first; number < range.end; number++) {
-        if (plan_.indexes[number].strategy == IndexStrategy::leader) {
+        if (plan_.route.indexes[number].strategy == IndexStrategy::leader) {
             insert_entry(index(number), row, address.line);
         } else if (suspect_.line == address.line && suspect_.index == number) {
             recheck(index(number), row, address.line);
@@ -201,7 +201,7 @@ void LeaderPass::show_leader_rows(RivalSearch& search) {
 }
 
 void LeaderPass::store_leader_row() {
-    if (plan_.leaves[leader_row_.leaf].foreign) {
+    if (plan_.route.leaves[leader_row_.leaf].sink == LeafSink::foreign) {
         // Routing the row here connects to the partition's server.
         leader_rows_.read_tuple(leader_row_.size, CurrentMemoryContext, router_.slot());
         MemoryContext row_memory = MemoryContextSwitchTo(context_);

@@ -14,7 +14,7 @@ constexpr int shown_message_bytes = 300;
 
 } // namespace
 
-RejectLog::RejectLog(const RejectOptions& options, const LoadPlan& plan, Relation target, const char* file)
+RejectLog::RejectLog(const RejectOptions& options, const InputPlan& plan, Relation target, const char* file)
     : plan_(plan), file_(file), limit_(options.limit),
       table_(options.table != nullptr ? make<RejectTable>(options.table, target) : nullptr),
       originals_(table_ != nullptr ? make<OriginalBytes>() : nullptr) {

@@ -47,8 +47,9 @@ std::size_t match_leaf(Relation table, Relation index, const KeyOrder& order, st
 
 } // namespace
 
-RivalSearch::RivalSearch(const Exchange& exchange, uint64 end_line)
-    : exchange_(exchange), end_line_(end_line), probed_(make_span<Target*>(exchange.plan.leaves.size())),
+RivalSearch::RivalSearch(const LoadPlan& plan, const SharedKeys& shared, uint64 end_line)
+    : plan_(plan), shared_(shared), end_line_(end_line),
+      probed_(make_span<Target*>(plan.route.leaves.size())),
       row_memory_(make_context("parallel_copy rival keys")) {}
 
 RivalSearch::Target RivalSearch::open(Oid table, Oid index) {
@@ -70,16 +71,16 @@ void RivalSearch::close() {
 }
 
 void RivalSearch::check_runs() {
-    Array<Run> runs = list_runs(exchange_);
+    Array<Run> runs = list_runs(shared_);
     std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.index < b.index; });
-    std::span<SharedFile> files = make_span<SharedFile>(exchange_.shared->round.processes);
-    open_run_files(exchange_, runs.span(), files);
+    std::span<SharedFile> files = make_span<SharedFile>(shared_.processes());
+    open_run_files(shared_, runs.span(), files);
 
     MemoryContext index_memory = make_context("parallel_copy rival index");
     MemoryContext outer = MemoryContextSwitchTo(index_memory);
     for (Run* first = runs.begin(); first != runs.end() && goes_on(); MemoryContextReset(index_memory)) {
         Run* end = std::find_if(first, runs.end(), [&](const Run& run) { return run.index != first->index; });
-        if (exchange_.plan.indexes[first->index].unique)
+        if (plan_.route.indexes[first->index].unique)
             check_index({first, end}, files);
         first = end;
     }
@@ -91,8 +92,8 @@ void RivalSearch::check_runs() {
 // The order of the keys does not matter here, so the runs need no merging.
 void RivalSearch::check_index(std::span<const Run> runs, std::span<const SharedFile> files) {
     constexpr std::size_t keys_in_a_batch = 4096;
-    const IndexPlan& plan = exchange_.plan.indexes[runs[0].index];
-    Target target = open(exchange_.plan.leaves[plan.leaf].relation, plan.index);
+    const IndexPlan& plan = plan_.route.indexes[runs[0].index];
+    Target target = open(plan_.route.leaves[plan.leaf].relation, plan.index);
     KeyOrder order(target.index.relation);
     Array<SortKey> batch;
     Arena copies;
@@ -128,7 +129,7 @@ void RivalSearch::check_keys(const Target& target, const KeyOrder& order, std::s
 
 void RivalSearch::check_row(const LeaderRow& row, HeapTupleHeader tuple) {
     CHECK_FOR_INTERRUPTS();
-    const LeafPlan& leaf = exchange_.plan.leaves[row.leaf];
+    const LeafPlan& leaf = plan_.route.leaves[row.leaf];
     if (row.line >= end_line_ || !OidIsValid(leaf.probed_index))
         return;
     if (probed_[row.leaf] == nullptr)

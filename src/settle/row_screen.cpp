@@ -17,18 +17,18 @@ bool is_untouched(TupleTableSlot* row) {
 } // namespace
 
 RowScreen::RowScreen(const LoadPlan& plan, EState* estate)
-    : plan_(plan), estate_(estate), leaves_(make_span<Leaf*>(plan.leaves.size())) {}
+    : plan_(plan), estate_(estate), leaves_(make_span<Leaf*>(plan.route.leaves.size())) {}
 
 void RowScreen::open_leaf(const LeafPlan& leaf) {
-    if (leaf.stored_by_leader)
+    if (leaf.sink == LeafSink::leader)
         return;
     MemoryContext outer = MemoryContextSwitchTo(context_);
-    auto indexes = plan_.indexes.subspan(leaf.indexes.first, leaf.indexes.end - leaf.indexes.first);
+    auto indexes = plan_.route.indexes.subspan(leaf.indexes.first, leaf.indexes.end - leaf.indexes.first);
     bool has_unique_index =
         std::any_of(indexes.begin(), indexes.end(), [](const IndexPlan& index) { return index.unique; });
     auto* opened = make<Leaf>(Leaf{KeyVetter(estate_), std::nullopt, has_unique_index});
     // Otherwise an index's error ends the load whenever it comes.
-    if (plan_.rejects_rows || has_unique_index) {
+    if (plan_.policy.rejects_rows || has_unique_index) {
         for (const IndexPlan& index : indexes)
             opened->vetter.add_index(index.index);
     }
@@ -36,15 +36,15 @@ void RowScreen::open_leaf(const LeafPlan& leaf) {
         const OpenIndex& probed = opened->probed.emplace(leaf.probed_index);
         BuildSpeculativeIndexInfo(probed.relation, probed.info);
     }
-    leaves_[&leaf - plan_.leaves.data()] = opened;
+    leaves_[&leaf - plan_.route.leaves.data()] = opened;
     MemoryContextSwitchTo(outer);
 }
 
 // The statement's snapshot gives one answer for a key, so rows with the same key all take the same route.
 RowScreen::Route RowScreen::route(const LeafPlan& leaf, const RoutedRow& row) {
-    if (leaf.stored_by_leader)
+    if (leaf.sink == LeafSink::leader)
         return Route::leader;
-    Leaf& open = *leaves_[&leaf - plan_.leaves.data()];
+    Leaf& open = *leaves_[&leaf - plan_.route.leaves.data()];
     bool is_doubtful = open.vetter.may_refuse(row.slot);
     if (is_doubtful && (!open.has_unique_index || open.vetter.may_refuse(row.slot, leaf.probed_index)))
         return Route::leader;
@@ -52,7 +52,8 @@ RowScreen::Route RowScreen::route(const LeafPlan& leaf, const RoutedRow& row) {
     TupleTableSlot* existing = open.probed ? find_existing(*open.probed, row) : nullptr;
     if (existing == nullptr)
         return is_doubtful ? Route::store_doubtful : Route::store;
-    return plan_.on_conflict == OnConflict::ignore && is_untouched(existing) ? Route::skip : Route::leader;
+    return plan_.policy.on_conflict == OnConflict::ignore && is_untouched(existing) ? Route::skip
+                                                                                    : Route::leader;
 }
 
 bool RowScreen::takes_doubtful_row(const IndexPlan& index, TupleTableSlot* row) const {

@@ -62,7 +62,7 @@ Fate RowSettler::settle(SingleRowTable& table, TupleTableSlot* row, uint64 line)
     // it.
     executor_.estate->es_snapshot = GetActiveSnapshot();
     row->tts_tableOid = RelationGetRelid(table.relation());
-    Attempt at{table, plan_.find_leaf(row->tts_tableOid), row, line, table.vetter.may_refuse(row)};
+    Attempt at{table, plan_.route.find_leaf(row->tts_tableOid), row, line, table.vetter.may_refuse(row)};
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         if (std::optional<Fate> fate = attempt(at)) {
@@ -74,7 +74,7 @@ Fate RowSettler::settle(SingleRowTable& table, TupleTableSlot* row, uint64 line)
 
 template <class Write>
 std::optional<Fate> RowSettler::guard(const Attempt& at, bool needed, Write write) {
-    if (!needed || !plan_.rejects_rows || plan_.row_by_row)
+    if (!needed || !plan_.policy.rejects_rows || plan_.route.sink == SinkKind::rows)
         return write();
 
     std::optional<Fate> fate;
@@ -94,7 +94,7 @@ std::optional<Fate> RowSettler::guard(const Attempt& at, bool needed, Write writ
 std::optional<Fate> RowSettler::attempt(const Attempt& at) {
     return guard(at, at.is_doubtful, [&] {
         ItemPointerData existing;
-        if (plan_.on_conflict != OnConflict::none &&
+        if (plan_.policy.on_conflict != OnConflict::none &&
             (hot_rows_.find(at.table, at.row, &existing) ||
              versions::find_conflict(at.table.info, at.row, executor_.estate, at.table.arbiters, &existing)))
             return resolve_conflict(at, existing);
@@ -103,7 +103,7 @@ std::optional<Fate> RowSettler::attempt(const Attempt& at) {
 }
 
 std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerData existing) {
-    if (plan_.on_conflict == OnConflict::ignore) {
+    if (plan_.policy.on_conflict == OnConflict::ignore) {
         check_conflict_is_visible(at.table, existing);
         return Fate{};
     }
@@ -111,7 +111,7 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
         if (!lock_conflicting_row(at.table, executor_.estate, existing))
             return std::nullopt;
         std::optional<RowChange> change =
-            update_locked_row(at.table, executor_, at.row, plan_.fields_at(at.line));
+            update_locked_row(at.table, executor_, at.row, plan_.input.fields_at(at.line));
         if (change)
             hot_rows_.note_update(at.table, at.row, change->row);
         return Fate{.change = change};
@@ -122,7 +122,7 @@ std::optional<Reject> RowSettler::find_violated_index(const Attempt& at) const {
     ListCell* cell = nullptr;
     foreach (cell, at.table.immediate_indexes) {
         Oid index = lfirst_oid(cell);
-        bool is_arbiter = plan_.on_conflict != OnConflict::none &&
+        bool is_arbiter = plan_.policy.on_conflict != OnConflict::none &&
                           (at.table.arbiters == NIL || list_member_oid(at.table.arbiters, index));
         ItemPointerData existing;
         if (!is_arbiter && versions::find_conflict(at.table.info, at.row, executor_.estate,
@@ -133,7 +133,7 @@ std::optional<Reject> RowSettler::find_violated_index(const Attempt& at) const {
 }
 
 std::optional<Fate> RowSettler::insert_unless_refused(const Attempt& at) {
-    bool foresees = plan_.rejects_rows && !at.is_doubtful;
+    bool foresees = plan_.policy.rejects_rows && !at.is_doubtful;
     if (std::optional<Reject> reject = foresees ? find_violated_index(at) : std::nullopt)
         return Fate{.reject = reject};
 
@@ -141,7 +141,7 @@ std::optional<Fate> RowSettler::insert_unless_refused(const Attempt& at) {
     List* needless_triggers = NIL;
     bool has_open_key = at.table.insertion_needs_guard() || at.leaf == nullptr || at.leaf->has_unplanned_keys;
     for (const ForeignKeyPlan& key :
-         at.leaf != nullptr ? plan_.foreign_keys_of(*at.leaf) : std::span<ForeignKeyPlan>()) {
+         at.leaf != nullptr ? plan_.route.foreign_keys_of(*at.leaf) : std::span<ForeignKeyPlan>()) {
         if (!keys_->lacks_parent(key, at.row))
             needless_triggers = lappend_oid(needless_triggers, key.trigger);
         else if (foresees && !key.deferrable && !has_open_key)
@@ -150,7 +150,8 @@ std::optional<Fate> RowSettler::insert_unless_refused(const Attempt& at) {
             has_open_key = true;
     }
 
-    bool guarded = plan_.rejects_rows && (has_open_key || may_be_too_large(at.table.relation(), at.row));
+    bool guarded =
+        plan_.policy.rejects_rows && (has_open_key || may_be_too_large(at.table.relation(), at.row));
     return guard(at, guarded && !at.is_doubtful,
                  [&] { return insert(at, needless_triggers, guarded || at.is_doubtful); });
 }
@@ -162,7 +163,7 @@ std::optional<Fate> RowSettler::insert(const Attempt& at, List* needless_trigger
     CommandId command = GetCurrentCommandId(true);
     List* rechecks = NIL;
 
-    if (at.table.immediate_indexes == NIL || (guarded && plan_.on_conflict == OnConflict::none)) {
+    if (at.table.immediate_indexes == NIL || (guarded && plan_.policy.on_conflict == OnConflict::none)) {
         table_tuple_insert(table, at.row, command, 0, nullptr);
         rechecks = versions::insert_index_entries(at.table.info, at.row, executor_.estate);
     } else {
@@ -170,7 +171,7 @@ std::optional<Fate> RowSettler::insert(const Attempt& at, List* needless_trigger
         uint32 token = SpeculativeInsertionLockAcquire(transaction);
         table_tuple_insert_speculative(table, at.row, command, 0, nullptr, token);
         bool conflicts = false;
-        List* yielding = plan_.rejects_rows && !guarded ? NIL : at.table.arbiters;
+        List* yielding = plan_.policy.rejects_rows && !guarded ? NIL : at.table.arbiters;
         rechecks =
             versions::insert_index_entries(at.table.info, at.row, executor_.estate, &conflicts, yielding);
         table_tuple_complete_speculative(table, at.row, token, !conflicts);

@@ -41,7 +41,7 @@ void keep_locks(Oid partition, Oid target) {
 
 bool is_arbiter(const LoadPlan& plan, Oid index) {
     List* lineage = lappend_oid(get_partition_ancestors(index), index);
-    return std::any_of(plan.arbiters.begin(), plan.arbiters.end(),
+    return std::any_of(plan.policy.arbiters.begin(), plan.policy.arbiters.end(),
                        [&](Oid arbiter) { return list_member_oid(lineage, arbiter); });
 }
 
@@ -59,7 +59,7 @@ SingleRowTable::SingleRowTable(const LoadPlan& plan, const Executor& executor, R
         ExecGetChildToRootMap(info);
         keep_locks(RelationGetRelid(table), plan.relation);
     }
-    if (plan.on_conflict == OnConflict::update)
+    if (plan.policy.on_conflict == OnConflict::update)
         CheckCmdReplicaIdentity(table, CMD_UPDATE);
 
     proposed = ExecInitExtraTupleSlot(estate, RelationGetDescr(table), &TTSOpsHeapTuple);
@@ -87,7 +87,7 @@ bool SingleRowTable::has_kept_column(const LoadPlan& plan, const IndexInfo& inde
     return std::any_of(columns.begin(), columns.end(), [&](AttrNumber column) {
         auto in_target = std::find(attribute_of_target.begin(), attribute_of_target.end(), column);
         return column == InvalidAttrNumber ||
-               !plan.always_reads(static_cast<AttrNumber>(in_target - attribute_of_target.begin() + 1));
+               !plan.input.always_reads(static_cast<AttrNumber>(in_target - attribute_of_target.begin() + 1));
     });
 }
 
@@ -100,7 +100,7 @@ void SingleRowTable::list_indexes(const LoadPlan& plan) {
         // Old and new values may be too large together.
         may_refuse_update_ |= description.ii_NumIndexAttrs > 1 && has_variable_size(index) &&
                               has_kept_column(plan, description);
-        if (plan.rejects_rows && description.ii_ReadyForInserts)
+        if (plan.policy.rejects_rows && description.ii_ReadyForInserts)
             vetter.add_index(RelationGetRelid(index));
         if (!description.ii_ReadyForInserts ||
             (!description.ii_Unique && description.ii_ExclusionOps == nullptr))
@@ -112,7 +112,7 @@ void SingleRowTable::list_indexes(const LoadPlan& plan) {
         else
             has_deferrable_index_ = true;
     }
-    if (std::ssize(plan.arbiters) != list_length(arbiters))
+    if (std::ssize(plan.policy.arbiters) != list_length(arbiters))
         elog(ERROR, "\"%s\" lacks an index for the conflict key", RelationGetRelationName(relation()));
     may_refuse_update_ |= has_deferrable_index_ || list_length(immediate_indexes) > 1;
 }

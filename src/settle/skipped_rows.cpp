@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "access/xact.h"
+#include "commands/progress.h"
 }
 
 namespace parallel_copy {
@@ -14,6 +15,9 @@ const char* SkippedRows::column_name(const SkippedRow& row) const {
 
 bool SkippedRows::add(const SkippedRow& row, std::string_view value) {
     count_++;
+#if PG_VERSION_NUM >= 170000
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, static_cast<int64>(count_));
+#endif
     if (options_.report_each_skip)
         report_row(row, value);
     if (options_.reject_limit <= 0 || count_ <= static_cast<uint64>(options_.reject_limit))

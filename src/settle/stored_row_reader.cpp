@@ -13,7 +13,7 @@ ResultRelInfo* StoredRowReader::table(uint32 leaf) {
         EState* estate = executor_.estate;
         MemoryContext outer = MemoryContextSwitchTo(estate->es_query_cxt);
         ResultRelInfo* root = executor_.routing != nullptr ? executor_.target : nullptr;
-        open.table = ExecGetTriggerResultRel(estate, plan_.leaves[leaf].relation, root);
+        open.table = ExecGetTriggerResultRel(estate, plan_.route.leaves[leaf].relation, root);
         open.slot = table_slot_create(open.table->ri_RelationDesc, &estate->es_tupleTable);
         MemoryContextSwitchTo(outer);
     }

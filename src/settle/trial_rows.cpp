@@ -41,7 +41,7 @@ HeapTuple TrialRows::take_back(const RowAddress& address) {
 
     ItemPointerData row = address.row;
     // Nobody else can reach a table that is loaded with FREEZE. The row is thawed after the load.
-    if (plan_.freeze)
+    if (plan_.policy.freeze)
         simple_heap_delete(table, &row);
     else
         undo_insertion(table, row);
@@ -87,7 +87,7 @@ void TrialRows::step() {
 }
 
 bool TrialRows::may_have_orphans(uint32 leaf) const {
-    std::span<const ForeignKeyPlan> keys = plan_.foreign_keys_of(plan_.leaves[leaf]);
+    std::span<const ForeignKeyPlan> keys = plan_.route.foreign_keys_of(plan_.route.leaves[leaf]);
     return std::any_of(keys.begin(), keys.end(),
                        [&](const ForeignKeyPlan& key) { return !keys_.all_parents_found(key); });
 }
@@ -96,7 +96,7 @@ bool TrialRows::settle_if_orphan(const RowAddress& address) {
     if (!may_have_orphans(address.leaf))
         return false;
     TupleTableSlot* row = reader_.fetch(address).slot;
-    std::span<const ForeignKeyPlan> keys = plan_.foreign_keys_of(plan_.leaves[address.leaf]);
+    std::span<const ForeignKeyPlan> keys = plan_.route.foreign_keys_of(plan_.route.leaves[address.leaf]);
     if (std::none_of(keys.begin(), keys.end(),
                      [&](const ForeignKeyPlan& key) { return keys_.lacks_parent(key, row); }))
         return false;
@@ -110,7 +110,7 @@ SingleRowTable& TrialRows::table(uint32 leaf) {
 }
 
 void TrialRows::settle_withdrawn(uint32 leaf, uint64 line) {
-    if (plan_.leaves[leaf].has_after_triggers)
+    if (plan_.route.leaves[leaf].has_after_triggers)
         triggers_.add_withdrawal(line);
     settle_proposed(leaf, line);
 }

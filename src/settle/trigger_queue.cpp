@@ -9,7 +9,7 @@ extern "C" {
 namespace parallel_copy {
 
 TriggerQueue::TriggerQueue(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader)
-    : plan_(plan), executor_(executor), reader_(reader), needs_(make_span<Need>(plan.leaves.size())) {}
+    : plan_(plan), executor_(executor), reader_(reader), needs_(make_span<Need>(plan.route.leaves.size())) {}
 
 void TriggerQueue::add_recheck(uint64 line, Oid index) {
     rechecks_.append(bytes_of(Recheck{line, index}));
@@ -61,7 +61,7 @@ TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& key
         return need;
 
     need = executor_.modify->mt_transition_capture != nullptr ? Need::every_row : Need::only_rechecks;
-    std::span<const ForeignKeyPlan> checked = plan_.foreign_keys_of(plan_.leaves[leaf]);
+    std::span<const ForeignKeyPlan> checked = plan_.route.foreign_keys_of(plan_.route.leaves[leaf]);
     for (const Trigger& trigger : triggers_in(reader_.table(leaf)->ri_TrigDesc)) {
         if (!fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) || trigger.tgfoid == F_UNIQUE_KEY_RECHECK)
             continue;
@@ -69,7 +69,7 @@ TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& key
                                 [&](const ForeignKeyPlan& plan) { return plan.trigger == trigger.tgoid; });
         if (key == checked.end())
             need = Need::every_row;
-        else if (!plan_.settles_rows() && !keys.all_parents_found(*key))
+        else if (!plan_.policy.settles_rows() && !keys.all_parents_found(*key))
             need = std::max(need, Need::missing_keys);
     }
     return need;
@@ -124,8 +124,8 @@ void TriggerQueue::queue_row(const RowAddress& address, List* rechecks, ForeignK
         char state;
     };
     Array<Disabled> disabled;
-    for (const ForeignKeyPlan& key : plan_.foreign_keys_of(plan_.leaves[address.leaf])) {
-        if (!plan_.settles_rows() && keys.may_lack_parent(key, row.slot))
+    for (const ForeignKeyPlan& key : plan_.route.foreign_keys_of(plan_.route.leaves[address.leaf])) {
+        if (!plan_.policy.settles_rows() && keys.may_lack_parent(key, row.slot))
             continue;
         for (Trigger& trigger : triggers_in(row.table->ri_TrigDesc)) {
             if (trigger.tgoid == key.trigger)

@@ -9,10 +9,9 @@ extern "C" {
 namespace parallel_copy {
 
 void WrittenTables::count_rows() {
-    for (std::size_t i = 0; i < exchange_.leaves.size(); i++) {
-        SharedLeaf& leaf = exchange_.leaves[i];
-        count(exchange_.plan.leaves[i].relation, leaf.table.tuples.exchange(0),
-              leaf.toast.tuples.exchange(0));
+    for (std::size_t i = 0; i < route_.leaves.size(); i++) {
+        SharedLeaf& leaf = heaps_.leaf(i);
+        count(route_.leaves[i].relation, leaf.table.tuples.exchange(0), leaf.toast.tuples.exchange(0));
     }
 }
 

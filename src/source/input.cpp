@@ -1,6 +1,7 @@
 #include "source/input.hpp"
 
 #include "server/printable.hpp"
+#include "source/client_source.hpp"
 
 extern "C" {
 #include "commands/copyfrom_internal.h"
@@ -31,8 +32,9 @@ void Input::open() {
         return;
     }
     if (statement_.filename == nullptr)
-        ClientStream::invite(opening_.binary, list_length(CopyGetAttnums(RelationGetDescr(target_), target_,
-                                                                         statement_.attlist)));
+        ClientStream::invite(
+            !opening_.has_text_rows,
+            list_length(CopyGetAttnums(RelationGetDescr(target_), target_, statement_.attlist)));
     MemoryContext outer = MemoryContextSwitchTo(memory_);
     file_ = InputFile::open(statement_.filename, statement_.is_program, opening_);
     MemoryContextSwitchTo(outer);
@@ -74,8 +76,6 @@ bool Input::next_file() {
     if (was_surveyed_ && listed_[number_].has_changed())
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("file \"%s\" changed after its header was read", printable(listed_[number_].name)));
-    if (opening_.binary)
-        naming_file(number_, [&] { file_->skip_binary_header(); });
     return true;
 }
 
@@ -106,7 +106,7 @@ CopyFromState Input::begin_copy(ParseState* parse, Node* where, List* options) {
         copy =
             BeginCopyFrom(parse, target_, where, nullptr, false, read_for_stock, statement_.attlist, options);
     };
-    serving_stock([&] { opening_.binary ? naming_file(0, begin) : begin(); });
+    serving_stock([&] { opening_.has_text_rows ? begin() : naming_file(0, begin); });
     open();
     reading_header_ = false;
 
@@ -135,7 +135,7 @@ bool Input::is_shorter_than(std::size_t limit) {
     file_->recognise();
     Source& source = file_->source();
     if (source.is_client() && file_->is_plain()) {
-        source.read_messages_ahead(limit);
+        static_cast<ClientSource&>(source).read_messages_ahead(limit);
         return source.unread().size() < limit;
     }
     std::optional<uint64> stored = size();
@@ -149,7 +149,7 @@ uint64 Input::copy_with_stock(CopyFromState copy) {
     Source& source = file_->source();
     if (source.is_client() && !source.is_exhausted()) {
         copy->copy_src = COPY_FRONTEND;
-        copy->fe_msgbuf = source.read_messages_ahead(0);
+        copy->fe_msgbuf = static_cast<ClientSource&>(source).read_messages_ahead(0);
     }
     uint64 rows = 0;
     serving_stock([&] { rows = CopyFrom(copy); });

@@ -1,7 +1,7 @@
 #include "source/input_file.hpp"
 
-#include "pure/base/big_endian.hpp"
-#include "server/errors.hpp"
+#include "source/client_source.hpp"
+#include "source/file_source.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
@@ -30,6 +30,14 @@ Signature signature_of(ByteStream& stream, std::size_t slack) {
     return signature;
 }
 
+Source& open_source(const char* name, bool is_program) {
+    if (name == nullptr)
+        return *make<ClientSource>();
+    if (is_program)
+        return *make<ProgramSource>(name);
+    return *make<FileSource>(name);
+}
+
 // A client's last message is left for stock COPY to read, should that take over.
 std::size_t slack_for(const ByteStream* stream, const Source& source) {
     return stream == &source && source.is_client() ? 0 : signature_limit;
@@ -49,7 +57,7 @@ void refuse_cut_signature(const Source& source) {
 
 InputFile* InputFile::open(const char* name, bool is_program, Opening opening) {
     MemoryContext outer = MemoryContextSwitchTo(make_context("parallel_copy file"));
-    auto* file = make<InputFile>(name, is_program, opening);
+    auto* file = make<InputFile>(open_source(name, is_program), opening);
     MemoryContextSwitchTo(outer);
     return file;
 }
@@ -61,7 +69,7 @@ void InputFile::recognise() {
     encoding_ = opening_.given_encoding >= 0 ? opening_.given_encoding : pg_get_client_encoding();
     if (opening_.recognises)
         unpack();
-    if (opening_.recognises && !opening_.binary)
+    if (opening_.recognises && opening_.has_text_rows)
         take_mark(opening_.given_encoding);
     MemoryContextSwitchTo(outer);
 }
@@ -143,30 +151,6 @@ void InputFile::skip_blank_lines(const Dialect& dialect) {
         } else if (!dialect.is_blank(byte)) {
             return;
         }
-    }
-}
-
-void InputFile::skip_binary_header() {
-    constexpr std::string_view signature("PGCOPY\n\377\r\n\0", 11);
-    auto take_word = [&](const char* complaint) {
-        if (content_->peek(sizeof(uint32)).size() < sizeof(uint32))
-            raise_bad_format(complaint);
-        auto word = load_big_endian<uint32>(content_->unread().data());
-        content_->skip(sizeof(word));
-        return word;
-    };
-
-    if (!content_->peek(signature.size()).starts_with(signature))
-        raise_bad_format("COPY file signature not recognized");
-    content_->skip(signature.size());
-    if (take_word("invalid COPY file header (missing flags)") > UINT16_MAX)
-        raise_bad_format("unrecognized critical flags in COPY file header");
-    for (std::size_t left = take_word("invalid COPY file header (missing length)"); left > 0;) {
-        std::size_t count = std::min(left, content_->peek(1).size());
-        if (count == 0)
-            raise_bad_format("invalid COPY file header (wrong length)");
-        content_->skip(count);
-        left -= count;
     }
 }
 

@@ -33,7 +33,7 @@ public:
         constexpr std::string_view escapes = "\"\"\\\\,.\n\r";
         const unsigned modes = take_byte();
         const unsigned bytes = take_byte();
-        return {.format = (modes & 1) != 0 ? Format::csv : Format::text,
+        return {.format = (modes & 1) != 0 ? FormatId::csv : FormatId::text,
                 .delimiter = delimiters[bytes % 4],
                 .quote = quotes[bytes / 4 % 8],
                 .escape = escapes[bytes / 32],

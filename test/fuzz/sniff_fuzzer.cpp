@@ -44,7 +44,7 @@ void check_sentence(const Sentence& sentence) {
 ReadingOptions options_of(unsigned bits) {
     ReadingOptions given{.ignore_extra_fields = (bits & 1) != 0, .pad_missing_fields = (bits & 2) != 0};
     if ((bits & 4) != 0)
-        given.format = (bits & 1) != 0 ? Format::text : Format::csv;
+        given.format = (bits & 1) != 0 ? FormatId::text : FormatId::csv;
     if ((bits & 8) != 0)
         given.delimiter = delimiters[bits % 4];
     if ((bits & 16) != 0)
@@ -68,7 +68,7 @@ void check_detection(const Sample& sample, std::span<const TargetColumn> columns
                 keeps(&ReadingOptions::decimal_separator) && keeps(&ReadingOptions::thousands_separator),
             "given options win");
     require(chosen.format && chosen.delimiter && chosen.header, "the basic options are set");
-    require(chosen.format == Format::csv || (!chosen.quote && !chosen.escape), "only CSV has quotes");
+    require(chosen.format == FormatId::csv || (!chosen.quote && !chosen.escape), "only CSV has quotes");
     require(chosen.delimiter != chosen.quote.value_or('"'), "the quote is no delimiter");
     require(bool(detection.problem) == bool(detection.remedy), "a problem has a remedy");
     require(detection.problem ||
@@ -128,6 +128,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                         .columns = columns,
                         .column = data[2] % columns.size(),
                         .value = std::string_view(text).substr(0, text.find(delimiter))};
-    check_sentence(diagnose(row, {{modes >= 192 ? Format::text : Format::csv, delimiter}, order}));
+    check_sentence(diagnose(row, {{modes >= 192 ? FormatId::text : FormatId::csv, delimiter}, order}));
     return 0;
 }

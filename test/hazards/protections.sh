@@ -4,13 +4,13 @@
 
 # Logical decoding
 protection toast_gate scenarios test_logical_replication.Decoding.test_toast_among_short_rows \
-    store/heap/row_batch.cpp 'if (!exchange.plan.logically_decoded) {' 'if (true) {'
+    store/heap/row_batch.cpp 'if (!route_.logically_decoded) {' 'if (true) {'
 protection decodable_records scenarios test_logical_replication.Decoding.test_freeze \
     store/heap/page_writer.cpp 'bool decoded = RelationIsLogicallyLogged(heap_);' 'bool decoded = false;'
 protection subtransaction_parent scenarios test_logical_replication.Subscribers.test_savepoints \
-    run/crew.cpp 'log_subtransaction_parent();' ''
+    exchange/crew.cpp 'log_subtransaction_parent();' ''
 protection replication_origin scenarios test_logical_replication.Decoding.test_rows_carry_the_origin \
-    run/worker.cpp 'replorigin_session_origin = exchange->shared->origin;' ''
+    exchange/crew.cpp 'replorigin_session_origin = links.board_->origin;' ''
 protection no_decoded_trials scenarios test_logical_replication.Subscribers.test_rejects_and_conflicts \
     plan/settling_planner.cpp 'if (RelationIsLogicallyLogged(table))' 'if (false)'
 
@@ -33,7 +33,7 @@ protection keys_are_logged scenarios test_crashes.Crashes.test_replica_wal \
 protection skipped_wal scenarios test_index_writers.IndexWriters.test_new_storage_gets_no_wal_from_workers \
     store/heap/page_writer.cpp 'if (RelationNeedsWAL(heap_))' 'if (true)'
 protection commit_awaits_wal scenarios test_standby.Standby.test_commit_waits_for_a_synchronous_standby \
-    run/crew.cpp 'WaitForParallelWorkersToFinish(context_);' \
+    exchange/crew.cpp 'WaitForParallelWorkersToFinish(context_);' \
     'auto own = XactLastRecEnd; WaitForParallelWorkersToFinish(context_); XactLastRecEnd = own;'
 
 # Indexes
@@ -58,7 +58,7 @@ protection thaw_is_logged scenarios test_concurrent_settling.Frozen \
 protection partition_locks scenarios test_concurrent_ddl.Locks.test_rewrite_of_a_leaf_keeps_the_rows \
     command/load.cpp 'unlock_unused(leader->written_tables())' 'unlock_unused(NIL)'
 protection serializable_write scenarios test_conflicts.Serializable.test_write_skew \
-    run/collector.cpp 'written_.note_serializable_write();' ''
+    settle/finisher.cpp 'written_.note_serializable_write();' ''
 protection parent_locks scenarios test_concurrent_references.ForeignKeys.test_parents_stay_locked_until_the_commit \
     settle/parent_query.cpp ' FOR KEY SHARE OF x)' ')'
 protection statistics scenarios test_statistics.TableStatistics.test_commit \
@@ -96,7 +96,7 @@ protection managed_tables scenarios test_other_extensions.ManagedTables.test_cit
 
 # Faults
 protection failed_program scenarios test_broken_input.BrokenInput.test_program_fails_midway \
-    source/source.cpp 'if (status != 0 &&' 'if (false &&'
+    source/file_source.cpp 'if (status != 0 &&' 'if (false &&'
 protection copy_fail scenarios test_broken_input.BrokenInput.test_copy_fail \
     source/client_stream.cpp 'if (type == copy_fail)' 'if (false)'
 protection lost_client scenarios test_broken_input.BrokenInput.test_client_vanishes_between_messages \

@@ -9,9 +9,9 @@ namespace {
 using namespace scan_checks;
 
 constexpr Dialect text{.delimiter = ',', .any_line_ends = true};
-constexpr Dialect csv{.format = Format::csv, .delimiter = ',', .any_line_ends = true};
+constexpr Dialect csv{.format = FormatId::csv, .delimiter = ',', .any_line_ends = true};
 constexpr Dialect old_csv{
-    .format = Format::csv, .delimiter = ',', .marker_rules = MarkerRules::before_18, .any_line_ends = true};
+    .format = FormatId::csv, .delimiter = ',', .marker_rules = MarkerRules::before_18, .any_line_ends = true};
 
 // Each row is written as its line number, ":" and its end. Also holds the scanners to the model with the
 // input at every place in a block.

@@ -104,7 +104,7 @@ inline std::string check_value(const Dialect& dialect, Kernel kernel, std::strin
     Padded field(raw, garbage);
     Padded out(std::string(raw.size(), '?'));
     const char counted_break = dialect.any_line_ends ? any_break : '\n';
-    const Unescaped result = dialect.format == Format::csv
+    const Unescaped result = dialect.format == FormatId::csv
                                  ? unquote_csv(field.data(), raw.size(), dialect.quote, dialect.escape,
                                                counted_break, out.data(), kernel)
                                  : unescape_text(field.data(), raw.size(), out.data(), kernel);
@@ -114,7 +114,7 @@ inline std::string check_value(const Dialect& dialect, Kernel kernel, std::strin
     if (result.line_breaks !=
         (dialect.any_line_ends ? model::count_lines(quoted) : std::count(quoted.begin(), quoted.end(), '\n')))
         return "the line breaks";
-    if (dialect.format == Format::csv &&
+    if (dialect.format == FormatId::csv &&
         unquote_csv(field.data(), raw.size(), dialect.quote, dialect.escape, '\r', out.data(), kernel)
                 .line_breaks != std::count(quoted.begin(), quoted.end(), '\r'))
         return "the line breaks where lines end in CR";

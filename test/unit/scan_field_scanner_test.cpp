@@ -9,8 +9,8 @@ namespace {
 using namespace scan_checks;
 
 constexpr Dialect text{.delimiter = ','};
-constexpr Dialect csv{.format = Format::csv, .delimiter = ','};
-constexpr Dialect escaped_csv{.format = Format::csv, .delimiter = ',', .escape = '\\'};
+constexpr Dialect csv{.format = FormatId::csv, .delimiter = ','};
+constexpr Dialect escaped_csv{.format = FormatId::csv, .delimiter = ',', .escape = '\\'};
 
 static_assert(std::is_trivially_copyable_v<FieldScanner> && std::is_trivially_destructible_v<FieldScanner>);
 
@@ -51,7 +51,7 @@ TEST(FieldScanner, HexEscapeTakesADelimiterThatIsADigit) {
 }
 
 TEST(FieldScanner, ClosingQuoteMayBeTheTerminator) {
-    constexpr Dialect dialect{.format = Format::csv, .delimiter = ',', .quote = '\n', .escape = '\n'};
+    constexpr Dialect dialect{.format = FormatId::csv, .delimiter = ',', .quote = '\n', .escape = '\n'};
     expect_ends(dialect, LineEnd::lf, "a\n,\nb,\n\n", "3e;5,7e;");
     expect_ends(dialect, LineEnd::crlf, "a\r\nb,c\r\n", "1;4,6;");
 }

@@ -32,7 +32,7 @@ public:
             dialect.delimiter = pick({'\t', '\t', ',', 'A'});
             return dialect;
         }
-        dialect.format = Format::csv;
+        dialect.format = FormatId::csv;
         dialect.delimiter = pick({',', ',', '\t'});
         dialect.quote = one_in(5) ? pick({'\\', '.', '\n', '\r'}) : '"';
         dialect.escape = one_in(2) ? dialect.quote : pick({'\\', '\\', '\\', ',', '.', '\n', '\r'});
@@ -53,7 +53,7 @@ public:
                 input += fault(dialect, terminator);
             input.append(below(longest_run), 'a');
             if (one_in(2))
-                input += dialect.format == Format::csv ? quoted(dialect, longest_run) : escapes();
+                input += dialect.format == FormatId::csv ? quoted(dialect, longest_run) : escapes();
             input += one_in(4) ? terminator : std::string(1, dialect.delimiter);
         }
         return one_in(2) ? input : input.substr(0, size);

@@ -63,7 +63,7 @@ inline std::optional<CutStatus> judge_marker(const Dialect& dialect, LineEnd sty
         return CutStatus::end_marker;
     if (style == LineEnd::crlf ? starts("\r\r") : has_line_end)
         return CutStatus::marker_wrong_line_end;
-    if (dialect.format == Format::csv)
+    if (dialect.format == FormatId::csv)
         return std::nullopt;
     if (starts("\n"))
         return CutStatus::marker_wrong_line_end;
@@ -72,7 +72,7 @@ inline std::optional<CutStatus> judge_marker(const Dialect& dialect, LineEnd sty
 }
 
 inline Split split_rows(const Dialect& dialect, std::string_view input) {
-    const bool csv = dialect.format == Format::csv;
+    const bool csv = dialect.format == FormatId::csv;
     const bool old = dialect.marker_rules == MarkerRules::before_18;
     const bool any = dialect.any_line_ends;
     Split split;
@@ -236,8 +236,8 @@ inline Field read_text_field(const Dialect& dialect, std::string_view row, std::
 }
 
 inline Field read_field(const Dialect& dialect, std::string_view row, std::size_t at) {
-    return dialect.format == Format::csv ? read_csv_field(dialect, row, at)
-                                         : read_text_field(dialect, row, at);
+    return dialect.format == FormatId::csv ? read_csv_field(dialect, row, at)
+                                           : read_text_field(dialect, row, at);
 }
 
 // The length of the first character, or 0 if that is NUL, invalid or incomplete.

@@ -11,9 +11,9 @@ using enum CutStatus;
 
 constexpr Dialect text{};
 constexpr Dialect old_text{.marker_rules = MarkerRules::before_18};
-constexpr Dialect csv{.format = Format::csv, .delimiter = ','};
-constexpr Dialect old_csv{.format = Format::csv, .delimiter = ',', .marker_rules = MarkerRules::before_18};
-constexpr Dialect escaped_csv{.format = Format::csv, .delimiter = ',', .escape = '\\'};
+constexpr Dialect csv{.format = FormatId::csv, .delimiter = ','};
+constexpr Dialect old_csv{.format = FormatId::csv, .delimiter = ',', .marker_rules = MarkerRules::before_18};
+constexpr Dialect escaped_csv{.format = FormatId::csv, .delimiter = ',', .escape = '\\'};
 
 static_assert(std::is_trivially_copyable_v<RowSplitter> && std::is_trivially_destructible_v<RowSplitter>);
 

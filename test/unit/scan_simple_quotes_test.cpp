@@ -11,7 +11,7 @@ namespace {
 
 bool is_simple(const std::string& field, char padding) {
     const Padded padded(field, {&padding, 1});
-    return is_simply_quoted(padded.data(), field.size(), {.format = Format::csv, .escape = '\\'});
+    return is_simply_quoted(padded.data(), field.size(), {.format = FormatId::csv, .escape = '\\'});
 }
 
 TEST(SimpleQuotes, AcceptsEveryShortLengthWhateverFollows) {

@@ -9,8 +9,8 @@ namespace {
 using namespace scan_checks;
 
 constexpr Dialect text{};
-constexpr Dialect csv{.format = Format::csv};
-constexpr Dialect escaped_csv{.format = Format::csv, .escape = '\\'};
+constexpr Dialect csv{.format = FormatId::csv};
+constexpr Dialect escaped_csv{.format = FormatId::csv, .escape = '\\'};
 
 enum class Flag { none, unterminated, needs_verification };
 

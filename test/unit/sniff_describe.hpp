@@ -35,7 +35,7 @@ inline std::string describe(const Detection& detection) {
         return std::string("problem: ") + detection.problem.c_str() + " | " + detection.detail.c_str() +
                " | " + detection.remedy.c_str();
     const ReadingOptions& options = detection.options;
-    std::string text = options.format == Format::text ? "text " : "";
+    std::string text = options.format == FormatId::text ? "text " : "";
     text += sniff::literal(options.delimiter.value_or('?'));
     if (options.quote)
         text += std::string(" quote ") + *options.quote;

@@ -10,7 +10,7 @@ namespace {
 using testing::HasSubstr;
 using enum RowFault;
 
-constexpr Conventions csv{.dialect = {.format = Format::csv, .delimiter = ','}};
+constexpr Conventions csv{.dialect = {.format = FormatId::csv, .delimiter = ','}};
 
 std::string hint(FailedRow row, const Conventions& conventions = csv) {
     const std::vector<TargetColumn> columns = columns_of("id:i item:t price:n day:d");

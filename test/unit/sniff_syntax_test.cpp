@@ -107,7 +107,7 @@ TEST(DetectFormat, ObjectsIfNothingDecides) {
     EXPECT_THAT(detected(stock, "1\ta\\nb\t2\n2\t\"c\"\t3\n"), HasSubstr("Give FORMAT text or FORMAT csv."));
     EXPECT_THAT(detected(people, "Ann,\\N\n"), HasSubstr("NULL '\\N'"));
     EXPECT_EQ(detected(people, "Ann,\\N\n", {.null_marker = "\\N"}), "','");
-    EXPECT_EQ(detected(people, "Ann,\\N\n", {.format = Format::text}), "text ','");
+    EXPECT_EQ(detected(people, "Ann,\\N\n", {.format = FormatId::text}), "text ','");
 }
 
 TEST(DetectQuoting, LeavesOrdinaryQuotesAlone) {

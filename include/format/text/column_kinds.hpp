@@ -1,7 +1,7 @@
 // Describes the target to the code that recognises dialects and the causes of errors.
 #pragma once
 
-#include "model/load_plan.hpp"
+#include "model/input_plan.hpp"
 #include "pure/sniff/columns.hpp"
 
 namespace parallel_copy {

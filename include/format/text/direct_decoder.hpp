@@ -1,35 +1,29 @@
 // Decodes a row of text straight into the data of its tuple, which spares listing its fields and values. It
-// takes only rows that need nothing but FastValues, raises no error, and leaves any other row unread.
+// takes only rows that need nothing but our own decoders.
 #pragma once
 
 #include "format/text/field_splitter.hpp"
-#include "rows/fast_values.hpp"
-#include "rows/tuple_former.hpp"
+#include "rows/row_reader.hpp"
 
 namespace parallel_copy {
 
-class DirectDecoder {
+class DirectDecoder : public DirectReader {
 public:
-    DirectDecoder(const LoadPlan& plan, TupleDesc columns, FieldSplitter& splitter, FastValues& fast);
+    // For the instructions that the processor has.
+    static DirectDecoder* make_fastest(const InputPlan& plan, TupleDesc columns, FieldSplitter& splitter,
+                                       types::Surroundings& surroundings);
+    DirectDecoder(const InputPlan& plan, TupleDesc columns, FieldSplitter& splitter,
+                  types::Surroundings& surroundings);
 
     void expect(std::span<const FieldColumn> fields, const ColumnDefaults& defaults);
-    // Call for each chunk.
-    void begin(bool chunk_is_suitable);
+    // Call for each chunk. Unescaped text is put at "scratch".
+    void begin(bool chunk_is_suitable, char* scratch);
 
-    // Turns false for the rest of a chunk in which too many rows are declined, as those are read twice.
-    bool is_worth_trying() const { return credit_ > 0; }
-
-    // Reads the next row into "data", whose start is maximally aligned and has TupleData::room bytes.
-    // Unescaped text is put at "scratch".
-    bool decode_row(TupleData& data, char* scratch) {
-        bool done = (this->*decode_)(data, scratch);
-        credit_ += done ? 1 : -cost_of_declining;
-        return done;
-    }
+protected:
+    ~DirectDecoder() = default;
+    bool decode(TupleData& data);
 
 private:
-    static constexpr int cost_of_declining = 2;
-    static constexpr int first_credit = 16 * cost_of_declining;
     static constexpr uint16 no_field = UINT16_MAX;
 
     struct Column {
@@ -40,24 +34,19 @@ private:
         int32 typmod;
     };
 
-    bool decode(TupleData& data, char* scratch);
-    bool decode_portably(TupleData& data, char* scratch);
-    bool decode_with_avx2(TupleData& data, char* scratch);
-    bool store(const Column& column, const Field& field, char*& out, uint16& infomask);
     bool forgives(RowEnds row, char* scratch);
 
-    const LoadPlan& plan_;
+    const InputPlan& plan_;
     TupleDesc descriptor_;
     FieldSplitter& splitter_;
-    FastValues& fast_;
-    bool (DirectDecoder::*decode_)(TupleData&, char*) = &DirectDecoder::decode_portably;
+    types::Surroundings& surroundings_;
+    char* scratch_ = nullptr;
     std::span<Column> columns_;
     std::span<uint16> null_columns_;
     std::span<const FieldColumn> fields_;
     bool passes_over_fields_ = false;
     bool is_strict_;
     bool is_possible_ = false; // With this table and these fields.
-    int credit_ = 0;
     Array<char> number_;
 };
 

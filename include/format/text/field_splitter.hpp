@@ -30,7 +30,7 @@ struct RowEnds {
 
 class FieldSplitter {
 public:
-    FieldSplitter(const LoadPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
+    FieldSplitter(const InputPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
                   ErrorPosition& position);
 
     void begin(const Chunk& chunk, const char* data);
@@ -179,7 +179,7 @@ private:
     [[noreturn]] void raise_fault();
     const char* column_name(std::size_t field) const;
 
-    const LoadPlan& plan_;
+    const InputPlan& plan_;
     TupleDesc columns_;
     const ColumnDefaults& defaults_;
     ErrorPosition& position_;

@@ -2,15 +2,15 @@
 // columns that they name decide which rights and defaults it needs.
 #pragma once
 
-#include "model/load_plan.hpp"
+#include "model/input_plan.hpp"
 #include "source/input.hpp"
 
 namespace parallel_copy {
 
 // Skips the lines before the header, or before the data if there is none.
-void skip_to_first_row(InputFile& file, const LoadPlan& plan);
+void skip_to_first_row(InputFile& file, const InputPlan& plan);
 
 // The plan's fields are the columns that a header may name. They are replaced by those that the headers do.
-void map_headers(Input& input, Relation target, LoadPlan& plan);
+void map_headers(Input& input, Relation target, InputPlan& plan);
 
 } // namespace parallel_copy

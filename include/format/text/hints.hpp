@@ -6,10 +6,10 @@
 
 namespace parallel_copy {
 
-void add_hint(ErrorData& error, const LoadPlan& plan, Relation target, const ErrorPosition& position);
+void add_hint(ErrorData& error, const InputPlan& plan, Relation target, const ErrorPosition& position);
 
 // For an error that the action raises. The position is read after that, and after "find_position" has run.
-void with_hints(const LoadPlan& plan, Relation target, const ErrorPosition& position, Action action,
+void with_hints(const InputPlan& plan, Relation target, const ErrorPosition& position, Action action,
                 std::optional<Action> find_position = std::nullopt);
 
 } // namespace parallel_copy

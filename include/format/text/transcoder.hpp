@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/text/original_bytes.hpp"
-#include "model/load_plan.hpp"
+#include "model/input_plan.hpp"
 #include "source/byte_stream.hpp"
 
 namespace parallel_copy {

@@ -12,7 +12,7 @@ namespace parallel_copy {
 // Their values never affect a result.
 inline constexpr std::size_t input_padding = 64;
 
-enum class Format : std::uint8_t { text, csv, binary };
+enum class FormatId : std::uint8_t { text, csv, binary };
 
 // The first row's terminator fixes the style for the whole input, unless the dialect allows any.
 enum class LineEnd : std::uint8_t { unknown, lf, crlf, cr, any };
@@ -21,7 +21,7 @@ enum class LineEnd : std::uint8_t { unknown, lf, crlf, cr, any };
 enum class MarkerRules : std::uint8_t { before_18, from_18 };
 
 struct Dialect {
-    Format format = Format::text;
+    FormatId format = FormatId::text;
     char delimiter = '\t';
     char quote = '"';
     char escape = '"';

@@ -14,7 +14,7 @@ enum class HeaderUse : std::uint8_t { none, skip, by_name };
 
 // An option that is set on the way in is never changed.
 struct ReadingOptions {
-    std::optional<Format> format;
+    std::optional<FormatId> format;
     std::optional<char> delimiter;
     std::optional<char> quote;
     std::optional<char> escape;

@@ -12,7 +12,7 @@ namespace parallel_copy {
 
 class BufferRing {
 public:
-    BufferRing(const LoadPlan& plan, std::size_t processes);
+    BufferRing(const Route& route, std::size_t processes);
 
     // Reads a new page into the ring's next buffer, or into a free one, which keeps it.
     Buffer read(Relation heap, BlockNumber block, ReadBufferMode mode);

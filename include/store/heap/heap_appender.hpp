@@ -1,9 +1,9 @@
 // Adds rows to a heap that several processes fill, leaving no page part empty.
 #pragma once
 
-#include "exchange/exchange.hpp"
 #include "store/heap/buffer_ring.hpp"
 #include "store/heap/page_writer.hpp"
+#include "store/heap/shared_heaps.hpp"
 
 namespace parallel_copy {
 

@@ -1,13 +1,14 @@
 // The tuples that a process has formed and not yet written, for any number of leaves.
 #pragma once
 
+#include "exchange/chunk_queue.hpp"
 #include "store/heap/toaster.hpp"
 
 namespace parallel_copy {
 
 // A leaf as one process writes it.
 struct LeafWriter {
-    LeafWriter(Relation table, uint32 leaf, Exchange& exchange, AppendContext& context);
+    LeafWriter(Relation table, uint32 leaf, const LeafPlan& plan, SharedLeaf& shared, AppendContext& context);
 
     Relation relation;
     uint32 number;
@@ -18,7 +19,7 @@ struct LeafWriter {
 
 class RowBatch {
 public:
-    explicit RowBatch(Exchange& exchange);
+    RowBatch(const LoadPlan& plan, const SharedHeaps& heaps, ChunkQueue& turns);
 
     // The relation must stay open until close().
     LeafWriter& leaf(uint32 number, Relation table);
@@ -62,11 +63,15 @@ private:
     static constexpr std::size_t max_bytes = std::size_t{8} * 1024 * 1024;
 
     std::size_t form_wide_row(LeafWriter& leaf, const Datum* values, bool* nulls, char*& tuple);
+    template <class Work>
+    void within_decoding_gate(bool has_chunks, Work work);
     bool write_in_order(uint64 chunk, bool ends_chunk);
     void write_by_leaf();
     std::span<const HeapRow> group_by_leaf(std::span<const HeapRow> rows, Array<HeapRow>& grouped);
 
-    Exchange& exchange_;
+    const Route& route_;
+    const SharedHeaps& heaps_;
+    ChunkQueue& turns_;
     bool keeps_order_;
     MemoryContext context_ = CurrentMemoryContext;
     AppendContext appending_;

@@ -5,10 +5,11 @@
 // through the server's insertion, which makes room and detects conflicts.
 #pragma once
 
-#include "exchange/exchange.hpp"
 #include "exchange/messages.hpp"
+#include "model/load_plan.hpp"
 #include "store/index/key_lookup.hpp"
 #include "store/index/leaf_splitter.hpp"
+#include "store/index/shared_keys.hpp"
 
 namespace parallel_copy {
 
@@ -22,7 +23,7 @@ enum class Duplicates : uint8 {
 
 class BtreeFiller {
 public:
-    BtreeFiller(const Exchange& exchange, uint32 number, Relation table, Relation index,
+    BtreeFiller(const LoadPlan& plan, const SharedKeys& shared, uint32 number, Relation table, Relation index,
                 const KeyOrder& order, Outbox& leader);
 
     Duplicates duplicates() const { return duplicates_; }
@@ -52,7 +53,7 @@ private:
     const KeyOrder& order_;
     Outbox& leader_;
     const LoadPlan& plan_;
-    Round& round_;
+    const SharedKeys& shared_;
     Duplicates duplicates_;
     std::optional<bool> has_company_; // Of other writers. It is asked at the first duplicate.
     std::optional<OpenIndex> lookup_index_;

@@ -1,6 +1,7 @@
 // Makes the index entries of stored rows, for every index that is not left to the leader.
 #pragma once
 
+#include "model/load_plan.hpp"
 #include "store/index/gin_batch.hpp"
 #include "store/index/key_sorter.hpp"
 
@@ -8,7 +9,7 @@ namespace parallel_copy {
 
 class IndexWriter {
 public:
-    IndexWriter(const Exchange& exchange, EState* estate, int process);
+    IndexWriter(const LoadPlan& plan, const SharedKeys& shared, EState* estate, int process);
 
     // Uses the current memory context for what it needs only meanwhile.
     void add(const LeafPlan& leaf, Relation table, TupleTableSlot* row, uint64 line);
@@ -35,7 +36,8 @@ private:
     void write_out();
     void flush_gin();
 
-    const Exchange& exchange_;
+    const LoadPlan& plan_;
+    const SharedKeys& shared_;
     EState* estate_;
     MemoryContext context_ = CurrentMemoryContext;
     std::span<Target*> targets_;

@@ -20,7 +20,7 @@ struct KeyList {
 
 class KeySorter {
 public:
-    KeySorter(const Exchange& exchange, int process);
+    KeySorter(const SharedKeys& shared, int process);
 
     KeyList* add_index(Relation index, uint32 number);
 
@@ -33,7 +33,7 @@ public:
     void close();
 
 private:
-    const Exchange& exchange_;
+    const SharedKeys& shared_;
     std::size_t max_tuple_size_;
     RunWriter runs_;
     Array<KeyList*> lists_;

@@ -1,7 +1,9 @@
 // Merges the sorted runs of a round into their B-trees.
 #pragma once
 
-#include "exchange/exchange.hpp"
+#include "exchange/messages.hpp"
+#include "model/load_plan.hpp"
+#include "store/index/shared_keys.hpp"
 
 #include <optional>
 
@@ -12,6 +14,7 @@ namespace parallel_copy {
 //
 // With "failed_line", only unique indexes get entries, and only for earlier rows: all that still matters is
 // whether one of those is a duplicate.
-void merge_runs(const Exchange& exchange, Outbox& leader, std::optional<uint64> failed_line);
+void merge_runs(const LoadPlan& plan, const SharedKeys& shared, Outbox& leader,
+                std::optional<uint64> failed_line);
 
 } // namespace parallel_copy

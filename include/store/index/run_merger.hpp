@@ -8,7 +8,7 @@ namespace parallel_copy {
 class RunMerger {
 public:
     // There is at least one run. "files" are theirs, by process.
-    RunMerger(const Exchange& exchange, std::span<const Run> runs, std::span<const SharedFile> files,
+    RunMerger(const SharedKeys& shared, std::span<const Run> runs, std::span<const SharedFile> files,
               const KeyOrder& order);
 
     // Passes on all keys in order. A batch, and what "consume" allocates, last only for its call.

@@ -3,8 +3,8 @@
 // the offsets of entries at even distances, by which it can be searched.
 #pragma once
 
-#include "exchange/shared_file.hpp"
 #include "store/index/key_order.hpp"
+#include "store/index/shared_keys.hpp"
 
 namespace parallel_copy {
 
@@ -46,7 +46,7 @@ inline SortKey copy_key(const SortKey& key, const KeyOrder& order, Arena& memory
 
 class RunWriter {
 public:
-    RunWriter(const Exchange& exchange, int process) : exchange_(exchange), process_(process) {}
+    RunWriter(const SharedKeys& shared, int process) : shared_(shared), process_(process) {}
 
     void write(uint32 index, std::span<const SortKey> keys, const KeyOrder& order);
     // Makes the runs available to other processes.
@@ -55,7 +55,7 @@ public:
 private:
     void flush();
 
-    const Exchange& exchange_;
+    const SharedKeys& shared_;
     uint32 process_;
     SharedFile file_;
     Array<char> buffer_;
@@ -92,20 +92,20 @@ private:
 };
 
 // The runs of all processes of the round.
-Array<Run> list_runs(const Exchange& exchange);
+Array<Run> list_runs(const SharedKeys& shared);
 // Opens those of "files", by process, that the runs need and that are not open yet.
-void open_run_files(const Exchange& exchange, std::span<const Run> runs, std::span<SharedFile> files);
-void remove_runs(const Exchange& exchange);
+void open_run_files(const SharedKeys& shared, std::span<const Run> runs, std::span<SharedFile> files);
+void remove_runs(const SharedKeys& shared);
 
 // As many as half of a process's memory can give a buffer each.
-inline std::size_t most_runs_in_a_merge(const Exchange& exchange) {
-    return exchange.memory_share() / 2 / min_run_buffer;
+inline std::size_t most_runs_in_a_merge(const SharedKeys& shared) {
+    return shared.memory_share() / 2 / min_run_buffer;
 }
 
 // Another pass over the runs is far faster than another round, which goes through the indexes again. But it
 // takes more room in temporary files, so a limit on those rules it out.
 bool runs_may_be_combined();
 
-bool runs_fill_a_round(const Exchange& exchange);
+bool runs_fill_a_round(const SharedKeys& shared);
 
 } // namespace parallel_copy

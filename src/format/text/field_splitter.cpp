@@ -29,11 +29,11 @@ bool ends_in_lone_backslash(const Field& field) {
 
 } // namespace
 
-FieldSplitter::FieldSplitter(const LoadPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
+FieldSplitter::FieldSplitter(const InputPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
                              ErrorPosition& position)
     : plan_(plan), columns_(columns), defaults_(defaults), position_(position),
       default_size_(plan.has_default_marker ? plan.default_marker.size() : unused_size),
-      strips_quotes_(plan.dialect.format == Format::csv && !quotes_with_line_end(plan.dialect) &&
+      strips_quotes_(plan.dialect.format == FormatId::csv && !quotes_with_line_end(plan.dialect) &&
                      std::none_of(plan.fields.begin(), plan.fields.end(),
                                   [](const FieldPlan& field) { return field.force_null; })),
       fields_(make_span<Field>(plan.fields.size() + 1)),
@@ -47,7 +47,7 @@ FieldSplitter::FieldSplitter(const LoadPlan& plan, TupleDesc columns, const Colu
         return;
     }
     plain_null_size_ = marker.size();
-    if (plan.dialect.format == Format::csv || std::find(marker.begin(), marker.end(), '\\') == marker.end())
+    if (plan.dialect.format == FormatId::csv || std::find(marker.begin(), marker.end(), '\\') == marker.end())
         unescaped_null_size_ = marker.size();
     plain_null_mask_ = (uint64{1} << marker.size() * BITS_PER_BYTE) - 1;
     std::memcpy(&plain_null_word_, marker.data(), marker.size());
@@ -94,7 +94,7 @@ bool FieldSplitter::scan_rest_of_row() {
 
 // Markers are compared with the field as it was written.
 void FieldSplitter::interpret(Field& field, std::size_t number, bool escaped, char*& scratch) {
-    bool csv = plan_.dialect.format == Format::csv;
+    bool csv = plan_.dialect.format == FormatId::csv;
     bool shortened = !csv && unlikely(field.text + field.size == data_end_) && ends_in_lone_backslash(field);
     field.size -= shortened ? 1 : 0;
     if (((shortened || may_be_marker(field)) && recognise_marker(field, number)) || !escaped)

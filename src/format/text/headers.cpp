@@ -15,7 +15,7 @@ constexpr std::size_t max_header_size = std::size_t{4} * 1024 * 1024;
 
 std::string_view name_in(std::string_view field, const Dialect& dialect) {
     char* name = make_span<char>(field.size() + input_padding).data();
-    Unescaped value = dialect.format == Format::csv
+    Unescaped value = dialect.format == FormatId::csv
                           ? unquote_csv(field.data(), field.size(), dialect.quote, dialect.escape, '\n', name)
                           : unescape_text(field.data(), field.size(), name);
     if (value.unterminated)
@@ -39,7 +39,7 @@ Array<std::string_view> split_names(std::string_view row, LineEnd line_end, cons
 }
 
 // An empty file has none.
-Array<std::string_view> read_names(InputFile& file, const LoadPlan& plan) {
+Array<std::string_view> read_names(InputFile& file, const InputPlan& plan) {
     InvalidBytes on_invalid =
         plan.invalid_bytes == InvalidBytes::mark ? InvalidBytes::stop : plan.invalid_bytes;
     for (std::size_t size = 16; size <= max_header_size; size *= 2) {
@@ -56,7 +56,7 @@ Array<std::string_view> read_names(InputFile& file, const LoadPlan& plan) {
 
 class NameMatcher {
 public:
-    NameMatcher(Relation target, const LoadPlan& plan) : target_(target), plan_(plan) {}
+    NameMatcher(Relation target, const InputPlan& plan) : target_(target), plan_(plan) {}
 
     Array<FieldPlan> fields_for(std::span<const std::string_view> names) const {
         if (plan_.tolerance.trailing_delimiter && names.size() > 1 && trim_name(names.back()).empty())
@@ -120,18 +120,18 @@ private:
     }
 
     Relation target_;
-    const LoadPlan& plan_;
+    const InputPlan& plan_;
 };
 
 } // namespace
 
-void skip_to_first_row(InputFile& file, const LoadPlan& plan) {
+void skip_to_first_row(InputFile& file, const InputPlan& plan) {
     file.skip_lines(plan.skip_lines);
     if (plan.tolerance.skip_blank_lines && plan.header != Header::none)
         file.skip_blank_lines(plan.dialect);
 }
 
-void map_headers(Input& input, Relation target, LoadPlan& plan) {
+void map_headers(Input& input, Relation target, InputPlan& plan) {
     NameMatcher matcher(target, plan);
     Array<FieldPlan> fields;
     std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());

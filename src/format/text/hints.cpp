@@ -51,7 +51,7 @@ std::optional<RowFault> fault_of(const ErrorData& error, const ErrorPosition& po
     return std::nullopt;
 }
 
-const char* hint_for_row(const ErrorData& error, const LoadPlan& plan, Relation target,
+const char* hint_for_row(const ErrorData& error, const InputPlan& plan, Relation target,
                          const ErrorPosition& position) {
     std::optional<RowFault> fault = fault_of(error, position);
     if (!fault || !position.row)
@@ -83,15 +83,14 @@ const char* hint_for_row(const ErrorData& error, const LoadPlan& plan, Relation 
     return hint ? pstrdup(hint.c_str()) : nullptr;
 }
 
-bool may_get_hint(int sqlstate, const LoadPlan& plan) {
-    return plan.gives_hints && plan.dialect.format != Format::binary &&
-           (ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
-            sqlstate == ERRCODE_NOT_NULL_VIOLATION);
+bool may_get_hint(int sqlstate, const InputPlan& plan) {
+    return plan.gives_hints && (ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
+                                sqlstate == ERRCODE_NOT_NULL_VIOLATION);
 }
 
 } // namespace
 
-void add_hint(ErrorData& error, const LoadPlan& plan, Relation target, const ErrorPosition& position) {
+void add_hint(ErrorData& error, const InputPlan& plan, Relation target, const ErrorPosition& position) {
     if (!may_get_hint(error.sqlerrcode, plan))
         return;
     const char* hint = nullptr;
@@ -108,7 +107,7 @@ void add_hint(ErrorData& error, const LoadPlan& plan, Relation target, const Err
         error.hint = error.hint != nullptr ? psprintf("%s %s", error.hint, hint) : pstrdup(hint);
 }
 
-void with_hints(const LoadPlan& plan, Relation target, const ErrorPosition& position, Action action,
+void with_hints(const InputPlan& plan, Relation target, const ErrorPosition& position, Action action,
                 std::optional<Action> find_position) {
     MemoryContext context = CurrentMemoryContext;
     PG_TRY();

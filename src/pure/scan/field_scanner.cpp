@@ -14,7 +14,7 @@ namespace {
 // The text format allows the delimiters "A" to "F", and these do not delimit as digits of a hex escape.
 bool needs_bytewise_scan(const Dialect& dialect) {
     return quotes_with_line_end(dialect) ||
-           (dialect.format == Format::text && digit_value(dialect.delimiter) < 16);
+           (dialect.format == FormatId::text && digit_value(dialect.delimiter) < 16);
 }
 
 std::size_t past_terminator(const FieldCursor& cursor, std::size_t offset) {
@@ -26,7 +26,7 @@ std::size_t past_terminator(const FieldCursor& cursor, std::size_t offset) {
 // Consumes a byte, or an escape sequence of the text format. Returns whether the byte could be a separator.
 bool consume(const Dialect& dialect, FieldCursor& cursor) {
     const char byte = cursor.data[cursor.position++];
-    if (dialect.format == Format::csv) {
+    if (dialect.format == FormatId::csv) {
         cursor.quotes.advance(byte, dialect);
         // A closing quote may be the terminator, but then the field holds the opening one.
         cursor.field_escaped |= byte == dialect.quote;

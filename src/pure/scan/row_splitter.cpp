@@ -58,7 +58,7 @@ Cut RowSplitter::cut(const char* data, std::size_t size, bool at_eof, std::uint3
         // Get past the block that the kernel refused, and the byte before it that it may have given back.
         const std::size_t resume = std::min(size, piece.cut.scanned + block_size + 1);
         while (piece.cut.scanned < resume) {
-            if (!(dialect_.format == Format::csv ? step_csv(piece) : step_text(piece)))
+            if (!(dialect_.format == FormatId::csv ? step_csv(piece) : step_text(piece)))
                 return piece.cut;
         }
     }

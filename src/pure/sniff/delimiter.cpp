@@ -91,7 +91,7 @@ Trial try_delimiter(const Inquiry& inquiry, std::string_view head, char delimite
     const bool is_whole = inquiry.sample.is_whole_input && head.size() == inquiry.sample.text.size();
     Trial best = try_dialect(inquiry, {head, is_whole, plain});
     const auto try_also = [&](bool is_open, std::string_view sign, const Dialect& dialect) {
-        if (!is_open || plain.format != Format::csv || head.find(sign) == std::string_view::npos ||
+        if (!is_open || plain.format != FormatId::csv || head.find(sign) == std::string_view::npos ||
             head.find(delimiter) == std::string_view::npos)
             return;
         const Trial trial = try_dialect(inquiry, {head, is_whole, dialect});
@@ -99,9 +99,9 @@ Trial try_delimiter(const Inquiry& inquiry, std::string_view head, char delimite
             (trial.known_names == best.known_names && trial.good > best.good))
             best = trial;
     };
-    try_also(!given.escape, "\\\"", {Format::csv, delimiter, plain.quote, '\\'});
-    try_also(!given.quote, "'", {Format::csv, delimiter, '\'', '\''});
-    try_also(!given.format && delimiter == '\t', "\"", {Format::text, delimiter});
+    try_also(!given.escape, "\\\"", {FormatId::csv, delimiter, plain.quote, '\\'});
+    try_also(!given.quote, "'", {FormatId::csv, delimiter, '\'', '\''});
+    try_also(!given.format && delimiter == '\t', "\"", {FormatId::text, delimiter});
     return best;
 }
 
@@ -169,7 +169,7 @@ MaybeProblem choose_for_one_field(const Inquiry& inquiry, std::span<const Trial>
 
 Dialect plain_dialect(const ReadingOptions& given, char delimiter) {
     const char quote = given.quote.value_or('"');
-    return {given.format.value_or(Format::csv), delimiter, quote, given.escape.value_or(quote)};
+    return {given.format.value_or(FormatId::csv), delimiter, quote, given.escape.value_or(quote)};
 }
 
 MaybeProblem choose_delimiter(const Inquiry& inquiry, char& delimiter) {
@@ -181,7 +181,7 @@ MaybeProblem choose_delimiter(const Inquiry& inquiry, char& delimiter) {
 
     const std::string_view head = head_of(inquiry);
     std::vector<Trial> trials;
-    for (const char candidate : given.format == Format::text ? "\t,;|" : usual_delimiters) {
+    for (const char candidate : given.format == FormatId::text ? "\t,;|" : usual_delimiters) {
         // COPY refuses a delimiter that is the quote or part of the NULL marker.
         if (candidate != given.quote &&
             given.null_marker.value_or("").find(candidate) == std::string_view::npos)

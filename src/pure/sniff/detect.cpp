@@ -20,9 +20,9 @@ static_assert(std::is_trivially_destructible_v<Detection>, "the server's errors 
 void record_dialect(const Dialect& dialect, ReadingOptions& options) {
     options.format = dialect.format;
     options.delimiter = dialect.delimiter;
-    if (dialect.format == Format::csv && dialect.quote != '"')
+    if (dialect.format == FormatId::csv && dialect.quote != '"')
         options.quote = dialect.quote;
-    if (dialect.format == Format::csv && dialect.escape != dialect.quote)
+    if (dialect.format == FormatId::csv && dialect.escape != dialect.quote)
         options.escape = dialect.escape;
 }
 
@@ -32,7 +32,7 @@ MaybeProblem choose_blank_lines(const Inquiry& inquiry, const Evidence& blank, b
         return std::nullopt;
     const TargetColumn& column = inquiry.columns[0];
     const bool may_be_string = column.kind == ColumnKind::text &&
-                               (has_spaces || options.format == Format::text || options.null_marker);
+                               (has_spaces || options.format == FormatId::text || options.null_marker);
     if (inquiry.columns.size() == 1 && (!column.not_null || may_be_string)) {
         return Problem{"cannot tell whether the blank " + line_name(blank.line) + " is a row",
                        "With one column, a blank line may stand for a row without a value.",
@@ -103,7 +103,7 @@ MaybeProblem choose_options(const Inquiry& inquiry, DateOrder date_order, Readin
 Detection detect_dialect(const Sample& sample, std::span<const TargetColumn> columns, DateOrder date_order,
                          const ReadingOptions& given) {
     Detection detection{.options = given};
-    if (given.format == Format::binary)
+    if (given.format == FormatId::binary)
         return detection;
     if (columns.empty()) {
         record_dialect(plain_dialect(given, given.delimiter.value_or(',')), detection.options);

@@ -99,10 +99,10 @@ private:
     std::string other_syntax() const {
         if (failed_.fault == RowFault::open_quote)
             return {};
-        const bool is_text = dialect_.format == Format::text;
+        const bool is_text = dialect_.format == FormatId::text;
         const std::string format = is_text ? "FORMAT csv with " : "";
         const Dialect csv =
-            is_text ? Dialect{.format = Format::csv, .delimiter = dialect_.delimiter} : dialect_;
+            is_text ? Dialect{.format = FormatId::csv, .delimiter = dialect_.delimiter} : dialect_;
         for (const char delimiter : usual_delimiters) {
             if (delimiter == dialect_.delimiter ||
                 (failed_.fault == RowFault::bad_value && suits(row_) && failed_.columns.size() > 1))
@@ -189,7 +189,7 @@ private:
             return "If a number has a decimal comma, it needs quotes or another delimiter, and "
                    "decimal_separator ','. To drop extra fields, use extra_fields ignore.";
         return "If a value holds the delimiter, it must be " +
-               std::string(dialect_.format == Format::csv ? "quoted" : "escaped") +
+               std::string(dialect_.format == FormatId::csv ? "quoted" : "escaped") +
                ". To drop extra fields, use extra_fields ignore.";
     }
 
@@ -208,7 +208,7 @@ private:
 } // namespace
 
 Sentence diagnose(const FailedRow& row, const Conventions& conventions) {
-    if (conventions.dialect.format == Format::binary)
+    if (conventions.dialect.format == FormatId::binary)
         return {};
     return sentence(Diagnosis(row, conventions).hint(), row.is_utf8);
 }

@@ -46,7 +46,7 @@ std::optional<QuotedPart> find_runaway(const FailedRow& row, const Dialect& dial
 
 std::string hint_at_quote(const FailedRow& row, const Dialect& dialect) {
     const std::optional<QuotedPart> part =
-        dialect.format == Format::csv ? find_runaway(row, dialect) : std::nullopt;
+        dialect.format == FormatId::csv ? find_runaway(row, dialect) : std::nullopt;
     if (!part)
         return {};
     const std::string_view text = row.text;

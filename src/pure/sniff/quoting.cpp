@@ -78,7 +78,7 @@ MaybeProblem choose_format(const Inquiry& inquiry, Dialect& dialect) {
     const bool has_tabs = dialect.delimiter == '\t';
     if (!contains(inquiry, "\\") && !(has_tabs && contains(inquiry, "\"")))
         return std::nullopt;
-    const Dialect text{.format = Format::text, .delimiter = dialect.delimiter};
+    const Dialect text{.format = FormatId::text, .delimiter = dialect.delimiter};
     const Backslashes found = find_backslashes(inquiry, text);
     const bool has_only_escapes = found.escapes && !found.others;
     if (!found.nulls && !has_tabs && !(found.has_one_field && has_only_escapes))
@@ -162,7 +162,7 @@ MaybeProblem choose_quoting(const Inquiry& inquiry, Dialect& dialect) {
         if (MaybeProblem problem = choose_format(inquiry, dialect))
             return problem;
     }
-    if (dialect.format != Format::csv)
+    if (dialect.format != FormatId::csv)
         return std::nullopt;
     if (!given.quote && dialect.delimiter != '\'' && may_have_single_quotes(inquiry, dialect.delimiter)) {
         if (MaybeProblem problem = choose_quote(inquiry, dialect))

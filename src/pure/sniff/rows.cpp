@@ -100,7 +100,7 @@ bool RowReader::read(Row& row) {
     row.cells.clear();
     row.has_open_quote = row.has_stray_quote = false;
     while (true) {
-        const Cell cell = dialect_.format == Format::csv ? take_csv_cell(row) : take_text_cell();
+        const Cell cell = dialect_.format == FormatId::csv ? take_csv_cell(row) : take_text_cell();
         row.has_stray_quote |= cell.has_stray_quote;
         if (row.cells.size() < max_cells)
             row.cells.push_back(cell);

@@ -92,7 +92,7 @@ std::string hint_at_value(const FailedRow& row, const Conventions& conventions) 
     if (kind == ColumnKind::text)
         return {};
     if (row.value.empty()) {
-        if (conventions.dialect.format == Format::csv &&
+        if (conventions.dialect.format == FormatId::csv &&
             row.text.find(std::string(2, conventions.dialect.quote)) != std::string_view::npos)
             return "An empty string in quotes is not NULL. Use FORCE_NULL for column " +
                    shown(row.columns[row.column].name, row.is_utf8) + ".";

@@ -15,9 +15,9 @@ namespace {
 // With the ring, this leaves an eighth of the cache for other sessions, and a quarter for any indexes.
 // A checkpoint writes pages at a higher cost than we do, so nothing is gained by keeping more than is likely
 // to outlast the load.
-std::size_t most_free_buffers(const LoadPlan& plan) {
+std::size_t most_free_buffers(const Route& route) {
     constexpr std::size_t pages_in_megabyte = 1024 * 1024 / BLCKSZ;
-    std::size_t quarters = plan.indexes.empty() ? 3 : 2;
+    std::size_t quarters = route.indexes.empty() ? 3 : 2;
     return std::min<std::size_t>(quarters * NBuffers / 4, max_wal_size_mb * pages_in_megabyte / 8);
 }
 
@@ -26,7 +26,7 @@ std::size_t most_free_buffers(const LoadPlan& plan) {
 // With the server's ring of 16 MB, a worker comes back to a buffer before its WAL is flushed, and waits. So
 // the processes together take the eighth of the cache that the server allows any one ring, each up to the
 // size beyond which nothing more is gained. Several rings used in turn make one large one in every version.
-BufferRing::BufferRing(const LoadPlan& plan, std::size_t processes) {
+BufferRing::BufferRing(const Route& route, std::size_t processes) {
     constexpr std::size_t server_ring_pages = std::size_t{16} * 1024 * 1024 / BLCKSZ;
     constexpr std::size_t max_rings = 16;
     std::size_t sharers = std::max<std::size_t>(processes, 1);
@@ -36,8 +36,8 @@ BufferRing::BufferRing(const LoadPlan& plan, std::size_t processes) {
     for (BufferAccessStrategy& strategy : strategies_)
         strategy = GetAccessStrategy(BAS_BULKWRITE);
     pages_ = make_span<Page>(strategies_.size() * std::min<std::size_t>(server_ring_pages, NBuffers / 8));
-    most_free_ = most_free_buffers(plan) / sharers;
-    if (!plan.reads_rows_back() && settings::cache_limit >= 0)
+    most_free_ = most_free_buffers(route) / sharers;
+    if (!route.reads_rows_back() && settings::cache_limit >= 0)
         uncache_after_ = settings::cache_limit / sharers;
 }
 

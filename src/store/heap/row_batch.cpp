@@ -9,11 +9,6 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-bool heaps_are_contended(const Exchange& exchange) {
-    constexpr std::size_t most_for_one_heap = 3;
-    return exchange.shared->sizes.workers_at_once > most_for_one_heap * exchange.leaves.size();
-}
-
 // Splits off the rows of the first leaf.
 std::span<const HeapRow> take_leaf(std::span<const HeapRow>& rows, uint32 leaf) {
     auto end = std::find_if(rows.begin(), rows.end(), [&](const HeapRow& row) { return row.leaf != leaf; });
@@ -22,42 +17,45 @@ std::span<const HeapRow> take_leaf(std::span<const HeapRow>& rows, uint32 leaf) 
     return taken;
 }
 
+} // namespace
+
 // Logical decoding keeps one collection of TOAST chunks for the whole transaction, and empties it at the end
 // of any batch of rows. So nobody else may log rows between a value's chunks and its row.
 template <class Work>
-void within_decoding_gate(Exchange& exchange, bool has_chunks, Work work) {
-    if (!exchange.plan.logically_decoded) {
+void RowBatch::within_decoding_gate(bool has_chunks, Work work) {
+    if (!route_.logically_decoded) {
         work();
         return;
     }
-    exchange.shared->decoding_gate.enter(has_chunks);
+    heaps_.decoding_gate().enter(has_chunks);
     work();
-    exchange.shared->decoding_gate.leave(has_chunks);
+    heaps_.decoding_gate().leave(has_chunks);
 }
 
-} // namespace
-
-LeafWriter::LeafWriter(Relation table, uint32 leaf, Exchange& exchange, AppendContext& context)
+LeafWriter::LeafWriter(Relation table, uint32 leaf, const LeafPlan& plan, SharedLeaf& shared,
+                       AppendContext& context)
     : relation(table), number(leaf), former(RelationGetDescr(table), context.stamp),
-      heap(table, exchange.leaves[leaf].table, exchange.plan.leaves[leaf].new_storage, context),
-      toast(table, exchange.leaves[leaf].toast, exchange.plan.leaves[leaf].new_storage, context) {
+      heap(table, shared.table, plan.new_storage, context),
+      toast(table, shared.toast, plan.new_storage, context) {
     // Recovery would destroy a file on which logged and unlogged changes are mixed.
-    if (RelationNeedsWAL(table) != exchange.plan.leaves[leaf].needs_wal)
+    if (RelationNeedsWAL(table) != plan.needs_wal)
         elog(ERROR, "leader and worker disagree on whether \"%s\" needs WAL", RelationGetRelationName(table));
 }
 
-RowBatch::RowBatch(Exchange& exchange)
-    : exchange_(exchange), keeps_order_(exchange.plan.find_leaf(exchange.plan.relation) != nullptr),
-      appending_{{GetCurrentTransactionId(), exchange.shared->command, exchange.plan.freeze},
-                 BufferRing(exchange.plan, exchange.shared->sizes.workers),
-                 heaps_are_contended(exchange)},
-      leaves_(make_span<LeafWriter*>(exchange.leaves.size())),
-      leaf_starts_(make_span<uint32>(exchange.leaves.size())) {}
+RowBatch::RowBatch(const LoadPlan& plan, const SharedHeaps& heaps, ChunkQueue& turns)
+    : route_(plan.route), heaps_(heaps), turns_(turns),
+      keeps_order_(route_.find_leaf(plan.relation) != nullptr),
+      appending_{{GetCurrentTransactionId(), plan.command, plan.policy.freeze},
+                 BufferRing(route_, heaps.writers()),
+                 heaps.are_contended()},
+      leaves_(make_span<LeafWriter*>(route_.leaves.size())),
+      leaf_starts_(make_span<uint32>(route_.leaves.size())) {}
 
 LeafWriter& RowBatch::leaf(uint32 number, Relation table) {
     if (leaves_[number] == nullptr) {
         MemoryContext outer = MemoryContextSwitchTo(context_);
-        leaves_[number] = make<LeafWriter>(table, number, exchange_, appending_);
+        leaves_[number] =
+            make<LeafWriter>(table, number, route_.leaves[number], heaps_.leaf(number), appending_);
         MemoryContextSwitchTo(outer);
     }
     return *leaves_[number];
@@ -89,21 +87,21 @@ bool RowBatch::write(uint64 chunk, bool ends_chunk) {
 
 bool RowBatch::write_in_order(uint64 chunk, bool ends_chunk) {
     LeafWriter* only = leaves_[0]; // Null until there is a row.
-    bool chunks_are_decoded = !chunks_.empty() && exchange_.plan.logically_decoded;
+    bool chunks_are_decoded = !chunks_.empty() && route_.logically_decoded;
     if (!chunks_.empty() && !chunks_are_decoded)
         only->toast.write(chunks_.span());
 
-    if (!exchange_.chunks.await_turn(chunk))
+    if (!turns_.await_turn(chunk))
         return false;
 
     // The gate comes after the turn, or its holder might wait for a chunk that waits for the gate.
-    within_decoding_gate(exchange_, chunks_are_decoded, [&] {
+    within_decoding_gate(chunks_are_decoded, [&] {
         if (chunks_are_decoded)
             only->toast.write(chunks_.span());
         if (!rows_.empty())
             only->heap.begin(rows_.span(), chunks_are_decoded);
         if (ends_chunk)
-            exchange_.chunks.pass_turn(chunk);
+            turns_.pass_turn(chunk);
         if (!rows_.empty())
             only->heap.finish();
     });
@@ -122,10 +120,10 @@ void RowBatch::write_by_leaf() {
         std::span<const HeapRow> chunks = take_leaf(all_chunks, leaf.number);
         std::span<const HeapRow> rows = take_leaf(all_rows, leaf.number);
 
-        within_decoding_gate(exchange_, !chunks.empty(), [&] {
+        within_decoding_gate(!chunks.empty(), [&] {
             if (!chunks.empty())
                 leaf.toast.write(chunks);
-            leaf.heap.begin(rows, !chunks.empty() && exchange_.plan.logically_decoded);
+            leaf.heap.begin(rows, !chunks.empty() && route_.logically_decoded);
             leaf.heap.finish();
         });
     }

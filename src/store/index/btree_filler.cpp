@@ -17,7 +17,7 @@ namespace {
 Duplicates duplicates_in(const LoadPlan& plan, Relation index) {
     if (!index->rd_index->indisunique)
         return Duplicates::allowed;
-    if (plan.settles_rows())
+    if (plan.policy.settles_rows())
         return Duplicates::settled;
     return index->rd_index->indimmediate ? Duplicates::fatal : Duplicates::deferred;
 }
@@ -34,15 +34,15 @@ void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
 
 } // namespace
 
-BtreeFiller::BtreeFiller(const Exchange& exchange, uint32 number, Relation table, Relation index,
-                         const KeyOrder& order, Outbox& leader)
-    : index_(index), number_(number), table_(table), order_(order), leader_(leader), plan_(exchange.plan),
-      round_(exchange.shared->round), duplicates_(duplicates_in(exchange.plan, index)) {
+BtreeFiller::BtreeFiller(const LoadPlan& plan, const SharedKeys& shared, uint32 number, Relation table,
+                         Relation index, const KeyOrder& order, Outbox& leader)
+    : index_(index), number_(number), table_(table), order_(order), leader_(leader), plan_(plan),
+      shared_(shared), duplicates_(duplicates_in(plan, index)) {
     bool ordered_by_row_address = false;
     bool can_deduplicate = false;
     _bt_metaversion(index, &ordered_by_row_address, &can_deduplicate);
     if (ordered_by_row_address)
-        splitter_.emplace(index, table, can_deduplicate, round_.is_last);
+        splitter_.emplace(index, table, can_deduplicate, shared_.is_last_round());
     if (duplicates_ == Duplicates::fatal || duplicates_ == Duplicates::settled)
         BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
 }
@@ -103,7 +103,7 @@ void BtreeFiller::insert_one(const SortKey& key) {
         return;
     }
     if (duplicates_ == Duplicates::fatal) {
-        if (key.line() > round_.fatal_line)
+        if (key.line() > shared_.fatal_line())
             return;
         if (is_taken_for_good(key)) {
             report_fatal(key);
@@ -145,11 +145,11 @@ void BtreeFiller::report_suspect(const SortKey& key) {
 
 // A row that fails in several indexes is reported for each, as the error is that of the first.
 void BtreeFiller::report_fatal(const SortKey& key) {
-    uint64 earliest = round_.fatal_line;
+    uint64 earliest = shared_.fatal_line();
     do {
         if (key.line() > earliest)
             return;
-    } while (!round_.fatal_line.compare_exchange_weak(earliest, key.line()));
+    } while (!shared_.fatal_line().compare_exchange_weak(earliest, key.line()));
     leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid, true}));
 }
 

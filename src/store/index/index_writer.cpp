@@ -1,17 +1,19 @@
 #include "store/index/index_writer.hpp"
 
+#include "model/stages.hpp"
+
 namespace parallel_copy {
 
-IndexWriter::IndexWriter(const Exchange& exchange, EState* estate, int process)
-    : exchange_(exchange), estate_(estate), targets_(make_span<Target*>(exchange.plan.indexes.size())),
-      sorter_(exchange, process) {}
+IndexWriter::IndexWriter(const LoadPlan& plan, const SharedKeys& shared, EState* estate, int process)
+    : plan_(plan), shared_(shared), estate_(estate), targets_(make_span<Target*>(plan.route.indexes.size())),
+      sorter_(shared, process) {}
 
 IndexWriter::Target& IndexWriter::target(uint32 number) {
     if (likely(targets_[number] != nullptr))
         return *targets_[number];
 
     MemoryContext outer = MemoryContextSwitchTo(context_);
-    const IndexPlan& plan = exchange_.plan.indexes[number];
+    const IndexPlan& plan = plan_.route.indexes[number];
     auto* opened = make<Target>(Target{OpenIndex(plan.index)});
     if (plan.strategy == IndexStrategy::sorted)
         opened->keys = sorter_.add_index(opened->index.relation, number);
@@ -23,7 +25,7 @@ IndexWriter::Target& IndexWriter::target(uint32 number) {
 
 void IndexWriter::add(const LeafPlan& leaf, Relation table, TupleTableSlot* row, uint64 line) {
     for (uint32 number = leaf.indexes.first; number < leaf.indexes.end; number++) {
-        IndexStrategy strategy = exchange_.plan.indexes[number].strategy;
+        IndexStrategy strategy = plan_.route.indexes[number].strategy;
         if (strategy == IndexStrategy::leader || strategy == IndexStrategy::rebuild)
             continue;
         Target& to = target(number);
@@ -45,12 +47,12 @@ void IndexWriter::add(const LeafPlan& leaf, Relation table, TupleTableSlot* row,
 }
 
 void IndexWriter::limit_memory() {
-    if (bytes_in_use() >= exchange_.memory_share())
+    if (bytes_in_use() >= shared_.memory_share())
         write_out();
 }
 
 void IndexWriter::make_room_for_chunk() {
-    std::size_t share = exchange_.memory_share();
+    std::size_t share = shared_.memory_share();
     std::size_t growth = bytes_in_use() - std::min(bytes_in_use(), bytes_before_chunk_);
     // Memory is taken a block at a time, so some chunks show little growth.
     std::size_t headroom = std::min(2 * (growth + Arena::block_size), share / 8);
@@ -79,7 +81,7 @@ void IndexWriter::flush_gin() {
 void IndexWriter::drain(bool failed) {
     if (!failed)
         flush_gin();
-    if (exchange_.plan.has_index(IndexStrategy::sorted))
+    if (plan_.route.has_index(IndexStrategy::sorted))
         in_stage(Stage::index_sort, [&] { sorter_.close(); });
 }
 

@@ -25,8 +25,8 @@ bool form_plain_tuple(const DataLayout& layout, const IndexValues& key, IndexTup
 
 } // namespace
 
-KeySorter::KeySorter(const Exchange& exchange, int process)
-    : exchange_(exchange), max_tuple_size_(versions::max_btree_item_size()), runs_(exchange, process),
+KeySorter::KeySorter(const SharedKeys& shared, int process)
+    : shared_(shared), max_tuple_size_(versions::max_btree_item_size()), runs_(shared, process),
       comparison_memory_(make_context("parallel_copy comparisons")) {}
 
 KeyList* KeySorter::add_index(Relation index, uint32 number) {
@@ -65,9 +65,9 @@ void KeySorter::spill() {
     MemoryContextSwitchTo(outer);
 
     scratch_.release();
-    memory_.reset(exchange_.memory_share());
+    memory_.reset(shared_.memory_share());
     key_count_ = 0;
-    exchange_.shared->round.spills++;
+    shared_.count_spill();
 }
 
 void KeySorter::close() {

@@ -35,7 +35,7 @@ bool has_other_writers(const LoadPlan& plan) {
             return lock.locktag.locktag_type == LOCKTAG_RELATION &&
                    lock.locktag.locktag_field1 == MyDatabaseId &&
                    (lock.holdMask & LOCKBIT_ON(RowExclusiveLock)) != 0 &&
-                   plan.find_leaf(lock.locktag.locktag_field2) != nullptr && !is_of_this_load(lock.pid);
+                   plan.route.find_leaf(lock.locktag.locktag_field2) != nullptr && !is_of_this_load(lock.pid);
         });
     });
 }

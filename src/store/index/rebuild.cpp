@@ -11,7 +11,7 @@ extern "C" {
 namespace parallel_copy {
 
 void rebuild_indexes(const LoadPlan& plan, const Executor& executor, List* written_tables) {
-    if (!plan.has_index(IndexStrategy::rebuild))
+    if (!plan.route.has_index(IndexStrategy::rebuild))
         return;
 
     progress::set_phase(progress::Phase::building_indexes);
@@ -24,9 +24,9 @@ void rebuild_indexes(const LoadPlan& plan, const Executor& executor, List* writt
         partition->ri_NumIndices = 0;
     }
 
-    for (const IndexPlan& index : plan.indexes) {
-        progress::set_work(&index - plan.indexes.data(), plan.indexes.size());
-        Oid table = plan.leaves[index.leaf].relation;
+    for (const IndexPlan& index : plan.route.indexes) {
+        progress::set_work(&index - plan.route.indexes.data(), plan.route.indexes.size());
+        Oid table = plan.route.leaves[index.leaf].relation;
         if (index.strategy == IndexStrategy::rebuild && list_member_oid(written_tables, table)) {
             versions::rebuild_index(index.index, get_rel_persistence(table));
             CommandCounterIncrement();

@@ -5,14 +5,14 @@
 namespace parallel_copy {
 namespace {
 
-Run merge_into_one(const Exchange& exchange, std::span<const Run> runs, std::span<SharedFile> files,
+Run merge_into_one(const SharedKeys& shared, std::span<const Run> runs, std::span<SharedFile> files,
                    const KeyOrder& order) {
     MemoryContext memory = make_context("parallel_copy merge pass");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     SharedFile& output = files.back();
     uint64 start = output.size();
     Array<char> entries;
-    RunMerger(exchange, runs, files, order).for_each_batch([&](std::span<const SortKey> keys) {
+    RunMerger(shared, runs, files, order).for_each_batch([&](std::span<const SortKey> keys) {
         entries.clear();
         for (const SortKey& key : keys)
             append_entry(entries, key, order);
@@ -27,13 +27,13 @@ Run merge_into_one(const Exchange& exchange, std::span<const Run> runs, std::spa
 
 // The runs form a queue, so the long ones come last. The first merge takes only so many that all later ones
 // are full, which rewrites the fewest keys.
-void combine_runs(const Exchange& exchange, Array<Run>& runs, std::span<SharedFile> files,
+void combine_runs(const SharedKeys& shared, Array<Run>& runs, std::span<SharedFile> files,
                   const KeyOrder& order) {
-    std::size_t most = most_runs_in_a_merge(exchange);
+    std::size_t most = most_runs_in_a_merge(shared);
     std::size_t first = 0;
     while (runs.size() - first > most) {
         std::size_t count = (runs.size() - first - 2) % (most - 1) + 2;
-        runs.push(merge_into_one(exchange, runs.span().subspan(first, count), files, order));
+        runs.push(merge_into_one(shared, runs.span().subspan(first, count), files, order));
         first += count;
     }
     std::memmove(runs.data(), runs.data() + first, (runs.size() - first) * sizeof(Run));

@@ -8,10 +8,10 @@ constexpr std::size_t batch_bytes = std::size_t{512} * 1024;
 
 } // namespace
 
-RunMerger::RunMerger(const Exchange& exchange, std::span<const Run> runs, std::span<const SharedFile> files,
+RunMerger::RunMerger(const SharedKeys& shared, std::span<const Run> runs, std::span<const SharedFile> files,
                      const KeyOrder& order)
     : order_(order), sources_(make_span<Source>(runs.size())), nodes_(make_span<Player>(runs.size())) {
-    std::size_t buffer_size = std::clamp(most_runs_in_a_merge(exchange) / runs.size() * min_run_buffer,
+    std::size_t buffer_size = std::clamp(most_runs_in_a_merge(shared) / runs.size() * min_run_buffer,
                                          min_run_buffer, max_run_buffer);
     for (std::size_t i = 0; i < runs.size(); i++) {
         sources_[i].reader = make<RunReader>(files[runs[i].process], runs[i], order, buffer_size);

@@ -26,13 +26,12 @@ void RunWriter::write(uint32 index, std::span<const SortKey> keys, const KeyOrde
     }
     buffer_.append(bytes_of(marks_.span()));
     runs_.push({index, process_, start, size, keys.size()});
-    exchange_.shared->round.runs++;
-    exchange_.shared->round.keys_sorted += keys.size();
+    shared_.count_run(keys.size());
 }
 
 void RunWriter::flush() {
     if (!file_.is_open())
-        file_ = SharedFile::create(exchange_, FileKind::sorted_runs, process_);
+        file_ = SharedFile::create(shared_.files(), FileKind::sorted_runs, process_);
     file_.append(buffer_.span());
     buffer_.clear();
 }
@@ -42,7 +41,7 @@ void RunWriter::close() {
         flush();
     file_.close();
 
-    SharedFile list = SharedFile::create(exchange_, FileKind::run_list, process_);
+    SharedFile list = SharedFile::create(shared_.files(), FileKind::run_list, process_);
     list.append(bytes_of(runs_.span()));
     list.close();
     runs_.release();
@@ -83,27 +82,27 @@ void RunReader::refill() {
     filled_ = kept + size;
 }
 
-Array<Run> list_runs(const Exchange& exchange) {
+Array<Run> list_runs(const SharedKeys& shared) {
     Array<Run> runs;
-    for (int process = 0; process < exchange.shared->round.processes; process++) {
-        SharedFile list = SharedFile::open(exchange, FileKind::run_list, process);
+    for (int process = 0; process < shared.processes(); process++) {
+        SharedFile list = SharedFile::open(shared.files(), FileKind::run_list, process);
         list.read(0, {reinterpret_cast<char*>(runs.extend(list.size() / sizeof(Run))), list.size()});
         list.close();
     }
     return runs;
 }
 
-void open_run_files(const Exchange& exchange, std::span<const Run> runs, std::span<SharedFile> files) {
+void open_run_files(const SharedKeys& shared, std::span<const Run> runs, std::span<SharedFile> files) {
     for (const Run& run : runs) {
         if (!files[run.process].is_open())
-            files[run.process] = SharedFile::open(exchange, FileKind::sorted_runs, run.process);
+            files[run.process] = SharedFile::open(shared.files(), FileKind::sorted_runs, run.process);
     }
 }
 
-void remove_runs(const Exchange& exchange) {
-    for (int process = 0; process < exchange.shared->round.processes; process++) {
-        SharedFile::remove(exchange, FileKind::sorted_runs, process);
-        SharedFile::remove(exchange, FileKind::run_list, process);
+void remove_runs(const SharedKeys& shared) {
+    for (int process = 0; process < shared.processes(); process++) {
+        SharedFile::remove(shared.files(), FileKind::sorted_runs, process);
+        SharedFile::remove(shared.files(), FileKind::run_list, process);
     }
 }
 
@@ -111,11 +110,10 @@ bool runs_may_be_combined() {
     return temp_file_limit < 0;
 }
 
-bool runs_fill_a_round(const Exchange& exchange) {
-    const Round& round = exchange.shared->round;
-    if (!runs_may_be_combined() && round.spills >= most_runs_in_a_merge(exchange))
+bool runs_fill_a_round(const SharedKeys& shared) {
+    if (!runs_may_be_combined() && shared.spills() >= most_runs_in_a_merge(shared))
         return true;
-    return round.runs * sizeof(Run) >= exchange.memory_share() / 2;
+    return shared.runs() * sizeof(Run) >= shared.memory_share() / 2;
 }
 
 } // namespace parallel_copy

@@ -44,7 +44,7 @@ template <class Cpu, Syntax syntax>
 // Calls Algorithm<Cpu, syntax>::run with the syntax of the dialect.
 template <template <class, Syntax> class Algorithm, class Cpu, class... Arguments>
 auto run_for_syntax(const Dialect& dialect, Arguments&... arguments) {
-    if (dialect.format == Format::text)
+    if (dialect.format == FormatId::text)
         return Algorithm<Cpu, Syntax::text>::run(dialect, arguments...);
     if (dialect.escape == dialect.quote)
         return Algorithm<Cpu, Syntax::csv_doubled_quotes>::run(dialect, arguments...);

@@ -47,7 +47,7 @@ inline const KernelTable& kernel_table(Kernel kernel) {
 
 // COPY allows a line end as the quote. Such a byte has two roles at once, which the kernels do not model.
 constexpr bool quotes_with_line_end(const Dialect& dialect) {
-    return dialect.format == Format::csv && (dialect.quote == '\n' || dialect.quote == '\r');
+    return dialect.format == FormatId::csv && (dialect.quote == '\n' || dialect.quote == '\r');
 }
 
 } // namespace parallel_copy

@@ -5,7 +5,7 @@
 // tracks. The planner makes sure that no other code runs.
 #pragma once
 
-#include "run/chunk_reader.hpp"
+#include "rows/row_program.hpp"
 #include "server/action.hpp"
 #include "server/row_owner.hpp"
 
@@ -13,7 +13,7 @@ namespace parallel_copy {
 
 class RowRecovery {
 public:
-    explicit RowRecovery(ChunkReader& reader) : reader_(reader) {}
+    explicit RowRecovery(RowProgram& program) : program_(program) {}
 
     // For a step of one row. What it holds when it fails is released.
     template <class Step>
@@ -27,7 +27,7 @@ public:
     void close() { row_owner_.close(); }
 
 private:
-    ChunkReader& reader_;
+    RowProgram& program_;
     ResourceOwner lasting_owner_ = CurrentResourceOwner;
     RowOwner row_owner_;
     uint64 failures_ = 0;

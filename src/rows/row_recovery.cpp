@@ -1,4 +1,4 @@
-#include "run/row_recovery.hpp"
+#include "rows/row_recovery.hpp"
 
 #include "server/bypass/internals.hpp"
 
@@ -10,18 +10,18 @@ constexpr uint64 failures_between_resets = 256;
 } // namespace
 
 std::optional<Reject> RowRecovery::catch_reject(Action action) {
-    MemoryContext outer = MemoryContextSwitchTo(reader_.row_memory());
+    MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
     ErrorData* error = catch_data_error(action);
     CurrentResourceOwner = lasting_owner_;
     std::optional<Reject> reject;
     if (error != nullptr) {
         row_owner_.recover();
-        reject = reader_.reject_row(*error);
+        reject = program_.reject_row(*error);
         if (!reject)
             ReThrowError(error);
         // A function that fails does not free what it has used of its own memory.
         if (++failures_ % failures_between_resets == 0)
-            reader_.forget_function_state();
+            program_.forget_function_state();
     }
     MemoryContextSwitchTo(outer);
     return reject;

@@ -1,4 +1,4 @@
-#include "format/text/row_decoder.hpp"
+#include "format/text/text_reader.hpp"
 
 #include "format/text/column_kinds.hpp"
 #include "format/text/marked_bytes.hpp"
@@ -22,115 +22,51 @@ bool has_separators(Oid type, const Separators& separators) {
 
 } // namespace
 
-RowDecoder::RowDecoder(const LoadPlan& plan, const Executor& executor, ColumnDefaults& defaults,
-                       ErrorPosition& position)
-    : plan_(plan), descriptor_(RelationGetDescr(executor.relation())), defaults_(defaults),
-      position_(position), splitter_(plan, descriptor_, defaults, position),
-      function_memory_(make_context("parallel_copy input functions")),
-      all_columns_(make_span<FieldColumn>(plan.fields.size())),
-      readers_(make_span<Reader>(descriptor_->natts)), fast_(plan.kernel),
-      direct_(plan, descriptor_, splitter_, fast_) {
-    bool binary = plan.dialect.format == Format::binary;
-    for (std::size_t i = 0; i < all_columns_.size(); i++) {
-        FieldColumn& column = all_columns_[i];
-        column.index = static_cast<AttrNumber>(plan.fields[i].attribute - 1);
-        if (column.index < 0)
-            continue;
-        Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
-        column.fast_type = fast_type_of(attribute->atttypid, attribute->atttypmod, binary);
-        column.has_separators = has_separators(attribute->atttypid, plan.tolerance.separators);
-        column.typmod = attribute->atttypmod;
-        counts_characters_ |= column.fast_type == FastType::bpchar;
-        scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
-    }
-    look_up_functions();
-    expect(plan.fields_at(0));
-    initStringInfo(&argument_);
+TextReader::TextReader(const ReaderContext& context)
+    : RowReader(context), leader_(context.leader), splitter_(plan_, descriptor_, defaults_, position_),
+      direct_(DirectDecoder::make_fastest(plan_, descriptor_, splitter_, surroundings_)) {
+    for (FieldColumn& column : all_columns_)
+        column.has_separators =
+            column.index >= 0 &&
+            has_separators(TupleDescAttr(descriptor_, column.index)->atttypid, plan_.tolerance.separators);
 }
 
-void RowDecoder::look_up_functions() {
-    MemoryContextReset(function_memory_);
-    auto* look_up = plan_.dialect.format == Format::binary ? getTypeBinaryInputInfo : getTypeInputInfo;
-    for (const FieldColumn& column : all_columns_) {
-        if (column.index < 0)
-            continue;
-        Oid function = InvalidOid;
-        look_up(TupleDescAttr(descriptor_, column.index)->atttypid, &function,
-                &readers_[column.index].parameter);
-        fmgr_info_cxt(function, &readers_[column.index].function, function_memory_);
-    }
-}
-
-void RowDecoder::expect(std::span<const FieldPlan> fields) {
-    fields_ = fields;
-    columns_ = all_columns_.subspan(fields.data() - plan_.fields.data(), fields.size());
-    defaults_.expect(fields);
-    direct_.expect(columns_, defaults_);
-}
-
-void RowDecoder::begin(const Chunk& chunk, const char* data) {
-    std::span<const FieldPlan> fields = plan_.fields_at(chunk.line_before);
-    if (fields.data() != fields_.data() || fields.size() != fields_.size())
-        expect(fields);
-
-    // Room for any row, once unescaped and once as values. Only what a row uses is ever touched.
-    std::size_t room = 2 * chunk.size + scratch_overhead_;
-    if (room > scratch_.capacity()) {
-        scratch_.release();
-        scratch_.reserve(room + room / 4);
-    }
-
+void TextReader::begin(const Chunk& chunk, const char* data) {
+    if (prepare_for(chunk, data))
+        direct_->expect(columns_, defaults_);
     bool has_marks = plan_.invalid_bytes == InvalidBytes::mark && has_marked_bytes({data, chunk.size});
     marked_encoding_ = has_marks ? std::optional(chunk.encoding) : std::nullopt;
     tolerant_ = has_marks || !plan_.tolerance.is_strict();
-    direct_.begin(!has_marks);
-    if (counts_characters_)
-        fast_.survey({data, chunk.size});
-
-    binary_next_ = data;
-    binary_end_ = data + chunk.size;
-    if (plan_.dialect.format != Format::binary)
-        splitter_.begin(chunk, data);
+    is_rehearsing_ = false;
+    direct_->begin(!has_marks, scratch_.data());
+    splitter_.begin(chunk, data);
 }
 
-const char* RowDecoder::column_name(std::size_t number) const {
-    return NameStr(TupleDescAttr(descriptor_, columns_[number].index)->attname);
+Decoded TextReader::read_row(Datum* values, bool* nulls) {
+    return tolerant_ ? decode_row<true>(values, nulls) : decode_row<false>(values, nulls);
 }
 
-Decoded RowDecoder::decode_row(Datum* values, bool* nulls) {
-    Decoded decoded = Decoded::row;
-    if (plan_.dialect.format == Format::binary)
-        decode_binary_row(values, nulls);
-    else
-        decoded = tolerant_ ? decode_text_row<true>(values, nulls) : decode_text_row<false>(values, nulls);
-
-    if (decoded == Decoded::row || (decoded == Decoded::bad_row && versions::skipped_rows_evaluate_defaults))
-        defaults_.fill_absent(values, nulls);
-    return decoded;
-}
-
-void RowDecoder::rehearse_row(Datum* values, bool* nulls) {
-    if (plan_.survives_bad_values() || plan_.dialect.format == Format::binary) {
-        decode_row(values, nulls);
-        return;
-    }
+Decoded TextReader::rehearse_row(Datum* values, bool* nulls) {
+    is_rehearsing_ = true;
+    if (policy_.survives_bad_values())
+        return read_row(values, nulls);
     char* scratch = scratch_.data();
     std::size_t count = std::min(splitter_.split_row(scratch), columns_.size());
     if (is_blank_line())
-        return;
+        return Decoded::blank_line;
     for (std::size_t i = 0; plan_.has_default_marker && i < count; i++) {
         if (splitter_.fields()[i].kind == Field::default_marker)
             defaults_.evaluate(fields_[i].attribute, values, nulls);
     }
-    defaults_.fill_absent(values, nulls);
+    return Decoded::row;
 }
 
-inline bool RowDecoder::is_blank_line() const {
+inline bool TextReader::is_blank_line() const {
     return plan_.tolerance.skip_blank_lines && plan_.dialect.is_blank(position_.row.value_or(""));
 }
 
 template <bool tolerant>
-inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
+inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
     char* after_fields = scratch_.data();
     std::size_t count = splitter_.split_row(after_fields);
     const std::span<const FieldColumn> columns = columns_;
@@ -162,8 +98,8 @@ inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
                 scratch = next;
                 continue;
             }
-            if (likely(fast_.from_text(column.fast_type, column.typmod, field.text, field.size, scratch,
-                                       values[column.index])))
+            if (likely(decode_text(column.fast_type, {surroundings_, column.typmod, field.text, field.size,
+                                                      scratch, values[column.index]})))
                 continue;
         } else if (field.kind == Field::null && column.fast_type != FastType::none) {
             nulls[column.index] = true;
@@ -175,19 +111,19 @@ inline Decoded RowDecoder::decode_text_row(Datum* values, bool* nulls) {
     return likely(count == columns.size()) || pad_row(count, values, nulls) ? Decoded::row : Decoded::bad_row;
 }
 
-bool RowDecoder::decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values,
+bool TextReader::decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values,
                                bool* nulls) {
     const FieldColumn& column = columns_[number];
     number_.reserve(field.size + 2 * input_padding);
     std::size_t size = standardise_number(field.text, field.size, plan_.tolerance.separators, number_.data());
     if (likely(size != misplaced_separator)) {
-        return fast_.from_text(column.fast_type, column.typmod, number_.data(), size, scratch,
-                               values[column.index]) ||
+        return decode_text(column.fast_type, {surroundings_, column.typmod, number_.data(), size, scratch,
+                                              values[column.index]}) ||
                call_input_function(number, field, {number_.data(), size}, values, nulls);
     }
 
     point_at(number, field);
-    if (!plan_.skip_bad_rows)
+    if (!policy_.skip_bad_rows)
         ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
                 errmsg("invalid input syntax for type %s: \"%s\"",
                        format_type_be(getBaseType(TupleDescAttr(descriptor_, column.index)->atttypid)),
@@ -197,7 +133,7 @@ bool RowDecoder::decode_number(std::size_t number, const Field& field, char*& sc
 }
 
 // A field that is passed over may be missing only if the option says so, as the row may have lost another.
-bool RowDecoder::pad_row(std::size_t count, Datum* values, bool* nulls) {
+bool TextReader::pad_row(std::size_t count, Datum* values, bool* nulls) {
     if (!plan_.tolerance.pad_missing_fields) {
         auto missing = std::find_if(columns_.begin() + static_cast<std::ptrdiff_t>(count), columns_.end(),
                                     [](const FieldColumn& column) { return column.index >= 0; });
@@ -218,25 +154,28 @@ bool RowDecoder::pad_row(std::size_t count, Datum* values, bool* nulls) {
     return true;
 }
 
-void RowDecoder::point_at(std::size_t number, const Field& field) {
+void TextReader::point_at(std::size_t number, const Field& field) {
     position_.column = column_name(number);
     position_.value =
         field.kind == Field::null ? std::nullopt : std::optional(std::string_view(field.text, field.size));
 }
 
 // Returns false.
-bool RowDecoder::skip_row(std::size_t number, const Field& field) {
-    skipped_ = {position_.line, fields_[number].attribute, field.kind == Field::null};
-    skipped_value_ = std::string_view(field.text, field.size).substr(0, shown_value_bytes);
+bool TextReader::skip_row(std::size_t number, const Field& field) {
+    if (!is_rehearsing_)
+        leader_.send(
+            Message::skipped_row,
+            bytes_of(SkippedRow{position_.line, fields_[number].attribute, field.kind == Field::null}),
+            std::string_view(field.text, field.size).substr(0, shown_value_bytes));
     position_.column = nullptr;
     return false;
 }
 
 // Nulls go to the function too, as a domain may refuse them.
-bool RowDecoder::call_input_function(std::size_t number, const Field& field, std::string_view text,
+bool TextReader::call_input_function(std::size_t number, const Field& field, std::string_view text,
                                      Datum* values, bool* nulls) {
     const FieldColumn& column = columns_[number];
-    Reader& reader = readers_[column.index];
+    TypeFunction& reader = functions_[column.index];
     point_at(number, field);
 
     if (field.kind == Field::default_marker) {
@@ -250,15 +189,11 @@ bool RowDecoder::call_input_function(std::size_t number, const Field& field, std
             argument[text.copy(argument, text.size())] = '\0';
         }
         if (!versions::call_input_function(&reader.function, argument, reader.parameter, column.typmod,
-                                           plan_.skip_bad_rows, &values[column.index]))
+                                           policy_.skip_bad_rows, &values[column.index]))
             return skip_row(number, field);
     }
     position_.column = nullptr;
     return true;
-}
-
-void RowDecoder::report_skipped_row(Outbox& leader) const {
-    leader.send(Message::skipped_row, bytes_of(skipped_), skipped_value_);
 }
 
 } // namespace parallel_copy

@@ -1,10 +1,12 @@
-// Reads the rows of a chunk, up to the point where they are ready to be stored.
+// Takes the rows of a chunk from their fields to the point where they can be stored: decoders and input
+// functions, defaults and drawn values, WHERE, routing, BEFORE triggers and constraints.
 #pragma once
 
-#include "exchange/exchange.hpp"
-#include "format/text/row_decoder.hpp"
 #include "model/reject.hpp"
+#include "rows/drawn_values.hpp"
+#include "rows/row_reader.hpp"
 #include "rows/row_router.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
 #include "utils/resowner.h"
@@ -12,9 +14,10 @@ extern "C" {
 
 namespace parallel_copy {
 
-class ChunkReader {
+class RowProgram {
 public:
-    ChunkReader(const Exchange& exchange, const Executor& executor, Outbox& leader);
+    RowProgram(const LoadPlan& plan, const Executor& executor, MakeReader make_reader,
+               const ChunkQueue& chunks, DrawnValues& draws, Outbox& leader);
 
     void begin(const Chunk& chunk);
     bool has_rows() const { return rows_left_ > 0; }
@@ -28,11 +31,12 @@ public:
             MemoryContextReset(row_memory_);
         TupleTableSlot* slot = router_.slot();
         MemoryContext outer = MemoryContextSwitchTo(row_memory_);
-        Decoded decoded = decoder_.decode_row(slot->tts_values, slot->tts_isnull);
+        Decoded decoded = reader_.read_row(slot->tts_values, slot->tts_isnull);
+        fill_absent_columns(decoded);
         MemoryContextSwitchTo(outer);
         if (unlikely(decoded != Decoded::row)) {
             if (decoded == Decoded::bad_row)
-                skip_row();
+                note_skipped_row();
             return false;
         }
 
@@ -43,11 +47,9 @@ public:
 
     // In place of next() and prepare(), for a row that can go to the target as it is. Returns false, and
     // reads nothing, for any other.
-    bool may_read_directly() const {
-        return decoder_.may_decode_directly() && !router_.needs_executor_for_all();
-    }
+    bool may_read_directly() const { return direct_ != nullptr && direct_->is_worth_trying(); }
     bool read_directly(TupleData& data) {
-        bool done = decoder_.decode_directly(data);
+        bool done = direct_->read_row(data);
         rows_left_ -= done ? 1 : 0;
         return done;
     }
@@ -55,22 +57,23 @@ public:
     // Runs triggers and checks constraints. Returns false if a trigger drops the row.
     bool prepare(RoutedRow& row) const { return !needs_executor_ || router_.prepare(row); }
 
-    // These read the chunk without effect, and list the sequence values that its rows will take. The second
-    // can go on after an error.
+    // These read the chunk without effect, and post the draws that its rows will need. The second can go on
+    // after an error.
     void begin_rehearsal(const Chunk& chunk);
     void rehearse_rows();
+    void end_rehearsal(const Chunk& chunk);
 
     // After an error, gets past the current row and describes it. Returns nothing if the row is not at fault.
     std::optional<Reject> reject_row(const ErrorData& error);
     RowText row_text() const {
-        std::string_view text = decoder_.row_text();
+        std::string_view text = reader_.row_text();
         return {text, text.empty() ? 0 : text_offset_ + (text.data() - data_)};
     }
     // After a chunk, frees what it took if it was too large for the ring.
     void release_large_row();
 
     // Needed after an error, if rows are to be read again.
-    void forget_function_state() { decoder_.look_up_functions(); }
+    void forget_function_state() { reader_.look_up_functions(); }
 
     ChunkDone counts(uint64 stored) const { return {chunk_rows_ - rows_left_, stored, excluded_rows_}; }
     MemoryContext row_memory() const { return row_memory_; }
@@ -81,10 +84,16 @@ private:
     const char* data_of(const Chunk& chunk);
     void begin_decoding(const Chunk& chunk);
     bool route(RoutedRow& row);
-    void skip_row();
+    void note_skipped_row();
 
-    const Exchange& exchange_;
-    Outbox& leader_;
+    void fill_absent_columns(Decoded decoded) {
+        if (decoded == Decoded::row ||
+            (decoded == Decoded::bad_row && versions::skipped_rows_evaluate_defaults))
+            defaults_.fill_absent(router_.slot()->tts_values, router_.slot()->tts_isnull);
+    }
+
+    const ChunkQueue& chunks_;
+    DrawnValues& draws_;
     ResultRelInfo* target_;
     MemoryContext row_memory_;
     ResourceOwner lasting_owner_ = CurrentResourceOwner;
@@ -100,7 +109,8 @@ private:
     bool needs_executor_ = false;
     Array<char> large_row_;
     std::optional<uint64> large_row_chunk_;
-    RowDecoder decoder_;
+    RowReader& reader_;
+    DirectReader* direct_; // Null if no row can go to the target as it is.
 };
 
 } // namespace parallel_copy

@@ -1,6 +1,5 @@
-#include "run/chunk_reader.hpp"
+#include "rows/row_program.hpp"
 
-#include "exchange/shared_file.hpp"
 #include "server/bypass/internals.hpp"
 #include "server/errors.hpp"
 
@@ -11,30 +10,27 @@ extern "C" {
 
 namespace parallel_copy {
 
-ChunkReader::ChunkReader(const Exchange& exchange, const Executor& executor, Outbox& leader)
-    : exchange_(exchange), leader_(leader), target_(executor.target),
-      row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(exchange.plan, executor.relation()),
-      defaults_(exchange.plan, executor), router_(exchange.plan, executor),
-      decoder_(exchange.plan, executor, defaults_, position_) {}
+RowProgram::RowProgram(const LoadPlan& plan, const Executor& executor, MakeReader make_reader,
+                       const ChunkQueue& chunks, DrawnValues& draws, Outbox& leader)
+    : chunks_(chunks), draws_(draws), target_(executor.target),
+      row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(plan.input, executor.relation()),
+      defaults_(plan, executor), router_(plan, executor),
+      reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_, position_, leader})),
+      direct_(router_.needs_executor_for_all() ? nullptr : reader_.direct_reader()) {}
 
-const char* ChunkReader::data_of(const Chunk& chunk) {
+const char* RowProgram::data_of(const Chunk& chunk) {
     position_.move_to(chunk.line_before);
     if (large_row_chunk_ != chunk.number)
         large_row_.release();
     if (!chunk.in_file)
-        return exchange_.ring + chunk.offset;
+        return chunks_.ring().data() + chunk.offset;
 
-    if (std::exchange(large_row_chunk_, chunk.number) != chunk.number) {
-        large_row_.resize(chunk.size + input_padding);
-        SharedFile file = SharedFile::open(exchange_, FileKind::large_row, chunk.number);
-        file.read(0, large_row_.span().first(chunk.size));
-        file.close();
-        SharedFile::remove(exchange_, FileKind::large_row, chunk.number);
-    }
+    if (std::exchange(large_row_chunk_, chunk.number) != chunk.number)
+        chunks_.take_large_row(chunk, large_row_);
     return large_row_.data();
 }
 
-void ChunkReader::release_large_row() {
+void RowProgram::release_large_row() {
     if (!std::exchange(large_row_chunk_, std::nullopt))
         return;
     position_.move_to(position_.line);
@@ -43,49 +39,52 @@ void ChunkReader::release_large_row() {
     large_row_.release();
 }
 
-void ChunkReader::begin_decoding(const Chunk& chunk) {
+void RowProgram::begin_decoding(const Chunk& chunk) {
     data_ = data_of(chunk);
     text_offset_ = chunk.text_offset;
-    decoder_.begin(chunk, data_);
+    reader_.begin(chunk, data_);
 }
 
-void ChunkReader::begin(const Chunk& chunk) {
+void RowProgram::begin(const Chunk& chunk) {
     chunk_rows_ = rows_left_ = chunk.is_header ? 0 : chunk.rows;
     excluded_rows_ = 0;
-    defaults_.supply(exchange_.sequence_values(chunk.number)
-                         .first(exchange_.chunks.slot(chunk.number).sequence_value_count));
+    defaults_.supply(draws_.entries(chunk.number));
     begin_decoding(chunk);
     if (chunk.is_header)
-        decoder_.match_header();
+        reader_.match_header();
 }
 
-void ChunkReader::begin_rehearsal(const Chunk& chunk) {
+void RowProgram::begin_rehearsal(const Chunk& chunk) {
     // The rows' notices come when they are loaded. The caller's nesting level ends this setting.
     set_config_option("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
                       false);
     rows_left_ = chunk.is_header ? 0 : chunk.rows;
-    defaults_.record_demand(exchange_.sequence_values(chunk.number));
+    defaults_.record_demand(draws_.room(chunk.number));
     begin_decoding(chunk);
     router_.clear();
 }
 
-void ChunkReader::rehearse_rows() {
+void RowProgram::rehearse_rows() {
     MemoryContext outer = MemoryContextSwitchTo(row_memory_);
     while (has_rows()) {
         CHECK_FOR_INTERRUPTS();
         rows_left_--;
         MemoryContextReset(row_memory_);
-        decoder_.rehearse_row(router_.slot()->tts_values, router_.slot()->tts_isnull);
+        fill_absent_columns(reader_.rehearse_row(router_.slot()->tts_values, router_.slot()->tts_isnull));
     }
     MemoryContextSwitchTo(outer);
 }
 
+void RowProgram::end_rehearsal(const Chunk& chunk) {
+    draws_.set(chunk.number, DrawnValues::State::demand_posted, defaults_.values_used());
+}
+
 // Input functions refuse values with codes of every class. A default that fails would fail for every row.
-std::optional<Reject> ChunkReader::reject_row(const ErrorData& error) {
+std::optional<Reject> RowProgram::reject_row(const ErrorData& error) {
     bool is_bad_value = position_.column != nullptr && is_data_error(error.sqlerrcode) &&
                         error.sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
     if (defaults_.has_failed() || is_open_quote(error) || !(is_bad_value || is_rejectable(error)) ||
-        !decoder_.abandon_row())
+        !reader_.abandon_row())
         return std::nullopt;
 
     Reject reject = reject_for(error);
@@ -96,7 +95,7 @@ std::optional<Reject> ChunkReader::reject_row(const ErrorData& error) {
     return reject;
 }
 
-bool ChunkReader::route(RoutedRow& row) {
+bool RowProgram::route(RoutedRow& row) {
     if (!router_.passes_where()) {
         excluded_rows_++;
         return false;
@@ -108,10 +107,9 @@ bool ChunkReader::route(RoutedRow& row) {
     return true;
 }
 
-void ChunkReader::skip_row() {
-    decoder_.report_skipped_row(leader_);
+void RowProgram::note_skipped_row() {
     // The leader learns at once that it has passed REJECT_LIMIT, and must not show what later rows raise.
-    if (!IsParallelWorker() && exchange_.chunks.has_failed())
+    if (!IsParallelWorker() && chunks_.has_failed())
         rows_left_ = 0;
 }
 

@@ -1,4 +1,4 @@
-#include "rows/local_time.hpp"
+#include "rows/types/local_time.hpp"
 
 extern "C" {
 #include "utils/datetime.h"

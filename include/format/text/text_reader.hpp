@@ -1,0 +1,42 @@
+// Reads the rows of a chunk of text or CSV.
+#pragma once
+
+#include "format/text/direct_decoder.hpp"
+
+namespace parallel_copy {
+
+class TextReader final : public RowReader {
+public:
+    explicit TextReader(const ReaderContext& context);
+
+    void begin(const Chunk& chunk, const char* data) override;
+    void match_header() override { splitter_.match_header(scratch_.data()); }
+    Decoded read_row(Datum* values, bool* nulls) override;
+    Decoded rehearse_row(Datum* values, bool* nulls) override;
+    DirectReader* direct_reader() override { return direct_; }
+    // A row is split before any of it is decoded.
+    bool abandon_row() override { return true; }
+    std::string_view row_text() const override { return position_.row.value_or(""); }
+
+private:
+    template <bool tolerant>
+    Decoded decode_row(Datum* values, bool* nulls);
+    bool is_blank_line() const;
+    bool decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values, bool* nulls);
+    bool pad_row(std::size_t count, Datum* values, bool* nulls);
+    // "text" is what the function gets in place of the field's own.
+    bool call_input_function(std::size_t number, const Field& field, std::string_view text, Datum* values,
+                             bool* nulls);
+    void point_at(std::size_t number, const Field& field);
+    bool skip_row(std::size_t number, const Field& field);
+
+    Outbox& leader_;
+    FieldSplitter splitter_;
+    DirectDecoder* direct_;
+    bool tolerant_ = false;
+    bool is_rehearsing_ = false;
+    std::optional<int> marked_encoding_; // If the chunk has invalid bytes.
+    Array<char> number_;
+};
+
+} // namespace parallel_copy

@@ -1,0 +1,50 @@
+// Decoders of dates and timestamps.
+#pragma once
+
+#include "pure/base/big_endian.hpp"
+#include "pure/decode/datetime.hpp"
+#include "rows/types/decoding.hpp"
+
+namespace parallel_copy::types {
+
+struct Date : DecoderOf<DATEOID> {
+    using Stored = int32;
+
+    [[gnu::always_inline]] static bool from_text(const Decoding& in) {
+        int32 days = 0;
+        return decode_date(in.bytes, in.size, days) && in.keep(days);
+    }
+
+    static bool from_binary(const Decoding& in) {
+        auto days = load_big_endian<int32>(in.bytes);
+        return in.size == sizeof(days) && valid_date(days) && in.keep(days);
+    }
+};
+
+template <Oid type>
+struct Moment : DecoderOf<type> {
+    using Stored = int64;
+
+    [[gnu::always_inline]] static bool from_text(const Decoding& in) {
+        LocalTime& local_time = in.surroundings.local_time();
+        ParsedTimestamp parsed{};
+        if (!decode_timestamp(in.bytes, in.size, parsed) ||
+            ((parsed.zulu || parsed.t_separator) && !local_time.iso_letters_are_plain()))
+            return false;
+        int64 offset = type != TIMESTAMPTZOID ? 0
+                       : parsed.has_offset    ? parsed.offset
+                                              : local_time.offset_at(parsed.local);
+        return in.keep(round_timestamp(parsed.local - offset * USECS_PER_SEC, in.typmod));
+    }
+
+    static bool from_binary(const Decoding& in) {
+        auto moment = load_big_endian<int64>(in.bytes);
+        return in.size == sizeof(moment) && valid_timestamp(moment) &&
+               in.keep(round_timestamp(moment, in.typmod));
+    }
+};
+
+using Timestamp = Moment<TIMESTAMPOID>;
+using Timestamptz = Moment<TIMESTAMPTZOID>;
+
+} // namespace parallel_copy::types

@@ -1,0 +1,48 @@
+#include "format/format.hpp"
+
+#include "format/binary/binary_framer.hpp"
+#include "format/binary/binary_reader.hpp"
+#include "format/chunker.hpp"
+#include "format/text/text_framer.hpp"
+#include "format/text/text_reader.hpp"
+
+namespace parallel_copy {
+namespace {
+
+template <class OwnFramer>
+Cutter* cut_into_ring(const CutterContext& context) {
+    return make<Chunker>(context, *make<OwnFramer>(context));
+}
+
+template <class Reader>
+RowReader* read_with(const ReaderContext& context) {
+    return make<Reader>(context);
+}
+
+constexpr FormatTraits lines_of_text{.values = ValueForm::text, .has_text_rows = true};
+constexpr FormatTraits binary_rows{.values = ValueForm::binary, .has_text_rows = false};
+
+constexpr std::array formats{
+    Format{"text", FormatId::text, lines_of_text, cut_into_ring<TextFramer>, read_with<TextReader>},
+    Format{"csv", FormatId::csv, lines_of_text, cut_into_ring<TextFramer>, read_with<TextReader>},
+    Format{"binary", FormatId::binary, binary_rows, cut_into_ring<BinaryFramer>, read_with<BinaryReader>},
+};
+
+} // namespace
+
+const Format& format_of(const InputPlan& input) {
+    for (const Format& format : formats) {
+        if (format.id == input.dialect.format)
+            return format;
+    }
+    elog(ERROR, "format %d is not listed", static_cast<int>(input.dialect.format));
+    pg_unreachable();
+}
+
+const Format& format_named(std::string_view name) {
+    const auto* found = std::find_if(formats.begin(), formats.end(),
+                                     [&](const Format& format) { return format.name == name; });
+    return found != formats.end() ? *found : formats[0];
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,38 @@
+#include "model/input_plan.hpp"
+
+namespace parallel_copy {
+namespace {
+
+bool gives(std::span<const FieldPlan> fields, AttrNumber attribute) {
+    return std::any_of(fields.begin(), fields.end(),
+                       [&](const FieldPlan& field) { return field.attribute == attribute; });
+}
+
+} // namespace
+
+std::span<const FieldPlan> InputPlan::fields_at(uint64 line) const {
+    PlanRange range = file_fields[file_of_line(line)];
+    return fields.subspan(range.first, range.end - range.first);
+}
+
+const char* InputPlan::file_name_at(uint64 line) const {
+    return file_name_starts.empty() ? nullptr : &file_names[file_name_starts[file_of_line(line)]];
+}
+
+bool InputPlan::reads(AttrNumber attribute) const {
+    return gives(fields, attribute);
+}
+
+// A file without fields is empty, unless no file has any.
+bool InputPlan::always_reads(AttrNumber attribute) const {
+    for (std::size_t file = 0; file < file_fields.size(); file++) {
+        std::span<const FieldPlan> given = fields_at(line_before_file(file));
+        bool is_known = file > 0 && given.data() == fields_at(line_before_file(file - 1)).data() &&
+                        given.size() == fields_at(line_before_file(file - 1)).size();
+        if (!is_known && !given.empty() && !gives(given, attribute))
+            return false;
+    }
+    return !fields.empty();
+}
+
+} // namespace parallel_copy

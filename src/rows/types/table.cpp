@@ -1,0 +1,19 @@
+#include "rows/types/table.hpp"
+
+namespace parallel_copy {
+
+FastType fast_type_of(Oid type, int32 typmod, ValueForm form) {
+#define PARALLEL_COPY_TRY(name)                                                                              \
+    if (types::name::takes(type, typmod, form))                                                              \
+        return FastType::name;
+    PARALLEL_COPY_DECODERS(PARALLEL_COPY_TRY)
+#undef PARALLEL_COPY_TRY
+    return FastType::none;
+}
+
+std::size_t scratch_overhead(FastType type, int32 typmod) {
+    constexpr std::size_t header_or_whole_value = max_numeric_size + 16;
+    return header_or_whole_value + (type == FastType::Bpchar ? typmod : 0);
+}
+
+} // namespace parallel_copy

@@ -1,0 +1,100 @@
+#include "settle/finisher.hpp"
+
+#include "model/progress.hpp"
+#include "rows/row_texts.hpp"
+
+extern "C" {
+#include "commands/progress.h"
+#include "pgstat.h"
+}
+
+namespace parallel_copy {
+
+Finisher::Finisher(const LoadPlan& plan, const Executor& executor, const SharedHeaps& heaps,
+                   SharedFileSet* files, RejectLog* rejects)
+    : plan_(plan), files_(files), position_(plan.input, executor.relation()), reader_(plan, executor),
+      triggers_(plan, executor, reader_), keys_(plan.route), rejects_(rejects),
+      trials_(plan.policy.settles_rows() && plan.route.sink == SinkKind::pages
+                  ? make<TrialRows>(plan, executor, reader_, triggers_, keys_, rejects)
+                  : nullptr),
+      pass_(plan, executor, reader_, triggers_, trials_, position_), written_(plan.route, heaps) {}
+
+void Finisher::add_stored_rows(std::span<const StoredRows> runs) {
+    for (const StoredRows& rows : runs) {
+        const LeafPlan& leaf = plan_.route.leaves[rows.leaf];
+        if (leaf.has_leader_indexes || (trials_ != nullptr && !plan_.route.foreign_keys_of(leaf).empty()))
+            pass_.add_rows(rows);
+        if (leaf.has_after_triggers)
+            triggers_.add_rows(rows);
+    }
+}
+
+bool Finisher::add_reject(const Reject& reject) {
+    if (trials_ != nullptr)
+        return trials_->add_reject(reject);
+    rejects_->add(reject);
+    return true;
+}
+
+void Finisher::add_counts(const ChunkDone& counts) {
+    // Often enough that a cancelled load leaves its dead rows known to autovacuum.
+    constexpr uint64 chunks_between_statistics = 64;
+    read_ += counts.read;
+    stored_ += counts.stored;
+    excluded_ += counts.excluded;
+    report_progress();
+    if (++chunks_ % chunks_between_statistics == 0)
+        written_.count_rows();
+}
+
+void Finisher::report_progress() const {
+    if (rejects_ != nullptr)
+        progress::set_rejects(rejects_->count() + (trials_ != nullptr ? trials_->waiting_rejects() : 0));
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED, static_cast<int64>(stored_));
+    pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED, static_cast<int64>(excluded_));
+}
+
+void Finisher::finish_round(uint64 end_line, int processes) {
+    written_.count_rows();
+    RowTextReader texts(files_, plan_.keeps_row_texts() ? processes : 0);
+    position_.row_finder = &texts;
+    if (trials_ != nullptr) {
+        look_up_parents();
+        texts.open();
+        trials_->begin(&texts);
+    }
+    in_stage(Stage::finish, [&] {
+        position_.move_to(0);
+        position_.show();
+        stored_ += pass_.run(end_line);
+        position_.hide();
+    });
+    position_.row_finder = nullptr;
+    texts.close();
+    report_progress();
+}
+
+void Finisher::look_up_parents() {
+    if (plan_.route.key_set_count == 0)
+        return;
+    progress::set_phase(progress::Phase::foreign_keys);
+    in_stage(Stage::foreign_keys, [&] { keys_.look_up_parents(); });
+}
+
+uint64 Finisher::finish_load() {
+    written_.note_serializable_write();
+    look_up_parents();
+    progress::set_phase(progress::Phase::triggers);
+    in_stage(Stage::triggers, [&] {
+        position_.show();
+        triggers_.queue_events(keys_, position_);
+        position_.hide();
+    });
+    if (trials_ != nullptr)
+        trials_->close();
+    if (rejects_ != nullptr)
+        rejects_->close(read_, stored_);
+    return stored_;
+}
+
+} // namespace parallel_copy
