@@ -59,20 +59,24 @@ CREATE VIEW orders (reference, customer, amount) AS
 -- The rest are inputs of other shapes, which show whether a gain is general.
 
 -- Twenty columns, each null in two rows of three.
-SELECT format('CREATE VIEW sparse AS SELECT i, %s FROM numbers',
-              string_agg(format('CASE pick(i, %s, 3) WHEN 0 THEN %s END AS c%1$s', n, format(value, n + 100)),
-                         ', ' ORDER BY n))
-FROM generate_series(1, 20) n,
-     LATERAL (SELECT (ARRAY['pick(i, %s, 1000000)', '''item '' || pick(i, %s, 100000)',
-                            'date ''2020-01-01'' + pick(i, %s, 2000)', '(pick(i, %s, 100000) / 100.0)::float8'
-                           ])[n % 4 + 1]) kind (value) \gexec
+DO $$ BEGIN EXECUTE (
+    SELECT format('CREATE VIEW sparse AS SELECT i, %s FROM numbers',
+                  string_agg(format('CASE pick(i, %s, 3) WHEN 0 THEN %s END AS c%1$s', n, format(value, n + 100)),
+                             ', ' ORDER BY n))
+    FROM generate_series(1, 20) n,
+         LATERAL (SELECT (ARRAY['pick(i, %s, 1000000)', '''item '' || pick(i, %s, 100000)',
+                                'date ''2020-01-01'' + pick(i, %s, 2000)', '(pick(i, %s, 100000) / 100.0)::float8'
+                               ])[n % 4 + 1]) kind (value)
+); END $$;
 
-SELECT format('CREATE VIEW hundred_columns AS SELECT %s FROM numbers',
-              string_agg(format('%s AS c%s', format(value, n), n), ', ' ORDER BY n))
-FROM generate_series(1, 100) n,
-     LATERAL (SELECT (ARRAY['pick(i, %s, 100000)', 'pick(i, %s, 2000000000)::bigint',
-                            '(pick(i, %s, 100000) / 100.0)::float8', '''v'' || pick(i, %s, 10000)',
-                            '(pick(i, %s, 100000) / 100.0)::numeric(9,2)'])[n % 5 + 1]) kind (value) \gexec
+DO $$ BEGIN EXECUTE (
+    SELECT format('CREATE VIEW hundred_columns AS SELECT %s FROM numbers',
+                  string_agg(format('%s AS c%s', format(value, n), n), ', ' ORDER BY n))
+    FROM generate_series(1, 100) n,
+         LATERAL (SELECT (ARRAY['pick(i, %s, 100000)', 'pick(i, %s, 2000000000)::bigint',
+                                '(pick(i, %s, 100000) / 100.0)::float8', '''v'' || pick(i, %s, 10000)',
+                                '(pick(i, %s, 100000) / 100.0)::numeric(9,2)'])[n % 5 + 1]) kind (value)
+); END $$;
 
 -- Characters of two, three and four bytes.
 CREATE VIEW non_ascii (id, city, name, remark, added) AS

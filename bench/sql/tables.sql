@@ -33,9 +33,15 @@ CREATE INDEX ON toast_index (label);
 CREATE TABLE events (id uuid, account int, happened_at timestamp, note text, detail jsonb)
     PARTITION BY HASH (account);
 CREATE TABLE many_partitions (LIKE events) PARTITION BY HASH (account);
-SELECT format('CREATE TABLE %1$s_%2$s PARTITION OF %1$s FOR VALUES WITH (MODULUS %3$s, REMAINDER %2$s)',
-              parent, i, parts)
-FROM (VALUES ('events', 64), ('many_partitions', 1000)) t (parent, parts), generate_series(0, parts - 1) i \gexec
+DO $$ DECLARE parent text; parts int; BEGIN
+    FOR parent, parts IN VALUES ('events', 64), ('many_partitions', 1000) LOOP
+        FOR i IN 0 .. parts - 1 LOOP
+            EXECUTE format('CREATE TABLE %1$s_%2$s PARTITION OF %1$s FOR VALUES WITH (MODULUS %3$s, REMAINDER %2$s)',
+                           parent, i, parts);
+            COMMIT;  -- The lock table may have no room for all of them.
+        END LOOP;
+    END LOOP;
+END $$;
 
 -- What an application's table usually has. The input gives only reference, customer and amount.
 CREATE TABLE customers (id int PRIMARY KEY);
