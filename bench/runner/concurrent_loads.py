@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import median
 
-from .loaders import copy_statement, run_at_once
+from .loaders import CopyStatement, run_at_once
 from .monitor import watch
 from .options import Options
 from .report import print_table, progress
@@ -28,7 +28,7 @@ def study_concurrent_loads(server: Server, workload: Workload, count: int, optio
     path = server.input_file(workload, range(1, count + 1))
     clones = [replace(workload, table=f"clone_{i}") for i in range(total)]
     tables = ", ".join(clone.table for clone in clones)
-    statements = [copy_statement(clone, path, WORKERS_PER_CONCURRENT_LOAD) for clone in clones]
+    statements = [CopyStatement(clone, path, WORKERS_PER_CONCURRENT_LOAD) for clone in clones]
     for clone in clones:
         server.sql(f"CREATE TABLE {clone.table} (LIKE {workload.table} INCLUDING ALL)")
 

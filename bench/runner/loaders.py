@@ -20,26 +20,38 @@ class Timing:
     stages: dict[str, float] = field(default_factory=dict)  # In milliseconds, as the extension reports them.
 
 
-def copy_statement(workload: Workload, path: Path, workers: int | None = None) -> str:
-    """A line for psql. With no number of workers it is stock COPY."""
-    command = "\\copy" if workload.through_client else "COPY"
-    parallel = "" if workers is None else f", parallel {workers}"
-    target = f"{workload.table} {workload.columns}".strip()
-    return f"{command} {target} FROM '{path}' WITH (FORMAT {workload.format}{parallel});"
+@dataclass(frozen=True)
+class CopyStatement:
+    workload: Workload
+    path: Path
+    workers: int | None = None  # With no number it is stock COPY.
+
+    def send(self, session: Session) -> None:
+        if self.workload.through_client:
+            session.send(self._text("COPY", "STDIN"), data=self.path)
+        else:
+            session.send(self._text("COPY", f"'{self.path}'"))
+
+    def for_psql(self) -> str:
+        return self._text("\\copy" if self.workload.through_client else "COPY", f"'{self.path}'")
+
+    def _text(self, command: str, source: str) -> str:
+        parallel = "" if self.workers is None else f", parallel {self.workers}"
+        target = f"{self.workload.table} {self.workload.columns}".strip()
+        return f"{command} {target} FROM {source} WITH (FORMAT {self.workload.format}{parallel});"
 
 
 def timing_of(result: Result) -> Timing:
-    milliseconds = re.findall(r"(?m)^\D+: ([\d.,]+) ms", result.output)[-1].replace(",", ".")
     line = re.search(r"parallel_copy timing:(.*)", result.messages)
     stages = re.findall(r"(\w+)=([\d.]+)", line[1]) if line else []
-    return Timing(float(milliseconds) / 1000, {name: float(value) for name, value in stages})
+    return Timing(result.seconds, {name: float(value) for name, value in stages})
 
 
-def run_at_once(sessions: Sequence[Session], statements: Sequence[str]) -> Timing:
+def run_at_once(sessions: Sequence[Session], statements: Sequence[CopyStatement]) -> Timing:
     """Runs a statement in each session, and times them from the first start to the last commit."""
     started = time.perf_counter()
     for session, statement in zip(sessions, statements):
-        session.send(statement)
+        statement.send(session)
     for session in sessions:
         session.wait(timeout=LOAD_TIMEOUT)
     return Timing(time.perf_counter() - started)
@@ -72,7 +84,7 @@ class Copy(Loader):
             return self.load_in(session, workload, files[0])
 
     def load_in(self, session: Session, workload: Workload, path: Path) -> Timing:
-        session.send(copy_statement(workload, path, self.workers))
+        CopyStatement(workload, path, self.workers).send(session)
         return timing_of(session.wait(timeout=LOAD_TIMEOUT))
 
 
@@ -90,7 +102,7 @@ class TwoCopies(Loader):
 
     def load(self, server: Server, workload: Workload, files: Sequence[Path]) -> Timing:
         with server.connect(workload) as first, server.connect(workload) as second:
-            return run_at_once([first, second], [copy_statement(workload, path) for path in files])
+            return run_at_once([first, second], [CopyStatement(workload, path) for path in files])
 
 
 class Bulkload(Loader):

@@ -15,7 +15,7 @@ from session import SqlError
 
 from .concurrent_loads import WORKERS_PER_CONCURRENT_LOAD
 from .features import study_features
-from .loaders import copy_statement
+from .loaders import CopyStatement
 from .measure import WrongRows, new_rows
 from .memory import study_memory
 from .options import Options, parse
@@ -51,7 +51,7 @@ def _print_statements(server: Server, options: Options) -> None:
     print()
     for workload, scale in product(options.workloads, options.scales):
         path = server.input_file(workload, new_rows(workload, workload.rows_at(scale)))
-        print(copy_statement(workload, path, options.workers[0]))
+        print(CopyStatement(workload, path, options.workers[0]).for_psql())
 
 
 def _print_how_to_use(cluster: Cluster) -> None:

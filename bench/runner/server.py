@@ -69,10 +69,9 @@ class Server:
         return self._control.sql(statements, timeout=LOAD_TIMEOUT)
 
     def connect(self, workload: Workload) -> Session:
-        """A connection for a load, which reports each statement's time."""
+        """A connection for a load, which hears the time of each stage."""
         session = self.cluster.session()
         session.sql(f"SET TimeZone = '{workload.time_zone}'; SET client_min_messages = debug1")
-        session.sql("\\timing on")
         return session
 
     def input_file(self, workload: Workload, rows: range) -> Path:
@@ -91,8 +90,11 @@ class Server:
 
     def _write_rows(self, workload: Workload, rows: range, path: Path) -> None:
         options = f"FORMAT {workload.format}" + ", FORCE_QUOTE *" * workload.quote_all
-        self.sql(f"SET bench.first_row = {rows.start}; SET bench.last_row = {rows.stop - 1};\n"
-                 f"\\copy (TABLE source.{workload.view}) TO '{path}' ({options})")
+        # The server may be unable to write to the cache.
+        written = self.cluster.directory / path.name
+        self.sql(f"SET bench.first_row = {rows.start}; SET bench.last_row = {rows.stop - 1};"
+                 f"COPY (TABLE source.{workload.view}) TO '{written}' ({options})")
+        shutil.move(written, path)
         if workload.crlf:
             subprocess.run(["sed", "-i", r"s/$/\r/", path], check=True, timeout=LOAD_TIMEOUT)
         # Otherwise the kernel would write the file back in the middle of a timed load.

@@ -16,7 +16,7 @@ class Workload:
     quote_all: bool = False
     crlf: bool = False
     time_zone: str = "UTC"
-    through_client: bool = False  # By \copy.
+    through_client: bool = False  # By COPY FROM STDIN, as \copy does.
     prefilled: bool = False  # The table already holds as many rows again.
     side_tables: tuple[str, ...] = ()  # Filled by triggers.
     compared: str = "t"  # The part of a row t that every loader must store alike.

@@ -1,23 +1,25 @@
-"""A throwaway server, for the scenarios and the benchmark."""
+"""Throwaway servers. Nothing else makes, starts or stops one: the shell scripts run this file."""
 
 from __future__ import annotations
 
+import argparse
+import atexit
 import contextlib
+import functools
 import os
 import pwd
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 import processes
+from connection import PORT
 from session import TIMEOUT, Result, Session, SqlError
-
-PORT = 5432
-_PSQL_OPTIONS = ("-XAtq", "-v", "VERBOSITY=verbose")
 
 
 def wait_until(condition: Callable[[], object], what: str = "a condition", timeout: float = TIMEOUT) -> None:
@@ -41,6 +43,22 @@ def _give_to_server(path: Path) -> None:
         os.chown(path, user["user"], user["group"])
 
 
+def _private_directory(parent: Path | None = None) -> Path:
+    directory = Path(tempfile.mkdtemp(prefix="cluster_", dir=parent))
+    _give_to_server(directory)
+    return directory
+
+
+@functools.cache
+def _template(bindir: Path, initdb_options: tuple[str, ...], parent: Path) -> Path:
+    """A data directory to copy, which takes a fraction of the time of initdb."""
+    template = Cluster(_private_directory(parent), bindir)
+    atexit.register(template.destroy)
+    template.run("initdb", "-D", template.data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C",
+                 "--no-sync", *initdb_options, timeout=2 * TIMEOUT)
+    return template.data
+
+
 class Cluster:
     """A server in a private directory that holds its data, its log, its only socket and its input files.
 
@@ -48,33 +66,47 @@ class Cluster:
     or a with statement.
     """
 
-    def __init__(self, parent: Path | None = None) -> None:
-        self.bindir = Path(os.environ["PARALLEL_COPY_BINDIR"])
-        self.directory = Path(tempfile.mkdtemp(prefix="cluster_", dir=parent))
-        self.data = self.directory / "data"
+    def __init__(self, directory: Path, bindir: Path | None = None) -> None:
+        self.bindir = bindir or Path(os.environ["PARALLEL_COPY_BINDIR"])
+        self.directory = directory
+        self.data = directory / "data"
         self._sessions: list[Session] = []
-        _give_to_server(self.directory)
 
     @classmethod
     def create(cls, settings: Mapping[str, object] | None = None, initdb_options: Sequence[str] = (),
                parent: Path | None = None) -> Cluster:
-        """Runs initdb, and starts the server."""
-        cluster = cls(parent)
-        cluster._populate(["initdb", "-A", "trust", "-E", "UTF8", "--locale=C", *initdb_options], settings)
+        """Starts a new server."""
+        cluster = cls(_private_directory(parent))
+        with cluster._destroyed_on_failure():
+            cluster.initialize(initdb_options)
+            cluster.configure(settings or {})
+            cluster.start()
         return cluster
 
     def standby(self, settings: Mapping[str, object] | None = None) -> Cluster:
         """Starts a streaming standby from a base backup."""
-        standby = Cluster(self.directory.parent)
-        standby._populate(["pg_basebackup", "-h", str(self.directory), "-R", "--checkpoint=fast"], settings)
+        standby = Cluster(_private_directory(self.directory.parent), self.bindir)
+        with standby._destroyed_on_failure():
+            standby.run("pg_basebackup", "-h", self.directory, "-D", standby.data, "-R", "--checkpoint=fast",
+                        "--no-sync")
+            standby._listen_privately()
+            standby.configure(settings or {})
+            standby.start()
         return standby
 
-    def _populate(self, command: Sequence[str], settings: Mapping[str, object] | None) -> None:
+    def initialize(self, initdb_options: Sequence[str] = ()) -> None:
+        template = _template(self.bindir, tuple(initdb_options), self.directory.parent)
+        # Unlike shutil, cp keeps the files' owner.
+        subprocess.run(["cp", "-a", template, self.data], check=True)
+        self._listen_privately()
+
+    def _listen_privately(self) -> None:
+        self.configure({"listen_addresses": "", "unix_socket_directories": self.directory, "port": PORT})
+
+    @contextlib.contextmanager
+    def _destroyed_on_failure(self) -> Iterator[None]:
         try:
-            self.run(*command, "-D", self.data, "-U", "postgres", "--no-sync")
-            self.configure({"listen_addresses": "", "unix_socket_directories": self.directory, "port": PORT,
-                            **(settings or {})})
-            self.start()
+            yield
         except BaseException:
             self.destroy()
             raise
@@ -88,8 +120,7 @@ class Cluster:
     def destroy(self) -> None:
         for session in self._sessions:
             session.close()
-        if (self.data / "postmaster.pid").exists():
-            self.run("pg_ctl", "stop", "-D", self.data, "-m", "immediate", check=False)
+        self.abort()
         shutil.rmtree(self.directory, ignore_errors=True)
 
     # The server
@@ -101,14 +132,27 @@ class Cluster:
                 quoted = str(value).replace("'", "''")
                 file.write(f"{name} = '{quoted}'\n")
 
-    def start(self) -> None:
+    def start(self, under: Sequence[str] = ()) -> None:
+        """`under` is a command that runs the server, such as prlimit with its options."""
         try:
-            self.run("pg_ctl", "start", "-D", self.data, "-l", self.directory / "log")
+            self.run("pg_ctl", "start", "-D", self.data, "-l", self.directory / "log", under=under,
+                     timeout=2 * TIMEOUT)
         except RuntimeError as error:
             raise RuntimeError(f"the server did not start:\n{self.log()[-4000:]}") from error
 
     def stop(self, mode: str = "fast") -> None:
         self.run("pg_ctl", "stop", "-D", self.data, "-m", mode)
+
+    def abort(self) -> None:
+        """Stops the server at once, if it runs."""
+        if (self.data / "postmaster.pid").exists():
+            self.run("pg_ctl", "stop", "-D", self.data, "-m", "immediate", check=False, timeout=2 * TIMEOUT)
+
+    def reload(self) -> None:
+        self.run("pg_ctl", "reload", "-D", self.data)
+
+    def promote(self) -> None:
+        self.run("pg_ctl", "promote", "-D", self.data)
 
     def restart(self, mode: str = "fast") -> None:
         self.stop(mode)
@@ -150,23 +194,32 @@ class Cluster:
     def conninfo(self, database: str = "postgres") -> str:
         return f"host={self.directory} port={PORT} user=postgres dbname={database}"
 
-    def run(self, program: str, *arguments: str | Path, check: bool = True, timeout: float = TIMEOUT) -> str:
+    def run(self, program: str, *arguments: str | Path, check: bool = True, timeout: float = TIMEOUT,
+            under: Sequence[str] = ()) -> str:
         """Runs one of the server's programs, such as pg_dump, as the server's user. Returns its output."""
-        done = subprocess.run([self.bindir / program, *arguments], env=self.environment(), cwd=self.directory,
-                              stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout,
-                              **_server_user())
+        done = subprocess.run([*under, self.bindir / program, *arguments], env=self.environment(),
+                              cwd=self.directory, stdin=subprocess.DEVNULL, capture_output=True,
+                              timeout=timeout, **_server_user())
         if check and done.returncode != 0:
             raise RuntimeError(f"{program} failed: {done.stderr.decode(errors='replace')}")
         return str(done.stdout.decode(errors="replace"))
 
+    def psql(self, script: str, *, database: str = "postgres") -> None:
+        """Runs what was written for psql, such as a dump, up to its first error."""
+        self.run("psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--dbname", database,
+                 "--file", self.write_file("script.sql", script))
+
     def execute(self, script: str | bytes, *, database: str = "postgres", user: str = "postgres",
                 check: bool = True, timeout: float = TIMEOUT) -> Result:
-        """Runs a psql script in a new connection, up to its first error."""
-        done = subprocess.run([str(self.bindir / "psql"), *_PSQL_OPTIONS, "-v", "ON_ERROR_STOP=1"],
-                              input=script.encode() if isinstance(script, str) else script,
-                              env=self.environment(database, user), capture_output=True, timeout=timeout)
-        result = Result.parse(done.stdout, done.stderr)
-        if check and done.returncode != 0:
+        """Runs statements one by one in a new connection, up to the first error."""
+        try:
+            with Session(self.directory, database, user, stop_at_error=True, timeout=timeout) as session:
+                session.send(script)
+                result = session.wait(check=False, timeout=timeout)
+                result.reports[:0] = session.login.reports
+        except SqlError as refusal:
+            result = refusal.result
+        if check and result.failed:
             raise SqlError(result)
         return result
 
@@ -176,7 +229,7 @@ class Cluster:
         return self.execute(script, database=database, user=user, timeout=timeout).output
 
     def session(self, *, database: str = "postgres", user: str = "postgres") -> Session:
-        session = Session([str(self.bindir / "psql"), *_PSQL_OPTIONS], self.environment(database, user))
+        session = Session(self.directory, database, user)
         self._sessions.append(session)
         return session
 
@@ -198,3 +251,26 @@ class Cluster:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         _give_to_server(path)
         return path
+
+
+def _main() -> None:
+    parser = argparse.ArgumentParser(description="Starts a new server in a directory, or stops it.")
+    parser.add_argument("action", choices=["start", "stop"])
+    parser.add_argument("directory", type=Path, help="one that the server's user owns")
+    parser.add_argument("settings", nargs="*", help="lines for postgresql.conf")
+    arguments = parser.parse_args()
+    cluster = Cluster(arguments.directory.absolute())
+    if arguments.action == "stop":
+        cluster.abort()
+        return
+    try:
+        cluster.initialize()
+        with open(cluster.data / "postgresql.conf", "a") as file:
+            print(*arguments.settings, sep="\n", file=file)
+        cluster.start()
+    except RuntimeError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    _main()

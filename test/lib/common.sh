@@ -78,3 +78,10 @@ install_packages() {
     say "missing packages; as root, run: apt-get install ${missing[*]}"
     return 1
 }
+
+# The interpreter for all that connects to a server. Debian's psycopg belongs to Debian's Python, which need not be the
+# first on the PATH.
+python=python3
+! command -v apt-get >/dev/null || python=/usr/bin/python3
+
+install_python() { "$python" -c 'import psycopg' 2>/dev/null || install_packages python3 python3-psycopg; }

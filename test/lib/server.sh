@@ -12,12 +12,15 @@ give_to_server_user() { ((EUID != 0)) || chown -R nobody: "$@"; }
 # Runs a command from a directory that the server's user can enter, and without the cache's lock.
 run_as_server_user() { (cd "$scratch" && limited "$1" "${as_server_user[@]}" "${@:2}" 9>&-); }
 
+# cluster start DIRECTORY [SETTING]..., or cluster stop DIRECTORY
+cluster() { PARALLEL_COPY_BINDIR=$bindir "$python" -B "$repository/test/lib/cluster.py" "$@"; }
+
 # Stops every server under the scratch directory, also those that a failed scenario left running.
 stop_servers() {
     local pid_file
     while read -r pid_file; do
-        run_as_server_user 90 "$bindir/pg_ctl" stop -s -m immediate -D "${pid_file%/*}" || true
-    done < <(find "$scratch" -name postmaster.pid)
+        cluster stop "${pid_file%/data/*}" || true
+    done < <(find "$scratch" -path '*/data/postmaster.pid')
 }
 
 # Makes the directory $scratch, which the server can read and write.
@@ -36,18 +39,12 @@ start_server() {
     rm -rf "$home"
     mkdir -p "$home/files"
     give_to_server_user "$home"
-    server_log=$home/log
+    export server_log=$home/log
     export PGHOST=$home PGPORT=5432 PGUSER=postgres PGDATABASE=postgres PARALLEL_COPY_TEST_DIR=$home/files
 
     run_as_server_user 10 test -x "$bindir/postgres" ||
         die "the server's user cannot reach $bindir: set PARALLEL_COPY_CACHE to a directory that all can read"
-    quietly run_as_server_user 120 "$bindir/initdb" -D "$home/data" -U postgres -A trust -E UTF8 --locale=C --no-sync ||
-        return
-    printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$home'" "port = $PGPORT" \
-        'max_worker_processes = 40' 'max_parallel_workers = 32' "$@" >>"$home/data/postgresql.conf"
-    run_as_server_user 120 "$bindir/pg_ctl" start -s -D "$home/data" -l "$server_log" && return
-    cat "$server_log" >&2
-    return 1
+    install_python && cluster start "$home" 'max_worker_processes = 40' 'max_parallel_workers = 32' "$@"
 }
 
 # Takes psql's arguments, and prints bare values.

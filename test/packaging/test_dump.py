@@ -29,7 +29,7 @@ class Dump(WithLoadedTable):
         self.assert_loads_in_workers(self.source)
 
     def test_whole_cluster(self):
-        self.target.sql(self.source.run("pg_dumpall").replace("CREATE ROLE postgres;", ""))
+        self.target.psql(self.source.run("pg_dumpall").replace("CREATE ROLE postgres;", ""))
         self.assert_same_rows(self.target)
         self.assert_loads_in_workers(self.target)
 
@@ -40,7 +40,8 @@ class Dump(WithLoadedTable):
             self.assert_same_rows(self.target)
 
     def test_whole_cluster_on_a_server_without_the_library(self):
-        self.source.sql("CREATE DATABASE warehouse;\n\\connect warehouse\nCREATE TABLE later AS SELECT 7")
+        self.source.sql("CREATE DATABASE warehouse")
+        self.source.sql("CREATE TABLE later AS SELECT 7", database="warehouse")
         script = self.target.write_file("all.sql", self.source.run("pg_dumpall"))
         with files_removed():
             self.target.run("psql", "-X", "--file", script)

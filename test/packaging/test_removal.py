@@ -27,6 +27,6 @@ class Removal(WithLoadedTable):
     def test_before_drop_extension(self):
         with files_removed():
             self.assertRegex(self.cluster.execute("SELECT", check=False).messages, "FATAL: .*parallel_copy")
-            self.cluster.run("pg_ctl", "reload", "-D", self.cluster.data)
+            self.cluster.reload()
             self.cluster.sql("DROP EXTENSION parallel_copy", database=DATABASE)
             self.assert_same_rows(self.cluster)

@@ -12,7 +12,7 @@ class WithoutLibrary(WithLoadedTable):
         with files_removed():
             standby.restart()
             self.assert_same_rows(standby)
-            standby.run("pg_ctl", "promote", "-D", standby.data)
+            standby.promote()
             self.assert_same_rows(standby)
 
     def test_standby_from_before_the_extension(self):

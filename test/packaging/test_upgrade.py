@@ -40,7 +40,8 @@ class Upgrade(WithLoadedTable):
 
     def test_objects_equal_a_fresh_install(self):
         with released_files():
-            self.cluster.sql("CREATE DATABASE old;\n\\connect old\nCREATE EXTENSION parallel_copy")
+            self.cluster.sql("CREATE DATABASE old")
+            self.cluster.sql("CREATE EXTENSION parallel_copy", database="old")
         self.assertEqual(objects_after(self.cluster, UPDATE, template="old"),
                          objects_after(self.cluster, "CREATE EXTENSION parallel_copy"))
 
@@ -56,7 +57,7 @@ class Upgrade(WithLoadedTable):
     def test_old_dump(self):
         dump = self.cluster.run("pg_dump", "--create", DATABASE)
         self.assertIn("session_preload_libraries", dump)
-        self.cluster.sql(f"DROP DATABASE {DATABASE} WITH (FORCE);\n{dump}")
+        self.cluster.psql(f"DROP DATABASE {DATABASE} WITH (FORCE);\n{dump}")
         self.assertEqual(self.sql(PRELOAD_SETTINGS), "")
         self.assert_loads_in_workers(self.cluster)
 

@@ -29,13 +29,13 @@ class OnInactiveServer(Scenario):
             path.chmod(0o600)
             path.write_text(text)
         self.reload()
-        self.cluster.sql("""ALTER ROLE plain RESET ALL;
-            SELECT format('DROP DATABASE %I WITH (FORCE)', datname)
-            FROM pg_database WHERE oid > 16383 \\gexec""")
+        self.cluster.sql("ALTER ROLE plain RESET ALL")
+        self.cluster.sql(self.cluster.sql(
+            "SELECT format('DROP DATABASE %I WITH (FORCE);', datname) FROM pg_database WHERE oid > 16383"))
 
     def reload(self, **settings):
         self.cluster.configure(settings)
-        self.cluster.run("pg_ctl", "reload", "-D", self.cluster.data)
+        self.cluster.reload()
 
     def sql(self, script, user="postgres", database="shop"):
         return self.cluster.sql(script, database=database, user=user)

@@ -34,7 +34,7 @@ class Scenario(unittest.TestCase):
 
     @classmethod
     def start_shared_cluster(cls, settings: Mapping[str, object] | None = None) -> Cluster:
-        """For setUpClass: a server for all tests of the class, which saves an initdb for each."""
+        """For setUpClass: a server for all tests of the class, which saves starting one for each."""
         cluster = Cluster.create({**_SETTINGS, **(settings or {})})
         cls.addClassCleanup(_finish, cluster)
         return cluster

@@ -11,8 +11,10 @@ class Transactions(OnInactiveServer):
         self.assertEqual(self.sql(STORED_SETTINGS), "")
 
     def test_the_very_next_connection_sees_the_change(self):
-        round_trip = f"{CREATE}\n\\connect\n{IS_LOADED}; {DROP}\n\\connect\n{IS_LOADED};"
-        self.assertEqual(self.sql(round_trip * 20).split(), ["t", "f"] * 20)
+        for _ in range(20):
+            self.sql(CREATE)
+            self.assertEqual(self.sql(f"{IS_LOADED}; {DROP}"), "t")
+            self.assertEqual(self.sql(IS_LOADED), "f")
 
     def test_notices(self):
         self.assertRegex(self.messages(CREATE + DROP), "(?s)now includes parallel_copy.conf.*no longer load")

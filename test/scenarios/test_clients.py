@@ -63,11 +63,7 @@ class Clients(Scenario):
         self.assertEqual(output.splitlines(), ["COPY 50000", "COPY 10000", "60000|50000|60000"])
 
     def test_psycopg(self):
-        # Debian's package is for Debian's interpreter, which may not be the one that runs the tests.
-        for python in filter(shutil.which, (sys.executable, "/usr/bin/python3")):
-            if subprocess.run([python, "-c", "import psycopg"], capture_output=True).returncode == 0:
-                return self.assert_driver_works([python, PROGRAMS / "with_psycopg.py"])
-        self.skipTest("psycopg is not installed")
+        self.assert_driver_works([sys.executable, PROGRAMS / "with_psycopg.py"])
 
     @unittest.skipUnless(LONG, "long form only")
     @unittest.skipUnless(JDBC_DRIVER.exists() and shutil.which("javac"), "needs a JDK and the JDBC driver")

@@ -32,10 +32,10 @@ class SmallLockTable(SharedServer):
     settings = {"max_locks_per_transaction": 10, "max_connections": 10}
 
     def test_stock_loads_a_table_with_too_many_partitions_to_lock(self):
-        self.sql("""CREATE TABLE t (id int, note text) PARTITION BY LIST (id);
-            SELECT format('CREATE TABLE t%1$s PARTITION OF t FOR VALUES IN (%1$s)', n)
-            FROM generate_series(0, 199) n \\gexec""")
-        self.addCleanup(self.sql, "SELECT 'DROP TABLE t' || generate_series(0, 199) \\gexec")
+        self.sql("CREATE TABLE t (id int, note text) PARTITION BY LIST (id)")
+        for n in range(200):
+            self.sql(f"CREATE TABLE t{n} PARTITION OF t FOR VALUES IN ({n})")
+            self.addCleanup(self.sql, f"DROP TABLE t{n}")
         result = self.cluster.execute(f"""SET parallel_copy.on_fallback = notice; BEGIN;
             {self.copy_from_file("t", PARALLEL, lines([3, 4]))};
             SELECT count(*) FROM pg_locks WHERE relation::regclass::text ~ '^t[0-9]';

@@ -34,12 +34,13 @@ class Settling(SharedServer):
         self.sql(f"DROP TABLE IF EXISTS t, parent; {setup}")
         self.loader.sql(f"BEGIN ISOLATION LEVEL {isolation}; SELECT 1")
         self.rival.sql(f"BEGIN; {rival}")
-        self.loader.send(f"{load};\n\\echo :ROW_COUNT")
+        self.loader.send(f"{load};")
         self.wait_until_blocked(self.loader, by=self.rival)
         self.rival.sql(ending)
         result = self.loader.wait(check=False)
         self.loader.sql("COMMIT")
-        return result.sqlstate, result.output, self.sql(digest("t"))
+        row_count = None if result.failed else int(result.tags[-1].split()[-1])
+        return result.sqlstate, row_count, self.sql(digest("t"))
 
     def assert_as_insert(self, old_rows, rival, endings, isolation="READ COMMITTED", modes=MODES):
         """`endings` gives the expected SQLSTATE for each."""
@@ -84,9 +85,9 @@ class Settling(SharedServer):
         many = self.cluster.write_file("many", lines(range(50000)))
         self.sql(PLAIN)
         for session in (self.rival, self.loader):
-            session.send(f"COPY t FROM '{many}' (parallel 2, on_conflict ignore);\n\\echo :ROW_COUNT")
-        counts = [session.wait().output for session in (self.rival, self.loader)]
-        self.assertEqual(sorted(counts), ["0", "50000"])
+            session.send(f"COPY t FROM '{many}' (parallel 2, on_conflict ignore);")
+        tags = [session.wait().tags for session in (self.rival, self.loader)]
+        self.assertEqual(sorted(tags), [["COPY 0"], ["COPY 50000"]])
         self.assertEqual(indexed_table.damage(self.monitor), "")
 
     def test_update(self):
@@ -118,7 +119,7 @@ class Settling(SharedServer):
         for way, table in TABLES.items():
             with self.subTest(way):
                 self.assertEqual(self.race(table, INSERT, "COMMIT", "REPEATABLE READ", copy)[:2],
-                                 (None, str(len(KEYS) - 1)))
+                                 (None, len(KEYS) - 1))
 
     def test_parent_being_deleted(self):
         setup = f"""CREATE TABLE parent (id int PRIMARY KEY);
@@ -129,7 +130,7 @@ class Settling(SharedServer):
             with self.subTest(ending):
                 outcome = self.race(setup, f"DELETE FROM parent WHERE id = {CONTESTED}", ending,
                                     "READ COMMITTED", copy)
-                self.assertEqual(outcome[:2], (None, str(stored)))
+                self.assertEqual(outcome[:2], (None, stored))
 
     def test_conflicting_row_counts_as_read(self):
         """Each transaction reads what the other writes. Servers have noticed that since November 2026."""

@@ -57,12 +57,11 @@ class CrashRounds(Scenario):
         before, options = self.forms[form]
         session = self.cluster.session()
         # The update logs changes to pages that the load may not have logged.
-        session.send(f"""\\set ON_ERROR_STOP on
+        session.send(f"""
             BEGIN ISOLATION LEVEL {isolation}; {before}
             COPY t FROM '{self.input_for(form)}' WITH (parallel 3 {options});
             UPDATE t SET body = body || '' WHERE id % 280 = 0;
-            COMMIT;
-            \\echo acknowledged""")
+            COMMIT;""")
         return session
 
     def stop_a_worker(self, load):
@@ -103,7 +102,7 @@ class CrashRounds(Scenario):
         _, loaded = self.reset_table(form)
         with self.begin_load(form) as load:
             started = time.monotonic()
-            self.assertEqual(load.wait().output, "acknowledged")
+            self.assertEqual(load.wait().tags[-1], "COMMIT")
             duration = time.monotonic() - started
             self.kill_server(load)
         self.assert_table(loaded)
@@ -114,11 +113,11 @@ class CrashRounds(Scenario):
         with contextlib.ExitStack() as sessions:
             if checkpoint_interval:
                 checkpoints = sessions.enter_context(self.cluster.session())
-                checkpoints.send(f"CHECKPOINT \\watch {checkpoint_interval}")
+                checkpoints.send(f"CHECKPOINT; SELECT pg_sleep({checkpoint_interval});" * 3000)
             load = sessions.enter_context(self.begin_load(form, isolation))
             time.sleep(delay)
             crash(load)
-            acknowledged = load.wait(check=False).output == "acknowledged"
+            acknowledged = "COMMIT" in load.wait(check=False).tags
         self.assert_table(*([loaded] if acknowledged else [loaded, unchanged]))
 
     def run_rounds(self, wal_level, committed_forms):

@@ -19,7 +19,7 @@ class ForeignPartitions(SharedServer):
             CREATE USER MAPPING FOR postgres SERVER remote""")
 
     def load(self, options, script, content=lines(KEYS)):
-        """Runs a script with {copy} in it. Returns its error, the rows on each side, and their digest."""
+        """Runs a script with {copy} in it. Returns its error, the rows on each side, and more to compare."""
         self.remote.sql("TRUNCATE far, farther")
         self.sql("""
             CREATE TABLE t (id int, note text) PARTITION BY LIST ((id % 3));
@@ -30,14 +30,14 @@ class ForeignPartitions(SharedServer):
         result = self.start(script.format(copy=self.copy_from_file("t", options, content))).wait(check=False)
         counts = (self.sql("SELECT count(*) FROM near"),
                   self.remote.sql("SELECT (SELECT count(*) FROM far) + (SELECT count(*) FROM farther)"))
-        return result.sqlstate, counts, result.output, self.sql(digest("t"))
+        return result.sqlstate, counts, result.output, result.tags, self.sql(digest("t"))
 
     def check(self, script, sqlstate, counts, content=lines(KEYS)):
         outcome = self.same_as_stock(lambda options: self.load(options, script, content))
         self.assertEqual(outcome[:2], (sqlstate, counts))
 
     def test_commit(self):
-        self.check("{copy}; SELECT :ROW_COUNT", None, ("1000", "2000"))
+        self.check("{copy}", None, ("1000", "2000"))
 
     def test_rollback(self):
         self.check("BEGIN; {copy}; SELECT count(*) FROM t; ROLLBACK", None, ("0", "0"))

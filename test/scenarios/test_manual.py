@@ -4,7 +4,7 @@ import gzip
 import re
 from pathlib import Path
 
-from harness import Scenario, SqlError
+from harness import Scenario
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
@@ -47,7 +47,7 @@ class Manual(Scenario):
                     cluster.write_file(name, content)
                 cluster.sql(f"CREATE DATABASE {database}")
                 creation = "" if "CREATE EXTENSION" in script else "CREATE EXTENSION parallel_copy;"
-                cluster.sql(f"\\cd {cluster.directory}\n{TABLES} {creation}\n{script}", database=database)
+                cluster.psql(f"{TABLES} {creation}\n{script}", database=database)
                 if page.name in RESULTS:
                     query, result = RESULTS[page.name]
                     self.assertEqual(cluster.sql(query, database=database), result)
@@ -61,13 +61,13 @@ class Manual(Scenario):
         cluster.write_file("shop-2.csv", gzip.compress(b"id,amount\n8,\0\nO3,30"))
         last = cluster.write_file("shop-3.csv", b"id\nO4\n")
         cluster.sql(f"CREATE EXTENSION parallel_copy; {TABLES}")
-        cluster.sql(load + repair)
-        cluster.sql(reload)
-        cluster.sql(reload)
+        cluster.psql(load + repair)
+        cluster.psql(reload)
+        cluster.psql(reload)
         away = last.rename(last.with_name("away"))
-        self.assertRaises(SqlError, cluster.sql, reload)
+        self.assertRaisesRegex(RuntimeError, "ERROR: ", cluster.psql, reload)
         away.rename(last)
-        cluster.sql(reload)
+        cluster.psql(reload)
         self.assertEqual(cluster.sql("SELECT * FROM orders ORDER BY id").split(),
                          ["1|10", "2|20", "3|30", "4|"])
         self.assertEqual(cluster.sql("SELECT raw FROM bad UNION ALL SELECT raw FROM still_bad").split(),

@@ -22,8 +22,7 @@ class Limited(FaultScenario):
         cluster = self.cluster
         cluster.stop()
         self.addCleanup(cluster.restart)
-        cluster.run(shutil.which("prlimit"), f"--{kind}={value}", cluster.bindir / "pg_ctl", "start",
-                    "-D", cluster.data, "-l", cluster.directory / "log")
+        cluster.start(under=["prlimit", f"--{kind}={value}"])
         self.setUp()
 
     def load(self, content, options="parallel 2"):

@@ -25,11 +25,16 @@ def install_version(scripts=SCRIPTS):
     return version
 
 
-def objects_after(cluster, script, template="template1"):
-    """Runs a script in a new database. Returns the extension's version, members and their definitions."""
+def objects_after(cluster, *scripts, template="template1"):
+    """Runs each script in a connection of its own to a new database.
+
+    Returns the extension's version, members and their definitions.
+    """
     cluster.sql(f"DROP DATABASE IF EXISTS objects WITH (FORCE); CREATE DATABASE objects TEMPLATE {template}")
+    for script in scripts:
+        cluster.sql(script, database="objects")
     # pg_dump leaves out an extension's members, and the privileges with which they began.
-    members = cluster.sql(f"""{script};
+    members = cluster.sql(f"""
         SELECT extversion FROM pg_extension WHERE extname = 'parallel_copy';
         SELECT pg_describe_object(classid, objid, 0) FROM pg_depend WHERE {_MEMBERSHIP} ORDER BY 1;
         DELETE FROM pg_init_privs WHERE privtype = 'e';
@@ -50,7 +55,7 @@ def check_updates(test, cluster, scripts=SCRIPTS):
     for version in versions[versions.index(install_version(scripts)):]:
         with test.subTest(version=version):
             # A user updates in a later connection than the one that created the extension.
-            updated = objects_after(cluster, f"CREATE EXTENSION parallel_copy VERSION '{version}';\n"
-                                             "\\connect\nALTER EXTENSION parallel_copy UPDATE")
+            updated = objects_after(cluster, f"CREATE EXTENSION parallel_copy VERSION '{version}'",
+                                    "ALTER EXTENSION parallel_copy UPDATE")
             test.assertEqual(updated, fresh)
     return fresh

@@ -1,13 +1,12 @@
 """Compares random loads under on_error reject and on_conflict with inserting their rows one at a time.
 
-Connects through the PG* environment variables, as a superuser, to a UTF8 database that has the extension.
-Input files go to $PARALLEL_COPY_TEST_DIR, which the server must be able to read.
+Runs in the database postgres of a throwaway server, which must be UTF8 and have the extension. Input files go
+to the server's directory.
 """
 
 import argparse
 import collections
 import difflib
-import os
 import re
 import sys
 from pathlib import Path
@@ -61,7 +60,9 @@ def outcome(session: Session, case: Case, load: str) -> list[str]:
     session.send("COMMIT;")
     if refusal := session.wait(check=False).sqlstate:
         return [f"ERROR at the commit: {refusal}"]
-    return [f"COPY {result.output}", *re.findall(r"(?m)^(?:NOTICE|WARNING): .*", result.messages),
+    # The reference selects its count of rows.
+    tag = f"COPY {result.output}" if result.rows else result.tags[-1]
+    return [tag, *re.findall(r"(?m)^(?:NOTICE|WARNING): .*", result.messages),
             *session.sql(probes(case)).splitlines()]
 
 
@@ -70,21 +71,21 @@ def differences(session: Session, case: Case, path: Path) -> tuple[list[str], li
     path.write_bytes(case.content)
     path.chmod(0o644)
     expected = outcome(session, case, reference.script(case))
-    actual = outcome(session, case, f"{case.statement(str(path))};\n\\echo :ROW_COUNT")
+    actual = outcome(session, case, case.statement(str(path)))
     return expected, list(difflib.unified_diff(expected, actual, "row by row", "ours", n=0, lineterm=""))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--psql", default="psql")
+    parser.add_argument("--server", type=Path, required=True, help="the directory of its socket")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--case", type=int, help="runs only this case, prints it and keeps its input")
     arguments = parser.parse_args()
-    path = Path(os.environ.get("PARALLEL_COPY_TEST_DIR", "/tmp")) / f"row_by_row_{os.getpid()}.input"
+    path = arguments.server.absolute() / "row_by_row.input"
     counts: collections.Counter[str] = collections.Counter()
 
-    with Session([arguments.psql, "-XAtq", "-v", "VERBOSITY=verbose"], os.environ) as session:
+    with Session(arguments.server) as session:
         session.sql(Path(__file__).with_name("shared.sql").read_text() + SETTINGS)
         for number in range(arguments.cases) if arguments.case is None else [arguments.case]:
             case = generate(arguments.seed, number)
