@@ -18,7 +18,7 @@ run_packaging_tests() {
     (cd "$repository/test/packaging" &&
         TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir PARALLEL_COPY_SERVER_ROOT=$server_root PG_CONFIG=$pg_config \
             PARALLEL_COPY_PACKAGE=${package:-} PYTHONPATH=$repository/test/scenarios \
-            limited "$(time_limit)" python3 -B -m unittest "$1" -v)
+            limited "$(time_limit)" "$python" -B -m unittest "$1" -v)
 }
 
 install_with_deb() { remove_extension && dpkg-deb --extract "$package" "$server_root"; }
@@ -90,7 +90,7 @@ packaging_pg_upgrade() {
 suite_packaging() {
     local part status=0 parts=("${names[@]}")
     ((${#parts[@]} > 0)) || parts=("${packaging_parts[@]}")
-    install_packages python3 || return
+    install_python || return
     for part in "${parts[@]}"; do
         declare -F "packaging_$part" >/dev/null || die "no such part as \"$part\": choose from ${packaging_parts[*]}"
         # A subshell, as a part may change servers.

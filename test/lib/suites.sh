@@ -141,20 +141,20 @@ suite_differential() {
     local seed=${PARALLEL_COPY_SEED:-$major} cases=300 status=0
     [[ -z ${PARALLEL_COPY_LONG:-} ]] || cases=3000
     cases=${PARALLEL_COPY_CASES:-$cases}
-    install_packages python3 && install_with_cmake && build differential && start_server "${test_settings[@]}" &&
+    install_python && install_with_cmake && build differential && start_server "${test_settings[@]}" &&
         sql -c 'CREATE EXTENSION parallel_copy' || return
     run_differential UTF8 "$seed" "$cases" || status=1
     run_differential LATIN1 "$seed" "$((cases / 10))" || status=1
     run_differential SQL_ASCII "$seed" "$((cases / 10))" || status=1
     # These cases take longer.
-    limited "$(time_limit)" python3 -B "$repository/test/differential/row_by_row/main.py" --psql "$bindir/psql" \
+    limited "$(time_limit)" "$python" -B "$repository/test/differential/row_by_row/main.py" --server "$PGHOST" \
         --seed "$seed" --cases "$((cases / 4))" || status=1
     check_server_log && return "$status"
 }
 
 # Other extensions and clients, where this server has a package of them. A scenario skips what is missing.
 install_companions() {
-    local packages=(python3-psycopg) prefix=${pg_config%/bin/pg_config}
+    local packages=() prefix=${pg_config%/bin/pg_config}
     if [[ -n ${PARALLEL_COPY_LONG:-} ]]; then
         packages+=(libpostgresql-jdbc-java)
         command -v javac >/dev/null || packages+=(default-jdk-headless)
@@ -172,8 +172,8 @@ install_companions() {
 suite_scenarios() {
     local tests=("${names[@]}")
     ((${#tests[@]} > 0)) || tests=(discover)
-    install_packages python3 && install_companions && install_with_cmake && build refusing_hook &&
+    install_python && install_companions && install_with_cmake && build refusing_hook &&
         cp "$workspace/build/refusing_hook.so" "$server_root$("$pg_config" --pkglibdir)/" &&
         cd "$repository/test/scenarios" || return
-    TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(time_limit)" python3 -B -m unittest "${tests[@]}" -v
+    TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(time_limit)" "$python" -B -m unittest "${tests[@]}" -v
 }
