@@ -145,3 +145,31 @@ FROM (VALUES ('ignore', 'DO NOTHING'), ('ignore, conflict_key k', '(k) DO NOTHIN
 ORDER BY 1, 2;
 DROP OWNED BY regress_upserter;
 DROP ROLE regress_upserter;
+
+-- Keys that are null or outside a partial index are no duplicates of old rows.
+CALL on_every_path('CREATE % TABLE t (k int UNIQUE); INSERT INTO t VALUES (NULL), (1)', 'on_conflict ignore', E'\n1\n2\n');
+CALL on_every_path('CREATE % TABLE t (k int); CREATE UNIQUE INDEX ON t (k) WHERE k > 1; INSERT INTO t VALUES (1), (2)',
+                   'on_conflict ignore', E'1\n2\n');
+-- An identity key is matched, and not set.
+CALL on_every_path('CREATE % TABLE t (k int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, v text)', 'on_conflict update',
+                   E'1,a\n1,b\n');
+
+-- BEFORE UPDATE triggers that fail, change their own row, or move it.
+CREATE FUNCTION misbehave() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF NEW.v = 'fail' THEN
+        RAISE 'no';
+    ELSIF NEW.v = 'change' THEN
+        UPDATE t SET v = 'changed';
+    ELSIF NEW.v = 'move' THEN
+        NEW.k := 2;
+    END IF;
+    RETURN NEW;
+END $$;
+\set trigger 'CREATE TRIGGER a BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION misbehave()'
+\set keyed 'CREATE % TABLE t (k int PRIMARY KEY, v text);' :trigger
+CALL on_every_path(:'keyed', 'on_conflict update, ' || :'keep', E'1,a\n1,fail\n');
+CALL on_every_path(:'keyed', 'on_conflict update', E'1,a\n1,change\n');
+CALL on_every_path('CREATE TABLE t (k int PRIMARY KEY, v text) PARTITION BY LIST (k);
+                    CREATE TABLE one PARTITION OF t FOR VALUES IN (1); CREATE TABLE rest PARTITION OF t DEFAULT;'
+                   || :'trigger', 'on_conflict update', E'1,a\n1,move\n');

@@ -54,6 +54,9 @@ CALL load_bytes('\xfd377a585a000004');
 CALL load_bytes('PAR1\025\004');
 CALL load_bytes(gzip('rows.csv'::bytea || decode(repeat('00', 249), 'hex') || 'ustar\00000'::bytea));
 CALL load_bytes(gzip(:'gzip'));
+-- A zstd frame that asks for a window of 2 GB.
+CALL load_bytes('\x28b52ffd00a8210000310961 0a');
+
 -- Text may begin as they do.
 CALL load_text(E'PAR1\nBZh9\n', columns => '(s)');
 CALL load_text('PK', columns => '(s)');

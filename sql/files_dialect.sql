@@ -71,3 +71,7 @@ CALL load_from('prices-*', :'auto');
 CALL load_from('prices-[2]', :'auto');
 CALL put('prices-3', utf8(E'id;price\n3;3.456\n'));
 CALL load_from('prices-*', :'auto');
+
+-- The rest is detected under a given quote and escape.
+CALL make_targets('n int, s text');
+CALL load_text(E'n;s\n1;|a;^|b|\n', $$dialect auto, FORMAT csv, QUOTE '|', ESCAPE '^'$$);

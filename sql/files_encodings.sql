@@ -36,3 +36,6 @@ CALL load_bytes('1\011\202\240\202\0122\011b', $$invalid_bytes replace, ENCODING
 CALL load_bytes('1\011a\0122\011\200\012', 'invalid_bytes error');
 -- Lines that are skipped are not checked.
 CALL load_bytes('\377\000\0121\011a\012', 'skip_lines 1');
+
+-- An encoding that has no conversion to the database's.
+CALL load_text(E'1\ta\n', $$ENCODING 'MULE_INTERNAL'$$);

@@ -71,3 +71,16 @@ FROM unnest(ARRAY[
 -- They belong to a statement that names "parallel".
 SET parallel_copy.default_workers = 2;
 SELECT result FROM attempt('t', format('COPY t FROM %L (skip_lines 1)', :'input_path'));
+
+-- HEADER match, where a name is null.
+RESET parallel_copy.default_workers;
+CALL make_targets('n int, s text');
+CALL load_text(E'n,\n1,a\n', 'FORMAT csv, HEADER match', like_stock => true);
+
+-- What stock COPY accepts, and cannot be combined with our options.
+CALL write_bytes(E'1\ta\n');
+SET parallel_copy.on_fallback = silent;
+COPY as_view.t FROM :input (parallel 2, FREEZE, blank_lines skip);
+COPY t FROM :input (parallel 2, convert_selectively (n), blank_lines skip);
+SET parallel_copy.on_fallback = error;
+COPY t FROM :input (parallel 2, convert_selectively (n));

@@ -109,3 +109,24 @@ SELECT result FROM attempt('keyed', :'load');
 RESET ROLE;
 DROP OWNED BY regress_reader;
 DROP ROLE regress_reader;
+
+-- The binary header of a pattern's later file: with an extension, cut short, and with unknown flags.
+CALL make_targets('n int, s text');
+\set signature '\\x5047434f50590aff0d0a00'
+\set row '0002 00000004 00000001 00000001 61 ffff'
+CALL put('header-1', (:'signature' || '00000000 00000000' || :'row')::bytea);
+CALL put('header-2', (:'signature' || '00000000 00000003 aabbcc' || :'row')::bytea);
+CALL load_from('header-*', 'FORMAT binary');
+CALL put('header-2', (:'signature' || '00000000 00000003 aa')::bytea);
+CALL load_from('header-*', 'FORMAT binary');
+CALL put('header-2', (:'signature' || '0000')::bytea);
+CALL load_from('header-*', 'FORMAT binary');
+CALL put('header-2', (:'signature' || '00020000 00000000' || :'row')::bytea);
+CALL load_from('header-*', 'FORMAT binary');
+
+-- A pattern that matches a link to nothing.
+\set link 'ln -sf absent ' :directory 'link-1'
+COPY (SELECT WHERE false) TO PROGRAM :'link';
+CALL load_from('link-*');
+\set unlink 'rm ' :directory 'link-1'
+COPY (SELECT WHERE false) TO PROGRAM :'unlink';

@@ -70,3 +70,51 @@ CREATE INDEX ON t (s);
 CALL compare('COPY t (n) FROM :input (parallel 2)', E'1\n0\n2\n');
 CALL compare('COPY t (s) FROM :input (parallel 2)', E'a\n' || noise(1, 3000) || E'\n');
 CALL compare('COPY t (s) FROM :input (parallel 2)', E'a\n' || noise(1, 9000) || E'\n');
+
+-- GIN entries that are large, and too large.
+DROP TABLE t;
+CREATE TABLE t (a text[]);
+CREATE INDEX ON t USING gin (a) WITH (fastupdate = off);
+CALL compare('COPY t FROM :input (parallel 2)', format(E'{a}\n{a,%s}\n', noise(1, 2000)),
+             before => 'SET enable_seqscan = off', probe => 'SELECT count(*) FROM t WHERE a @> ARRAY[noise(1, 2000)]');
+CALL compare('COPY t FROM :input (parallel 2)', format(E'{a}\n{a,%s}\n', noise(1, 3000)), shown => 'code');
+DROP TABLE t;
+
+-- An index refuses a row before the next is found to be bad. With such a default, stock COPY quotes the row.
+CREATE TABLE t (n int, r float8 DEFAULT random());
+CREATE INDEX ON t ((6 / n));
+CALL compare('COPY t (n) FROM :input (parallel 2)', E'1\n0\nx\n');
+DROP TABLE t;
+
+-- A method that we do not know is left to the leader.
+CREATE ACCESS METHOD other_gist TYPE INDEX HANDLER gisthandler;
+CREATE OPERATOR CLASS other_ops DEFAULT FOR TYPE box USING other_gist
+    AS OPERATOR 3 &&, FUNCTION 1 gist_box_consistent, FUNCTION 2 gist_box_union, FUNCTION 5 gist_box_penalty,
+       FUNCTION 6 gist_box_picksplit, FUNCTION 7 gist_box_same;
+CREATE TABLE t (n int);
+CREATE INDEX ON t USING other_gist (box(point(n, n)));
+SELECT runs_in, reason FROM parallel_copy.explain('t') WHERE kind = 'index';
+CALL compare('COPY t FROM :input (parallel 2)', E'1\n2\n1\n',
+             probe => $$SELECT count(*) FROM t WHERE box(point(n, n)) && '1,1,1,1'$$);
+DROP TABLE t;
+DROP OPERATOR FAMILY other_ops USING other_gist;
+DROP ACCESS METHOD other_gist;
+
+-- The indexes of new partitions are built after the load.
+BEGIN;
+CREATE TABLE t (n int) PARTITION BY LIST (n);
+CREATE TABLE one PARTITION OF t FOR VALUES IN (1);
+CREATE TABLE rest PARTITION OF t DEFAULT;
+CREATE INDEX ON t USING hash (n);
+SELECT DISTINCT reason FROM parallel_copy.explain('t') WHERE kind = 'index';
+COPY t FROM :input (parallel 2);
+COMMIT;
+SELECT (SELECT count(*) FROM t WHERE n = 1) AS ones, (SELECT count(*) FROM t WHERE n = 2) AS twos;
+
+-- The leader fills the indexes of a table that workers cannot reach.
+SET parallel_copy.on_fallback = silent;
+CREATE TEMP TABLE own (n int);
+CREATE UNIQUE INDEX ON own (n);
+COPY own FROM :input (parallel 2, blank_lines skip);
+COPY own FROM :input (parallel 2, skip_lines 1);
+SELECT count(*) FROM own WHERE n = 1;

@@ -50,6 +50,12 @@ DO $$ BEGIN
 END $$;
 CALL compare(:'load', probe => 'SELECT count(DISTINCT tableoid), pg_relation_size(''t7'') FROM t');
 
+-- A partition whose bound needs an unsafe function.
+CREATE FUNCTION unsafe(n int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN n; END';
+CREATE TABLE parted (n int, s text) PARTITION BY LIST (unsafe(n));
+CREATE TABLE part PARTITION OF parted FOR VALUES IN (1);
+COPY part FROM :input (parallel 2);
+
 -- A key that workers may not compute.
 DROP TABLE t;
 CREATE FUNCTION half(int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN $1 / 2; END';

@@ -47,3 +47,11 @@ ALTER TABLE t ALTER b SET DEFAULT currval('s');
 CALL compare(:'load');
 ALTER TABLE t ALTER b DROP DEFAULT;
 CALL compare(:'load' || $$ WHERE nextval('s') > 100$$);
+
+-- A value under a cast.
+SET parallel_copy.on_fallback = error;
+CALL write_bytes(E'1\ta\n');
+CREATE SEQUENCE numbers;
+CREATE TABLE labelled (n int, s text, label varchar DEFAULT 'no ' || nextval('numbers'));
+COPY labelled (n, s) FROM :input (parallel 2);
+TABLE labelled;
