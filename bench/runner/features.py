@@ -24,6 +24,8 @@ _LINEITEM = select("lineitem")[0]
 _HEADER = (b"orderkey,partkey,suppkey,linenumber,quantity,extendedprice,discount,tax,returnflag,linestatus,"
            b"shipdate,commitdate,receiptdate,shipinstruct,shipmode,comment\n")
 _COLUMNS = _HEADER.decode().strip().split(",")
+# The first loads on a new server are slow, whatever they read.
+_WARM_UP_LOADS = 6
 
 
 def _with_header(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -132,9 +134,13 @@ def _study_reading(server: Server, clean: Path, options: Options) -> None:
         given = ", ".join(filter(None, ["FORMAT csv", f"parallel {options.workers[0]}", variant.options]))
         return _time(server, "lineitem", variant.path, [f"COPY lineitem FROM '{variant.path}' ({given})"])
 
+    baseline, variants = _Variant("clean", clean), _variants(clean)
+    for _ in range(_WARM_UP_LOADS):
+        load(baseline)
+
     table = []
-    for variant in _variants(clean):
-        pairs = [(load(_Variant("clean", clean)), load(variant)) for _ in range(options.pairs)]
+    for variant in variants:
+        pairs = [(load(baseline), load(variant)) for _ in range(options.pairs)]
         table.append({"input": variant.name, "time": f"{median(ours for _, ours in pairs):.3f} s",
                       "of the clean rate": f"{median(plain / ours for plain, ours in pairs):.0%}"})
     print_table(f"lineitem, in turn with the clean file. Inflating the gzip file alone takes "
