@@ -7,7 +7,7 @@ test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libpq-dev python3)
 server_programs=(postgres pg_config initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata
     pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload pg_upgrade pg_resetwal vacuumdb)
 werror=OFF
-library_options=()
+quick=
 
 # shellcheck source=test/lib/source_build.sh
 source "$repository/test/lib/source_build.sh"
@@ -109,7 +109,7 @@ remove_extension() { find "$server_root" -name 'parallel_copy[.-]*' ! -type d -d
 configure_library() {
     configure "$workspace/cmake" -DPG_CONFIG="$pg_config" -DBUILD_TESTING=OFF \
         -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON \
-        -U CMAKE_PROJECT_INCLUDE "${library_options[@]}"
+        -U CMAKE_PROJECT_INCLUDE ${quick:+"-DCMAKE_PROJECT_INCLUDE=$repository/test/lib/quick_build.cmake"}
 }
 
 # The two ways a user installs from source.
@@ -120,9 +120,10 @@ install_with_cmake() {
         DESTDIR=$server_root quietly cmake --install "$workspace/cmake"
 }
 
+# The suites run on CMake's build, so this one need not wait for the optimizer.
 install_with_pgxs() {
     mkdir -p "$workspace/pgxs" &&
         remove_extension &&
         quietly make -C "$workspace/pgxs" -f "$repository/Makefile.pgxs" -j "$CMAKE_BUILD_PARALLEL_LEVEL" \
-            PG_CONFIG="$pg_config" WERROR="${werror/OFF/}" DESTDIR="$server_root" install
+            PG_CONFIG="$pg_config" OPTIMIZE=-O0 WERROR="${werror/OFF/}" DESTDIR="$server_root" install
 }

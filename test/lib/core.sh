@@ -59,6 +59,7 @@ check_restore() {
 
 suite_core() {
     local parts=" ${names[*]:-regress isolation restore} " status=0
+    check_names part regress isolation restore
     has_source_build || return
     use_server "$major-assert"
     rm -f "$workspace"/core-*.diffs

@@ -36,7 +36,7 @@ install_with_clone() {
 
 packaging_deb() {
     if [[ $("$pg_config" --pkglibdir) != "/usr/lib/postgresql/$major/lib" ]]; then
-        echo "deb ... skipped, as this server is not Debian's"
+        skip deb "this server is not Debian's"
         return
     fi
     install_packages dpkg-dev file && build_package deb deb && run_packaging_tests test_packages.Debian &&
@@ -51,7 +51,7 @@ packaging_pgxn() {
 
 packaging_clone() {
     if [[ ! -e $repository/.git ]]; then
-        echo "clone ... skipped, as this is no git checkout"
+        skip clone "this is no git checkout"
         return
     fi
     install_packages git && report clone install_and_load clone
@@ -61,9 +61,10 @@ packaging_new_version() { remove_extension && quick_build run_packaging_tests te
 
 # The last release is built from its own commit, so that what it leaves in a database is not our guess.
 packaging_upgrade() {
-    local released=ee95339
+    local released
+    released=$(<"$repository/test/last_release")
     if ! git -C "$repository" cat-file -e "$released^{commit}" 2>/dev/null; then
-        echo "upgrade ... skipped, as this checkout lacks commit $released"
+        skip upgrade "this checkout lacks commit $released"
         return
     fi
     local tree=$workspace/released-$released
@@ -90,9 +91,9 @@ packaging_pg_upgrade() {
 suite_packaging() {
     local part status=0 parts=("${names[@]}")
     ((${#parts[@]} > 0)) || parts=("${packaging_parts[@]}")
+    check_names part "${packaging_parts[@]}"
     install_packages python3 || return
     for part in "${parts[@]}"; do
-        declare -F "packaging_$part" >/dev/null || die "no such part as \"$part\": choose from ${packaging_parts[*]}"
         # A subshell, as a part may change servers.
         ("packaging_$part") || status=1
     done

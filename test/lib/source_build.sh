@@ -40,8 +40,8 @@ END
 build_source() {
     local make=(quietly make -j "$CMAKE_BUILD_PARALLEL_LEVEL" -C "$1/build")
     mkdir -p "$1/build" &&
-        (cd "$1/build" && quietly ../source/configure --prefix="$1/server" --enable-cassert --enable-debug \
-            --with-lz4 --with-zstd --without-icu --without-readline CFLAGS=-O1) &&
+        (cd "$1/build" && quietly ../source/configure --prefix="$1/server" --enable-cassert \
+            --with-lz4 --with-zstd --without-icu --without-readline CFLAGS='-O1 -g1') &&
         "${make[@]}" world-bin && "${make[@]}" install-world-bin
 }
 

@@ -2,6 +2,7 @@
 # The test suites. Each suite_NAME fails if anything does, and finds the names of the chosen tests in $names.
 
 test_settings=('fsync = off' 'wal_level = logical' 'max_prepared_transactions = 4')
+one_pass=
 
 # A generous bound on a suite's time, there only to end a hang.
 time_limit() { [[ -n ${PARALLEL_COPY_LONG:-} ]] && echo 3600 || echo 900; }
@@ -17,6 +18,17 @@ report() {
     "${@:2}" && echo "$1 ... ok" && return
     echo "$1 ... FAILED"
     return 1
+}
+
+# skip NAME REASON: counts as one skipped test.
+skip() { echo "$1 ... skipped, as $2"; }
+
+# check_names KIND KNOWN...: ends the suite if $names has any other.
+check_names() {
+    local name
+    for name in "${names[@]}"; do
+        [[ " ${*:2} " == *" $name "* ]] || die "no such $1 as \"$name\": choose from ${*:2}"
+    done
 }
 
 # The server's setting that sends every statement to a worker.
@@ -39,7 +51,7 @@ suite_unit() { build unit_tests && run_unit_tests "$workspace/build/unit_tests";
 
 suite_neon() {
     if [[ $(uname -m) == aarch64 ]]; then
-        echo "the unit suite has run the NEON kernel natively"
+        skip neon "the unit suite runs that kernel natively"
         return
     fi
     local directory=$checkout_cache/neon
@@ -61,16 +73,30 @@ suite_tsan() {
     run_unit_tests setarch --addr-no-randomize "$directory/ring_tests"
 }
 
+# run_fuzzer DIRECTORY NAME: for a time on the corpus of earlier runs, or repeatably for a number of inputs.
+run_fuzzer() {
+    local fuzzer=("$1/$2" -verbosity=0 -timeout=30 -artifact_prefix="$1/")
+    if [[ -n ${PARALLEL_COPY_FUZZ_RUNS:-} ]]; then
+        # Mutations draw on the values that the code compares, addresses among them. With its usual slow growth of
+        # the inputs, a short run would try none of more than a few bytes.
+        limited "$(time_limit)" setarch --addr-no-randomize "${fuzzer[@]}" -seed="${PARALLEL_COPY_SEED:-1}" \
+            -runs="$PARALLEL_COPY_FUZZ_RUNS" -len_control=0
+    else
+        mkdir -p "$1/corpus/$2" && "${fuzzer[@]}" -max_total_time="${PARALLEL_COPY_FUZZ_SECONDS:-30}" "$1/corpus/$2"
+    fi
+}
+
 suite_fuzz() {
-    local directory=$checkout_cache/fuzz name fuzzers=("${names[@]}") status=0
-    ((${#fuzzers[@]} > 0)) || mapfile -t fuzzers < <(basename -s .cpp "$repository"/test/fuzz/*_fuzzer.cpp)
+    local directory=$checkout_cache/fuzz name fuzzers status=0
+    mapfile -t fuzzers < <(basename -s .cpp "$repository"/test/fuzz/*_fuzzer.cpp)
+    check_names fuzzer "${fuzzers[@]}"
+    ((${#names[@]} == 0)) || fuzzers=("${names[@]}")
     install_packages clang libclang-rt-dev "${test_packages[@]}" &&
-        configure "$directory" -DPG_CONFIG="$pg_config" -DCMAKE_CXX_COMPILER=clang++ -DPARALLEL_COPY_FUZZ=ON &&
+        configure "$directory" -DPG_CONFIG="$pg_config" -DCMAKE_CXX_COMPILER=clang++ -DPARALLEL_COPY_FUZZ=ON \
+            -DCMAKE_CXX_FLAGS_RELWITHDEBINFO='-O1 -g1' &&
         quietly cmake --build "$directory" --target "${fuzzers[@]}" || return
     for name in "${fuzzers[@]}"; do
-        mkdir -p "$directory/corpus/$name"
-        report "$name" "$directory/$name" -verbosity=0 -timeout=30 -artifact_prefix="$directory/" \
-            -max_total_time="${PARALLEL_COPY_FUZZ_SECONDS:-30}" "$directory/corpus/$name" || status=1
+        report "$name" run_fuzzer "$directory" "$name" || status=1
     done
     return "$status"
 }
@@ -118,12 +144,14 @@ run_regress() {
 }
 
 suite_regress() {
-    local tests=("${names[@]}") setting status=0
-    ((${#tests[@]} > 0)) || mapfile -t tests < <(basename -s .sql "$repository"/sql/*.sql)
-    [[ -e $repository/sql/${tests[0]}.sql ]] || die "there is no sql/${tests[0]}.sql"
+    local tests setting status=0
+    mapfile -t tests < <(basename -s .sql "$repository"/sql/*.sql)
+    check_names test "${tests[@]}"
+    ((${#names[@]} == 0)) || tests=("${names[@]}")
     setting=$(forcing_setting)
     install_with_cmake || return
     run_regress plain '' "${tests[@]}" || status=1
+    [[ -z $one_pass ]] || return "$status"
     echo "again, with $setting = regress"
     run_regress forced "-c $setting=regress" "${tests[@]}" || status=1
     return "$status"
