@@ -16,9 +16,9 @@
 #include "preload/activation.hpp"
 #include "preload/auto_conf.hpp"
 #include "preload/names.hpp"
-#include "preload/other_databases.hpp"
 #include "preload/preload_lists.hpp"
 #include "preload/schema.hpp"
+#include "server/bypass/other_databases.hpp"
 #include "server/subtransaction.hpp"
 
 extern "C" {
@@ -165,7 +165,7 @@ void consider_deactivating() {
     bool is_unused = false;
     const ErrorData* error = try_in_subtransaction([&] {
         lock_line();
-        is_unused = has_line() && !some_database_may_have_extension();
+        is_unused = has_line() && !some_database_may_have_extension(extension_name);
     });
     const char* obstacle = error ? error->message : is_unused ? obstacle_to_editing() : nullptr;
     if (obstacle) {

@@ -1,10 +1,9 @@
-// Another database's catalogs can be read through the shared buffers, as CREATE DATABASE reads its
-// template's. A background worker could not enter a database without a free slot, and would fail a concurrent
-// copy of it.
+// Another database's catalogs can be read through the shared buffers, as ScanSourceDatabasePgClass() reads a
+// template's, under locks that keep their files. A background worker could not enter a database without a
+// free slot, and would fail a concurrent copy of it.
 #include "server/postgres.hpp"
 
-#include "preload/names.hpp"
-#include "preload/other_databases.hpp"
+#include "server/bypass/other_databases.hpp"
 
 extern "C" {
 #include "access/genam.h"
@@ -21,7 +20,7 @@ extern "C" {
 #include "utils/syscache.h"
 }
 
-namespace parallel_copy::activation {
+namespace parallel_copy {
 namespace {
 
 #if PG_VERSION_NUM >= 160000
@@ -71,7 +70,7 @@ std::optional<Row> find_row(File file, Oid catalog, size_t fixed_size, Predicate
     return found;
 }
 
-bool catalogs_may_have_extension(Oid database) {
+bool catalogs_may_have_extension(Oid database, const char* name) {
     // The database may have been moved or dropped before we locked it.
     AcceptInvalidationMessages();
     HeapTuple tuple = SearchSysCacheCopy1(DATABASEOID, ObjectIdGetDatum(database));
@@ -92,12 +91,12 @@ bool catalogs_may_have_extension(Oid database) {
     return find_row<FormData_pg_extension>(
                File{space, database, extensions->relfilenode}, ExtensionRelationId,
                offsetof(FormData_pg_extension, extowner),
-               [](const auto& row) { return strcmp(NameStr(row.extname), extension_name) == 0; })
+               [&](const auto& row) { return strcmp(NameStr(row.extname), name) == 0; })
         .has_value();
 }
 
 // The first lock is that of a new connection. The others keep the two catalogs in their files.
-bool may_have_extension(Oid database) {
+bool may_have_extension(Oid database, const char* name) {
     std::array<LOCKTAG, 3> tags{};
     constexpr std::array<LOCKMODE, 3> modes{RowExclusiveLock, AccessShareLock, AccessShareLock};
     SET_LOCKTAG_OBJECT(tags[0], InvalidOid, DatabaseRelationId, database, 0);
@@ -107,7 +106,7 @@ bool may_have_extension(Oid database) {
     size_t held = 0;
     while (held < tags.size() && LockAcquire(&tags[held], modes[held], false, true) != LOCKACQUIRE_NOT_AVAIL)
         held++;
-    const bool result = held < tags.size() || catalogs_may_have_extension(database);
+    const bool result = held < tags.size() || catalogs_may_have_extension(database, name);
     for (size_t i = 0; i < held; i++)
         LockRelease(&tags[i], modes[i], false);
     return result;
@@ -127,13 +126,13 @@ List* list_databases() {
 } // namespace
 
 // A copy that is not yet committed is missing from the list, but its template cannot change until it is.
-bool some_database_may_have_extension() {
+bool some_database_may_have_extension(const char* name) {
     List* databases = list_databases();
     for (int i = 0; i < list_length(databases); i++) {
-        if (may_have_extension(list_nth_oid(databases, i)))
+        if (may_have_extension(list_nth_oid(databases, i), name))
             return true;
     }
     return false;
 }
 
-} // namespace parallel_copy::activation
+} // namespace parallel_copy
