@@ -1,21 +1,26 @@
-// A reference to a lambda, for code that must run it within PG_TRY.
+// A reference to a lambda, for code that must run it within PG_TRY or under a lock.
 #pragma once
 
 #include <type_traits>
 
 namespace parallel_copy {
 
-class Action {
+template <class... Arguments>
+class ActionOn {
 public:
     template <class Function>
-    requires(!std::is_same_v<Function, Action>) Action(const Function& function)
-        : function_(&function), call_([](const void* f) { (*static_cast<const Function*>(f))(); }) {}
+    requires(!std::is_same_v<Function, ActionOn>) ActionOn(const Function& function)
+        : function_(&function), call_([](const void* f, Arguments... arguments) {
+              (*static_cast<const Function*>(f))(arguments...);
+          }) {}
 
-    void operator()() const { call_(function_); }
+    void operator()(Arguments... arguments) const { call_(function_, arguments...); }
 
 private:
     const void* function_;
-    void (*call_)(const void*);
+    void (*call_)(const void*, Arguments...);
 };
+
+using Action = ActionOn<>;
 
 } // namespace parallel_copy

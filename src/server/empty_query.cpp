@@ -1,6 +1,6 @@
 #include "server/empty_query.hpp"
 
-#include "server/action.hpp"
+#include "server/bypass/permission_hook.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -22,15 +22,6 @@ void end_query(QueryDesc* query) {
     ExecutorFinish(query);
     ExecutorEnd(query);
     FreeQueryDesc(query);
-}
-
-void without_permission_hook(Action action) {
-    ExecutorCheckPerms_hook_type hook = std::exchange(ExecutorCheckPerms_hook, nullptr);
-    PG_TRY();
-    action();
-    PG_FINALLY();
-    ExecutorCheckPerms_hook = hook;
-    PG_END_TRY();
 }
 
 } // namespace

@@ -38,7 +38,6 @@ private:
 
     bool may_take_free_buffer(Relation heap) const;
     static void uncache_behind(const Page& page);
-    void map_ahead(Buffer buffer);
 
     std::span<BufferAccessStrategy> strategies_;
     std::span<Page> pages_; // The latest, as many as the ring holds.

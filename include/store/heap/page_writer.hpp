@@ -35,7 +35,6 @@ public:
 
 private:
     std::size_t count_fitting(std::span<const HeapRow> rows, std::size_t free_bytes, std::size_t items) const;
-    void log(Buffer buffer, std::span<const HeapRow> rows, bool first_on_page, bool ends_batch) const;
 
     Relation heap_;
     bool freeze_;

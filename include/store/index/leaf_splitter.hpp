@@ -59,7 +59,6 @@ private:
     std::size_t choose_free_space();
     std::size_t pack(Page left);
     void replace(Buffer leaf, Page left, Page right, std::size_t splits_to_come);
-    void add_downlink(const LockedLeaf& leaf) const;
 
     Relation index_;
     Relation table_;

@@ -1,12 +1,12 @@
 #include "store/heap/buffer_ring.hpp"
 
 #include "model/settings.hpp"
+#include "server/bypass/buffer_pool.hpp"
+#include "server/bypass/write_back.hpp"
 #include "server/relations.hpp"
-#include "store/heap/write_back.hpp"
 
 extern "C" {
 #include "access/xlog.h"
-#include "storage/buf_internals.h"
 }
 
 namespace parallel_copy {
@@ -49,7 +49,7 @@ Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
         free_taken_++;
     else
         pages_[taken_++ % pages_.size()] = {heap, block, buffer};
-    map_ahead(buffer);
+    map_ahead(buffer, std::exchange(last_, buffer));
     return buffer;
 }
 
@@ -57,7 +57,7 @@ Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
 // might find none left and evict the load's own pages one by one. What a table that skips the WAL leaves in
 // the cache, the leader alone would write at the commit.
 bool BufferRing::may_take_free_buffer(Relation heap) const {
-    return taken_ >= pages_.size() && free_taken_ < most_free_ && !skips_wal(heap) && have_free_buffer();
+    return taken_ >= pages_.size() && free_taken_ < most_free_ && !skips_wal(heap) && pool_has_free_buffer();
 }
 
 void BufferRing::clean_ahead() {
@@ -87,16 +87,6 @@ void BufferRing::uncache_behind(const Page& page) {
         if (page.block >= distance)
             uncache_blocks(page.heap, page.block - distance, uncached_stretch);
     }
-}
-
-// A worker is a new process, and its first write to each page of the cache is a fault. On a read, Linux maps
-// the neighbouring pages too. So while buffers come in sequence, read a little ahead of them.
-void BufferRing::map_ahead(Buffer buffer) {
-    constexpr Buffer distance = 8;
-    int step = buffer - std::exchange(last_, buffer);
-    Buffer ahead = step > 0 ? buffer + distance : buffer - distance; // The free list may run either way.
-    if (std::abs(step) <= distance / 2 && ahead >= 1 && ahead <= NBuffers)
-        (void)*static_cast<const volatile char*>(BufferGetBlock(ahead));
 }
 
 } // namespace parallel_copy

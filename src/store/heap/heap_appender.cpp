@@ -1,7 +1,8 @@
 #include "store/heap/heap_appender.hpp"
 
-#include "server/bypass/internals.hpp"
-#include "store/heap/new_blocks.hpp"
+#include "server/bypass/new_blocks.hpp"
+#include "server/bypass/parallel_guards.hpp"
+#include "server/bypass/table_statistics.hpp"
 
 extern "C" {
 #include "access/heapam.h"
@@ -28,14 +29,7 @@ bool is_toasted(const HeapRow& row) {
 
 // The leader counts all rows of the load, so the server must not count these.
 void insert_uncounted(Relation heap, Action insert) {
-    auto* counters = std::exchange(heap->pgstat_info, nullptr);
-    bool enabled = std::exchange(heap->pgstat_enabled, false);
-    PG_TRY();
-    with_heap_inserts_allowed(insert);
-    PG_FINALLY();
-    heap->pgstat_info = counters;
-    heap->pgstat_enabled = enabled;
-    PG_END_TRY();
+    without_statistics(heap, [&] { with_heap_inserts_allowed(insert); });
 }
 
 } // namespace
@@ -88,8 +82,12 @@ void HeapAppender::place(std::span<const HeapRow> rows) {
         last_page_start = next;
         page_count++;
     }
-    middle_block_ =
-        extend_heap(heap_, page_count, fresh_pages_ == PageState::cached ? &context_.buffers : nullptr);
+    middle_block_ = extend(heap_, page_count, [&](BlockRange added) {
+        if (fresh_pages_ != PageState::cached)
+            return;
+        for (BlockNumber block = added.first; block < added.first + added.count; block++)
+            UnlockReleaseBuffer(context_.buffers.read(heap_, block, RBM_ZERO_AND_LOCK));
+    });
     middle_rows_ = rows.first(last_page_start);
     shared_.tail = middle_block_ + page_count - 1;
     write_fresh(shared_.tail, rows.subspan(last_page_start));

@@ -1,10 +1,9 @@
 #include "store/heap/page_writer.hpp"
 
+#include "server/bypass/heap_records.hpp"
+
 extern "C" {
-#include "access/heapam_xlog.h"
 #include "access/visibilitymap.h"
-#include "access/xloginsert.h"
-#include "catalog/catalog.h"
 }
 
 namespace parallel_copy {
@@ -82,7 +81,7 @@ std::size_t PageWriter::write(BlockNumber block, PageState state, BufferRing& bu
         place(page, block, rows.first(count));
         MarkBufferDirty(buffer);
         if (RelationNeedsWAL(heap_))
-            log(buffer, rows.first(count), items == 0, count >= rows_to_end_batch);
+            log_multi_insert(heap_, buffer, items + 1, freeze_, count >= rows_to_end_batch);
         END_CRIT_SECTION();
 
         if (freeze_ && items == 0)
@@ -91,51 +90,6 @@ std::size_t PageWriter::write(BlockNumber block, PageState state, BufferRing& bu
     }
     UnlockReleaseBuffer(buffer);
     return count;
-}
-
-// An image of the page would serve recovery as well, but logical decoding ignores images.
-void PageWriter::log(Buffer buffer, std::span<const HeapRow> rows, bool first_on_page,
-                     bool ends_batch) const {
-    bool decoded = RelationIsLogicallyLogged(heap_);
-    PGAlignedBlock record; // A tuple takes less room here than on its page.
-    auto* head = reinterpret_cast<xl_heap_multi_insert*>(record.data);
-    std::memset(head, 0, SizeOfHeapMultiInsert);
-    head->ntuples = rows.size();
-    head->flags = (decoded ? XLH_INSERT_CONTAINS_NEW_TUPLE : 0) |
-                  (ends_batch ? XLH_INSERT_LAST_IN_MULTI : 0) |
-                  (freeze_ && first_on_page ? XLH_INSERT_ALL_FROZEN_SET : 0);
-
-    std::size_t head_size = SizeOfHeapMultiInsert;
-    if (!first_on_page) {
-        for (std::size_t i = 0; i < rows.size(); i++)
-            head->offsets[i] = ItemPointerGetOffsetNumber(&rows[i].tuple->t_ctid);
-        head_size += rows.size() * sizeof(OffsetNumber);
-    }
-
-    // A tuple's header ends with the same three fields as its entry, so one copy takes them with the data.
-    constexpr std::size_t copied_from = offsetof(HeapTupleHeaderData, t_infomask2);
-    constexpr std::size_t copied_to = offsetof(xl_multi_insert_tuple, t_infomask2);
-    static_assert(SizeofHeapTupleHeader - copied_from == SizeOfMultiInsertTuple - copied_to);
-    std::size_t end = head_size;
-    for (const HeapRow& row : rows) {
-        record.data[end] = 0;
-        char* entry = record.data + SHORTALIGN(end);
-        reinterpret_cast<xl_multi_insert_tuple*>(entry)->datalen = row.size - SizeofHeapTupleHeader;
-        std::memcpy(entry + copied_to, reinterpret_cast<char*>(row.tuple) + copied_from,
-                    row.size - copied_from);
-        end = SHORTALIGN(end) + copied_to + row.size - copied_from;
-    }
-
-    XLogBeginInsert();
-    XLogRegisterData(record.data, head_size);
-    XLogRegisterBuffer(0, buffer,
-                       REGBUF_STANDARD | (first_on_page ? REGBUF_WILL_INIT : 0) |
-                           (decoded ? REGBUF_KEEP_DATA : 0));
-    XLogRegisterBufData(0, record.data + head_size, end - head_size);
-    XLogSetRecordFlags(XLOG_INCLUDE_ORIGIN);
-    XLogRecPtr position =
-        XLogInsert(RM_HEAP2_ID, XLOG_HEAP2_MULTI_INSERT | (first_on_page ? XLOG_HEAP_INIT_PAGE : 0));
-    PageSetLSN(BufferGetPage(buffer), position);
 }
 
 void PageWriter::release() {

@@ -1,11 +1,11 @@
 #include "store/index/btree_filler.hpp"
 
+#include "server/bypass/btree_records.hpp"
 #include "server/versions/btree.hpp"
 #include "store/index/gallop.hpp"
 #include "store/index/other_writers.hpp"
 
 extern "C" {
-#include "access/nbtxlog.h"
 #include "access/xloginsert.h"
 #include "catalog/index.h"
 #include "storage/predicate.h"
@@ -20,16 +20,6 @@ Duplicates duplicates_in(const LoadPlan& plan, Relation index) {
     if (plan.settles_rows())
         return Duplicates::settled;
     return index->rd_index->indimmediate ? Duplicates::fatal : Duplicates::deferred;
-}
-
-void log_insertion(Buffer leaf, IndexTuple tuple, OffsetNumber offset) {
-    xl_btree_insert record{offset};
-    XLogBeginInsert();
-    XLogRegisterData(reinterpret_cast<char*>(&record), SizeOfBtreeInsert);
-    XLogRegisterBuffer(0, leaf, REGBUF_STANDARD);
-    XLogRegisterBufData(0, reinterpret_cast<char*>(tuple), IndexTupleSize(tuple));
-    XLogRecPtr position = XLogInsert(RM_BTREE_ID, XLOG_BTREE_INSERT_LEAF);
-    PageSetLSN(BufferGetPage(leaf), position);
 }
 
 } // namespace
@@ -227,7 +217,7 @@ void BtreeFiller::add_to_page(Buffer leaf, std::span<const SortKey> keys) {
                         false) == InvalidOffsetNumber)
             elog(PANIC, "failed to add an item to index \"%s\"", RelationGetRelationName(index_));
         if (logged && !log_image)
-            log_insertion(leaf, tuple, places_[i] + i);
+            log_leaf_insertion(leaf, tuple, places_[i] + i);
     }
     if (logged && log_image)
         log_newpage_buffer(leaf, true);

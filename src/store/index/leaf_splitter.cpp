@@ -1,12 +1,10 @@
 #include "store/index/leaf_splitter.hpp"
 
+#include "server/bypass/btree_records.hpp"
 #include "server/versions/btree.hpp"
 
 extern "C" {
-#include "access/nbtxlog.h"
-#include "access/xloginsert.h"
 #include "storage/predicate.h"
-#include "utils/guc.h"
 }
 
 namespace parallel_copy {
@@ -42,27 +40,6 @@ void begin_half(Page half, Page original) {
     *links = *BTPageGetOpaque(original);
     links->btpo_flags = BTP_LEAF;
     PageSetLSN(half, PageGetLSN(original));
-}
-
-// Redo would derive the left page from the old one and a single new item, but prefers an image.
-void log_split(Buffer left, Buffer right, Buffer sibling) {
-    xl_btree_split record{};
-    Page right_page = BufferGetPage(right);
-    const auto* header = reinterpret_cast<PageHeader>(right_page);
-    XLogBeginInsert();
-    XLogRegisterData(reinterpret_cast<char*>(&record), SizeOfBtreeSplit);
-    XLogRegisterBuffer(0, left, REGBUF_STANDARD | REGBUF_FORCE_IMAGE);
-    XLogRegisterBuffer(1, right, REGBUF_WILL_INIT);
-    if (header->pd_upper < header->pd_special)
-        XLogRegisterBufData(1, right_page + header->pd_upper, header->pd_special - header->pd_upper);
-    if (BufferIsValid(sibling))
-        XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);
-
-    XLogRecPtr position = XLogInsert(RM_BTREE_ID, XLOG_BTREE_SPLIT_R);
-    for (Buffer buffer : {left, right, sibling}) {
-        if (BufferIsValid(buffer))
-            PageSetLSN(BufferGetPage(buffer), position);
-    }
 }
 
 } // namespace
@@ -187,7 +164,7 @@ std::size_t LeafSplitter::split(const LockedLeaf& leaf, std::span<const SortKey>
         add_item(right.data, item_at(page, offset));
 
     replace(leaf.buffer, left.data, right.data, keys.size() / places.size() - 1);
-    add_downlink(leaf);
+    add_downlink(index_, table_, leaf.buffer, leaf.path);
     return stored;
 }
 
@@ -228,28 +205,13 @@ void LeafSplitter::replace(Buffer leaf, Page left, Page right, std::size_t split
         MarkBufferDirty(sibling);
     }
     if (RelationNeedsWAL(index_))
-        log_split(leaf, added, sibling);
+        log_leaf_split(leaf, added, sibling);
     END_CRIT_SECTION();
 
     PredicateLockPageSplit(index_, block, left_links->btpo_next);
     if (BufferIsValid(sibling))
         _bt_relbuf(index_, sibling);
     _bt_relbuf(index_, added);
-}
-
-// The server exports only the way to finish a split that a crash has interrupted. That writes a debug
-// message, which here would come for every page.
-void LeafSplitter::add_downlink(const LockedLeaf& leaf) const {
-    // It expects no shortcut to the rightmost leaf to be cached after a search from the root.
-    RelationSetTargetBlock(index_, InvalidBlockNumber);
-    int log_level = std::exchange(log_min_messages, log_min_messages <= DEBUG1 ? INFO : log_min_messages);
-    int client_level = std::exchange(client_min_messages, std::max(client_min_messages, LOG));
-    PG_TRY();
-    versions::finish_btree_split(index_, table_, leaf.buffer, leaf.path);
-    PG_FINALLY();
-    log_min_messages = log_level;
-    client_min_messages = client_level;
-    PG_END_TRY();
 }
 
 } // namespace parallel_copy

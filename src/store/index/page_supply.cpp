@@ -1,10 +1,10 @@
 #include "store/index/page_supply.hpp"
 
+#include "server/bypass/btree_records.hpp"
+#include "server/bypass/new_blocks.hpp"
 #include "server/versions/btree.hpp"
-#include "store/heap/new_blocks.hpp"
 
 extern "C" {
-#include "access/xloginsert.h"
 #include "storage/freespace.h"
 #include "storage/indexfsm.h"
 }
@@ -55,15 +55,7 @@ void PageSupply::close() {
         Buffer buffer = claim_next();
         if (!BufferIsValid(buffer))
             continue;
-        Page page = BufferGetPage(buffer);
-        START_CRIT_SECTION();
-        _bt_pageinit(page, BLCKSZ);
-        BTPageGetOpaque(page)->btpo_flags = BTP_LEAF;
-        BTPageSetDeleted(page, FirstNormalFullTransactionId); // No scan can be on its way here.
-        MarkBufferDirty(buffer);
-        if (RelationNeedsWAL(index_))
-            log_newpage_buffer(buffer, true);
-        END_CRIT_SECTION();
+        mark_as_deleted(index_, buffer);
         _bt_relbuf(index_, buffer);
         RecordFreeIndexPage(index_, next_ - 1);
     }

@@ -1,10 +1,10 @@
 // This takes the steps of the server's FlushBuffer(), but under exclusive locks. They keep out all who could
 // write the page or set a hint on it meanwhile, which spares the protocol for I/O in progress and the copy
 // for the checksum. A checkpoint that finds a buffer clean afterwards has our request to sync its file.
-#include "store/heap/write_back.hpp"
+#include "server/bypass/write_back.hpp"
 
+#include "server/bypass/page_checksum.hpp"
 #include "server/versions/common.hpp"
-#include "store/heap/page_checksum.hpp"
 
 extern "C" {
 #include "access/xlog.h"

@@ -1,17 +1,16 @@
-#include "store/heap/new_blocks.hpp"
+#include "server/bypass/new_blocks.hpp"
 
-#include "store/heap/heap_file.hpp"
+#include "server/bypass/heap_file.hpp"
 
 extern "C" {
+#include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "storage/smgr.h"
 }
 
 namespace parallel_copy {
-namespace {
 
-template <class Cache>
-BlockNumber extend(Relation relation, BlockNumber count, Cache cache) {
+BlockNumber extend(Relation relation, BlockNumber count, ActionOn<BlockRange> cache) {
     // This is the one heavyweight lock that conflicts between workers.
     LockRelationForExtension(relation, ExclusiveLock);
     BlockNumber first = smgrnblocks(RelationGetSmgr(relation), MAIN_FORKNUM);
@@ -21,20 +20,10 @@ BlockNumber extend(Relation relation, BlockNumber count, Cache cache) {
                        MaxBlockNumber));
     // Nobody else can use these blocks before the file has them. Should extending fail, the server tolerates
     // clean buffers of zeros beyond the end.
-    for (BlockNumber block = first; block < first + count; block++)
-        cache(block);
+    cache({first, count});
     add_zero_blocks(relation, first, count);
     UnlockRelationForExtension(relation, ExclusiveLock);
     return first;
-}
-
-} // namespace
-
-BlockNumber extend_heap(Relation heap, BlockNumber count, BufferRing* buffers) {
-    return extend(heap, count, [&](BlockNumber block) {
-        if (buffers != nullptr)
-            UnlockReleaseBuffer(buffers->read(heap, block, RBM_ZERO_AND_LOCK));
-    });
 }
 
 BlockRange extend_cached(Relation relation, BlockNumber most) {
@@ -49,8 +38,10 @@ BlockRange extend_cached(Relation relation, BlockNumber most) {
         ReleaseBuffer(buffer);
     return added;
 #else
-    auto cache = [&](BlockNumber block) {
-        UnlockReleaseBuffer(ReadBufferExtended(relation, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, nullptr));
+    auto cache = [&](BlockRange added) {
+        for (BlockNumber block = added.first; block < added.first + added.count; block++)
+            UnlockReleaseBuffer(
+                ReadBufferExtended(relation, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, nullptr));
     };
     return {extend(relation, most, cache), most};
 #endif

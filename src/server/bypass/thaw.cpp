@@ -1,4 +1,4 @@
-#include "settle/thaw.hpp"
+#include "server/bypass/thaw.hpp"
 
 #include "server/memory.hpp"
 

@@ -1,6 +1,6 @@
 // Packaged servers are built for any x86-64, which cannot multiply vectors of 32-bit numbers. The server
 // offers its algorithm in a header, so this compiles it once more for AVX2.
-#include "store/heap/page_checksum.hpp"
+#include "server/bypass/page_checksum.hpp"
 
 #include "pure/scan/kernel.hpp"
 

@@ -1,5 +1,6 @@
-#include "store/heap/heap_file.hpp"
+#include "server/bypass/heap_file.hpp"
 
+#include "server/bypass/data_errors.hpp"
 #include "server/versions/common.hpp"
 
 #include <fcntl.h>
@@ -14,6 +15,9 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
+// A checkpoint syncs only the files that it has been asked to.
+constexpr bool skip_fsync = false;
+
 // Runs a system call on the existing segment file that has the block, given the block's offset there.
 // A failure is left for the storage manager to meet again and report.
 template <class Call>
@@ -26,8 +30,7 @@ bool try_on_segment(Relation heap, BlockNumber block, Call call) {
     int file = OpenTransientFile(path, O_WRONLY | PG_BINARY);
     bool done = file >= 0 && call(file, off_t{block % RELSEG_SIZE} * BLCKSZ);
     if (file >= 0 && CloseTransientFile(file) != 0)
-        ereport(data_sync_elevel(ERROR), errcode_for_file_access(),
-                errmsg("could not close file \"%s\": %m", path));
+        raise_storage_error("could not close file \"%s\": %m", path, data_sync_elevel(ERROR));
     pfree(path);
     pfree(base);
     return done;
@@ -47,7 +50,7 @@ void uncache_blocks([[maybe_unused]] Relation heap, [[maybe_unused]] BlockNumber
 #if PG_VERSION_NUM >= 160000
 
 void add_zero_blocks(Relation heap, BlockNumber first, BlockNumber count) {
-    smgrzeroextend(RelationGetSmgr(heap), MAIN_FORKNUM, first, static_cast<int>(count), false);
+    smgrzeroextend(RelationGetSmgr(heap), MAIN_FORKNUM, first, static_cast<int>(count), skip_fsync);
 }
 
 #else
@@ -68,7 +71,7 @@ void add_zero_blocks(Relation heap, BlockNumber first, BlockNumber count) {
             try_on_segment(heap, block, allocate))
             block += in_segment - 1;
 #endif
-        smgrextend(RelationGetSmgr(heap), MAIN_FORKNUM, block, zeros.data, false);
+        smgrextend(RelationGetSmgr(heap), MAIN_FORKNUM, block, zeros.data, skip_fsync);
     }
 }
 
@@ -77,7 +80,7 @@ void add_zero_blocks(Relation heap, BlockNumber first, BlockNumber count) {
 #if PG_VERSION_NUM >= 170000
 
 void write_blocks(Relation heap, BlockNumber first, std::span<const void*> pages) {
-    smgrwritev(RelationGetSmgr(heap), MAIN_FORKNUM, first, pages.data(), pages.size(), false);
+    smgrwritev(RelationGetSmgr(heap), MAIN_FORKNUM, first, pages.data(), pages.size(), skip_fsync);
 }
 
 #else
@@ -97,7 +100,7 @@ void write_blocks(Relation heap, BlockNumber first, std::span<const void*> pages
     bool gathered = pages.size() >= worth_gathering && try_on_segment(heap, first, write_all);
     for (std::size_t i = gathered ? pages.size() - 1 : 0; i < pages.size(); i++)
         smgrwrite(RelationGetSmgr(heap), MAIN_FORKNUM, first + i,
-                  static_cast<char*>(const_cast<void*>(pages[i])), false);
+                  static_cast<char*>(const_cast<void*>(pages[i])), skip_fsync);
 }
 
 #endif

@@ -1,8 +1,8 @@
-// Writes out cached pages with one system call for each run of blocks. The server writes a page at a time,
+// Writes out cached pages with one system call for each run of blocks. FlushBuffer() writes a page at a time,
 // which costs the kernel several times as much.
 #pragma once
 
-#include "store/heap/heap_file.hpp"
+#include "server/bypass/heap_file.hpp"
 
 extern "C" {
 #include "storage/bufmgr.h"

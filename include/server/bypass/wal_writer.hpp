@@ -1,4 +1,5 @@
 // Keeps the WAL moving while a load goes on, which shortens its waits for WAL buffers and for the commit.
+// It calls XLogBackgroundFlush(), which the server leaves to its WAL writer.
 #pragma once
 
 namespace parallel_copy {

@@ -1,4 +1,7 @@
 // Hides the rows that a load with FREEZE has taken back or updated.
+//
+// It undoes what heap_prepare_insert() does for HEAP_INSERT_FROZEN, which the server never does. Such a row
+// still has its xmin, and nobody else can reach the table before the commit.
 #pragma once
 
 #include "server/postgres.hpp"

@@ -1,4 +1,4 @@
-// The server's page checksum, compiled for the processor at hand.
+// The server's pg_checksum_page(), compiled from its own header for the processor at hand.
 #pragma once
 
 #include "server/postgres.hpp"

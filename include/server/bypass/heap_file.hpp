@@ -1,4 +1,8 @@
 // Operations on many blocks of a heap's file at once, which older storage managers do block by block.
+//
+// They mirror smgrzeroextend() of PostgreSQL 16 and smgrwritev() of 17, and call those where they exist.
+// Before, they open the segment's file behind md.c. That is safe as it keeps no data of its own, and still
+// gets one block of each segment, for which it requests the sync.
 #pragma once
 
 #include "server/postgres.hpp"

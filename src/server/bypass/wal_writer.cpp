@@ -1,11 +1,14 @@
-#include "store/heap/wal_writer.hpp"
+#include "server/bypass/wal_writer.hpp"
 
-#include "server/bypass/internals.hpp"
+#include "server/postgres.hpp"
 
 extern "C" {
 #include "access/xlog.h"
+#include "postmaster/walwriter.h"
 #include "storage/lwlock.h"
 }
+
+#include <climits>
 
 namespace parallel_copy {
 namespace {
@@ -22,6 +25,18 @@ bool wal_is_being_written() {
         return true;
     LWLockRelease(WALWriteLock);
     return false;
+}
+
+// Hands the finished WAL pages to the kernel with the WAL writer's function, which takes the same locks in
+// any process. That still syncs at a segment's end, and on a process's first call. The settings that it is
+// misled about only tune the writer, so a commit is as durable as before.
+void write_wal_without_flushing() {
+    // Nothing can skip the restoring: the call handles no interrupt, and a failure to write is a PANIC.
+    int flush_after = std::exchange(WalWriterFlushAfter, INT_MAX);
+    int delay = std::exchange(WalWriterDelay, INT_MAX);
+    XLogBackgroundFlush();
+    WalWriterFlushAfter = flush_after;
+    WalWriterDelay = delay;
 }
 
 } // namespace

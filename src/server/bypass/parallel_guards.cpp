@@ -1,0 +1,66 @@
+#include "server/bypass/parallel_guards.hpp"
+
+extern "C" {
+#include "access/xact.h"
+#include "storage/ipc.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+// Runs "undo" however the action ends. PG_FINALLY alone would miss FATAL, which is how a worker is stopped.
+void run_then_undo(Action action, pg_on_exit_callback undo, Datum argument) {
+    PG_ENSURE_ERROR_CLEANUP(undo, argument);
+    action();
+    PG_END_ENSURE_ERROR_CLEANUP(undo, argument);
+    undo(0, argument);
+}
+
+// An abort that did not know that it is a worker's would release the leader's predicate locks.
+void restore_worker_number(int /*code*/, Datum number) {
+    ParallelWorkerNumber = DatumGetInt32(number);
+}
+
+// Before PostgreSQL 17 an abort stops workers only in parallel mode.
+void reenter_parallel_mode(int /*code*/, Datum context) {
+    dlist_node* node = &reinterpret_cast<ParallelContext*>(DatumGetPointer(context))->node;
+    dlist_insert_after(node->prev, node);
+    EnterParallelMode();
+}
+
+} // namespace
+
+void with_heap_inserts_allowed(Action insert) {
+    if (!IsParallelWorker()) {
+        insert();
+        return;
+    }
+    Datum number = Int32GetDatum(ParallelWorkerNumber);
+    auto disguised = [&] {
+        ParallelWorkerNumber = -1;
+        insert();
+    };
+    // The report of a FATAL error is sent before any cleanup, by code that insists on being in a worker.
+    HOLD_INTERRUPTS();
+    run_then_undo(disguised, restore_worker_number, number);
+    RESUME_INTERRUPTS();
+}
+
+void outside_parallel_mode(ParallelContext* workers, Action action) {
+    if (workers == nullptr) {
+        action();
+        return;
+    }
+    auto outside = [&] {
+        // ExitParallelMode() asserts that no context is listed. The node keeps its links for the way back.
+        workers->node.prev->next = workers->node.next;
+        workers->node.next->prev = workers->node.prev;
+        ExitParallelMode();
+        action();
+    };
+    HOLD_INTERRUPTS();
+    run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));
+    RESUME_INTERRUPTS();
+}
+
+} // namespace parallel_copy
