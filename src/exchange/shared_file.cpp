@@ -1,5 +1,7 @@
 #include "exchange/shared_file.hpp"
 
+#include "server/bypass/data_errors.hpp"
+
 #include <fcntl.h>
 
 extern "C" {
@@ -28,7 +30,7 @@ SharedFile SharedFile::open(const Exchange& exchange, FileKind kind, uint64 numb
     File file = FileSetOpen(&exchange.shared->files.fs, name_of(kind, number).data(), O_RDONLY);
     off_t size = file > 0 ? FileSize(file) : -1;
     if (size < 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not open a temporary file of the load: %m"));
+        raise_storage_error("could not open a temporary file of the load: %m");
     return {file, static_cast<uint64>(size)};
 }
 
@@ -43,8 +45,7 @@ void SharedFile::append(std::span<const char> bytes) {
         auto written = FileWrite(file_, const_cast<char*>(bytes.data()), wanted, static_cast<off_t>(size_),
                                  WAIT_EVENT_BUFFILE_WRITE);
         if (written <= 0)
-            ereport(ERROR, errcode_for_file_access(),
-                    errmsg("could not write to file \"%s\": %m", FilePathName(file_)));
+            raise_storage_error("could not write to file \"%s\": %m", FilePathName(file_));
         size_ += written;
         bytes = bytes.subspan(written);
     }
@@ -56,8 +57,7 @@ void SharedFile::read(uint64 offset, std::span<char> bytes) const {
         int wanted = static_cast<int>(std::min(bytes.size(), max_transfer));
         auto got = FileRead(file_, bytes.data(), wanted, static_cast<off_t>(offset), WAIT_EVENT_BUFFILE_READ);
         if (got < 0)
-            ereport(ERROR, errcode_for_file_access(),
-                    errmsg("could not read file \"%s\": %m", FilePathName(file_)));
+            raise_storage_error("could not read file \"%s\": %m", FilePathName(file_));
         if (got == 0)
             ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
                     errmsg("temporary file \"%s\" is too short", FilePathName(file_)));

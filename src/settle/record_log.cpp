@@ -1,11 +1,13 @@
 #include "settle/record_log.hpp"
 
+#include "server/bypass/data_errors.hpp"
+
 namespace parallel_copy {
 namespace {
 
 void seek(BufFile* file, int segment, off_t offset) {
     if (BufFileSeek(file, segment, offset, SEEK_SET) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not seek in temporary file"));
+        raise_storage_error("could not seek in temporary file");
 }
 
 // Returns false at the end.

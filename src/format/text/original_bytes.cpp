@@ -2,6 +2,7 @@
 
 #include "format/text/marked_bytes.hpp"
 #include "pure/unpack/utf16.hpp"
+#include "server/bypass/data_errors.hpp"
 
 namespace parallel_copy {
 
@@ -63,7 +64,7 @@ void OriginalBytes::add_patch(uint64 offset, std::size_t text_size, std::string_
 void OriginalBytes::turn_to(bool reading) {
     auto place = static_cast<off_t>((reading ? read_ : written_) * sizeof(Patch));
     if (std::exchange(is_reading_, reading) != reading && BufFileSeek(patches_, 0, place, SEEK_SET) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not seek in temporary file"));
+        raise_storage_error("could not seek in temporary file");
 }
 
 const OriginalBytes::Patch* OriginalBytes::patch_from(uint64 offset) {
