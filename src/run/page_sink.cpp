@@ -1,7 +1,8 @@
 #include "run/page_sink.hpp"
 
 #include "format/text/hints.hpp"
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
+#include "server/bypass/table_attachment.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -172,10 +173,10 @@ bool PageSink::screen(const LeafPlan& leaf, const RoutedRow& row) {
     return route == RowScreen::Route::store || route == RowScreen::Route::store_doubtful;
 }
 
-// The field that stock COPY uses for its buffer holds ours. Returns null for a foreign table.
+// Returns null for a foreign table.
 inline LeafWriter* PageSink::writer_for(ResultRelInfo* table) {
-    if (likely(table->ri_CopyMultiInsertBuffer != nullptr))
-        return reinterpret_cast<LeafWriter*>(table->ri_CopyMultiInsertBuffer);
+    if (auto* writer = attached_to<LeafWriter>(table); likely(writer != nullptr))
+        return writer;
     return open_writer(table);
 }
 
@@ -197,7 +198,7 @@ LeafWriter* PageSink::open_writer(ResultRelInfo* table) {
         screen_->open_leaf(*leaf);
 
     LeafWriter* writer = &batch_.leaf(leaf - plan.leaves.data(), table->ri_RelationDesc);
-    table->ri_CopyMultiInsertBuffer = reinterpret_cast<CopyMultiInsertBuffer*>(writer);
+    attach(table, writer);
     return writer;
 }
 

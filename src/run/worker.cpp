@@ -2,6 +2,7 @@
 
 #include "model/function_traits.hpp"
 #include "run/page_sink.hpp"
+#include "server/bypass/notices.hpp"
 #include "server/library.hpp"
 #include "server/placeholders.hpp"
 #include "store/index/merge.hpp"
@@ -9,52 +10,13 @@
 extern "C" {
 #include "access/parallel.h"
 #include "access/xact.h"
-#include "libpq/libpq.h"
-#include "libpq/pqmq.h"
 #include "pgstat.h"
 #include "replication/origin.h"
-#include "storage/ipc.h"
 #include "tcop/tcopprot.h"
 }
 
 namespace parallel_copy {
 namespace {
-
-// Sends notices with the rows' other messages, so that the client gets them in the order of the input, and
-// none for rows after a bad one.
-class NoticeRelay {
-public:
-    static void start(Outbox& leader) {
-        leader_ = &leader;
-        memory_ = make_context("parallel_copy notice");
-        server_methods_ = PqCommMethods;
-        methods_ = *PqCommMethods;
-        methods_.putmessage = put_message;
-        PqCommMethods = &methods_;
-    }
-
-    static void stop() { PqCommMethods = server_methods_; }
-
-private:
-    static int put_message(char type, const char* bytes, size_t size) {
-        // While the process ends, the leader's memory may be gone.
-        if (type != 'N' || proc_exit_inprogress)
-            return server_methods_->putmessage(type, bytes, size);
-        StringInfoData message{const_cast<char*>(bytes), static_cast<int>(size), static_cast<int>(size), 0};
-        MemoryContext outer = MemoryContextSwitchTo(memory_);
-        ErrorData notice;
-        pq_parse_errornotice(&message, &notice);
-        leader_->send(Message::notice, pack_report(notice));
-        MemoryContextSwitchTo(outer);
-        MemoryContextReset(memory_);
-        return 0;
-    }
-
-    static inline Outbox* leader_ = nullptr;
-    static inline MemoryContext memory_ = nullptr;
-    static inline const PQcommMethods* server_methods_ = nullptr;
-    static inline PQcommMethods methods_{};
-};
 
 // The leader looks at the file before it starts us, but it may be replaced in between.
 void check_same_library(const LibraryStamp* leaders) {
@@ -92,12 +54,10 @@ void work(Exchange& exchange, Outbox& leader) {
     Executor executor(exchange.plan);
     auto* loader = make<PageSink>(exchange, executor, leader, ParallelWorkerNumber);
 
-    NoticeRelay::start(leader);
-    PG_TRY();
-    load_chunks(exchange, *loader);
-    PG_FINALLY();
-    NoticeRelay::stop();
-    PG_END_TRY();
+    // With the rows' other messages, notices reach the client in the order of the input, and none for rows
+    // after a bad one.
+    auto relay = [&](const ErrorData& notice) { leader.send(Message::notice, pack_report(notice)); };
+    divert_notices(relay, [&] { load_chunks(exchange, *loader); });
     loader->drain();
 
     // After a failure the leader stops us here, which also undoes what a caught error left behind.
