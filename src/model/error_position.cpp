@@ -1,6 +1,6 @@
 #include "model/error_position.hpp"
 
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
 #include "server/errors.hpp"
 
 namespace parallel_copy {

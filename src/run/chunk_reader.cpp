@@ -1,7 +1,7 @@
 #include "run/chunk_reader.hpp"
 
 #include "exchange/shared_file.hpp"
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
 #include "server/errors.hpp"
 
 extern "C" {

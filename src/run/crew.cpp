@@ -1,7 +1,7 @@
 #include "run/crew.hpp"
 
 #include "model/progress.hpp"
-#include "server/bypass/internals.hpp"
+#include "server/bypass/subtransaction_parent.hpp"
 #include "server/library.hpp"
 #include "server/placeholders.hpp"
 

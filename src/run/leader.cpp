@@ -4,10 +4,10 @@
 #include "model/obstacle.hpp"
 #include "model/progress.hpp"
 #include "model/settings.hpp"
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
+#include "server/bypass/thaw.hpp"
 #include "server/machine.hpp"
 #include "settle/key_turn.hpp"
-#include "settle/thaw.hpp"
 #include "store/index/merge.hpp"
 #include "store/index/rebuild.hpp"
 

@@ -1,6 +1,6 @@
 #include "run/row_recovery.hpp"
 
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
 
 namespace parallel_copy {
 namespace {

@@ -1,6 +1,7 @@
 #include "run/value_drawer.hpp"
 
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
+#include "server/bypass/parallel_guards.hpp"
 
 extern "C" {
 #include "commands/sequence.h"

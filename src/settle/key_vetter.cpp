@@ -1,7 +1,7 @@
 #include "settle/key_vetter.hpp"
 
 #include "model/safety.hpp"
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
 #include "server/versions/btree.hpp"
 
 extern "C" {

@@ -1,6 +1,6 @@
 #include "settle/trial_rows.hpp"
 
-#include "server/bypass/internals.hpp"
+#include "server/bypass/undo_insertion.hpp"
 
 extern "C" {
 #include "access/heapam.h"

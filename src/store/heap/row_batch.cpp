@@ -1,6 +1,6 @@
 #include "store/heap/row_batch.hpp"
 
-#include "store/heap/wal_writer.hpp"
+#include "server/bypass/wal_writer.hpp"
 
 extern "C" {
 #include "access/xact.h"

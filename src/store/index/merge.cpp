@@ -1,7 +1,7 @@
 #include "store/index/merge.hpp"
 
 #include "model/progress.hpp"
-#include "store/heap/wal_writer.hpp"
+#include "server/bypass/wal_writer.hpp"
 #include "store/index/btree_filler.hpp"
 #include "store/index/key_ranges.hpp"
 #include "store/index/run_combiner.hpp"
