@@ -84,8 +84,8 @@ void ChunkReader::rehearse_rows() {
 std::optional<Reject> ChunkReader::reject_row(const ErrorData& error) {
     bool is_bad_value = position_.column != nullptr && is_data_error(error.sqlerrcode) &&
                         error.sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
-    if (defaults_.has_failed() || is_open_quote(error) || !(is_bad_value || is_rejectable(error)) ||
-        !decoder_.abandon_row())
+    if (comes_from_storage(error) || defaults_.has_failed() || is_open_quote(error) ||
+        !(is_bad_value || is_rejectable(error)) || !decoder_.abandon_row())
         return std::nullopt;
 
     Reject reject = reject_for(error);

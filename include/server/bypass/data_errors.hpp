@@ -11,6 +11,10 @@ namespace parallel_copy {
 // Whether an error is the fault of a row, and not of the server, the client or another transaction.
 bool is_data_error(int sqlstate);
 
+// Some failures of the file system, such as a quota, have no SQLSTATE of their own. They are no row's fault.
+// They may also leave I/O in progress or a relation's extension lock held, and only an abort clears those.
+bool comes_from_storage(const ErrorData& error);
+
 // Returns an error about the data instead of raising it, or null. Any other error is raised as usual.
 //
 // There is no subtransaction, so the failed call is not rolled back: its pins and memory stay.

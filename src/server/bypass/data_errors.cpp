@@ -16,15 +16,13 @@ constexpr const char* storage_mark = "parallel_copy_storage";
 constexpr std::array<std::string_view, 5> storage_sources = {"md.c", "fd.c", "smgr.c", "bufmgr.c",
                                                              "buffile.c"};
 
-// Some failures of the file system, such as a quota, have no SQLSTATE of their own. They may leave I/O in
-// progress or a relation's extension lock held, and only an abort clears those.
+} // namespace
+
 bool comes_from_storage(const ErrorData& error) {
     if (error.funcname != nullptr && std::strcmp(error.funcname, storage_mark) == 0)
         return true;
     return error.filename != nullptr && std::ranges::count(storage_sources, error.filename) > 0;
 }
-
-} // namespace
 
 bool is_data_error(int sqlstate) {
     switch (ERRCODE_TO_CATEGORY(sqlstate)) {
