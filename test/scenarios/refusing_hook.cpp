@@ -1,9 +1,11 @@
 // A library whose utility hook refuses COPY ... FROM PROGRAM, as hardening extensions do. It runs any COPY
-// into a table named "taken" itself, by doing nothing.
+// into a table named "taken" itself, by doing nothing. Once refusing_hook.audit is set, it reports each check
+// of rights.
 #include "server/postgres.hpp"
 
 extern "C" {
 #include "tcop/utility.h"
+#include "utils/guc.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;
@@ -27,9 +29,17 @@ void process_utility(PlannedStmt* planned, Arguments... arguments) {
     (earlier_hook != nullptr ? earlier_hook : standard_ProcessUtility)(planned, arguments...);
 }
 
+template <class... Arguments>
+bool audit(Arguments...) {
+    if (GetConfigOption("refusing_hook.audit", true, false) != nullptr)
+        ereport(NOTICE, errmsg("the hook saw a check of rights"));
+    return true;
+}
+
 } // namespace
 
 PARALLEL_COPY_EXPORT void _PG_init() {
     earlier_hook = ProcessUtility_hook;
     ProcessUtility_hook = process_utility;
+    ExecutorCheckPerms_hook = audit;
 }
