@@ -6,7 +6,7 @@
 protection toast_gate scenarios test_logical_replication.Decoding.test_toast_among_short_rows \
     store/heap/row_batch.cpp 'if (!exchange.plan.logically_decoded) {' 'if (true) {'
 protection decodable_records scenarios test_logical_replication.Decoding.test_freeze \
-    store/heap/page_writer.cpp 'bool decoded = RelationIsLogicallyLogged(heap_);' 'bool decoded = false;'
+    server/bypass/heap_records.cpp 'bool decoded = RelationIsLogicallyLogged(heap);' 'bool decoded = false;'
 protection subtransaction_parent scenarios test_logical_replication.Subscribers.test_savepoints \
     run/crew.cpp 'log_subtransaction_parent();' ''
 protection replication_origin scenarios test_logical_replication.Decoding.test_rows_carry_the_origin \
@@ -35,6 +35,21 @@ protection skipped_wal scenarios test_index_writers.IndexWriters.test_new_storag
 protection commit_awaits_wal scenarios test_standby.Standby.test_commit_waits_for_a_synchronous_standby \
     run/crew.cpp 'WaitForParallelWorkersToFinish(context_);' \
     'auto own = XactLastRecEnd; WaitForParallelWorkersToFinish(context_); XactLastRecEnd = own;'
+protection wal_before_data scenarios test_write_back.WriteBack.test_wal_is_flushed_before_its_pages_are_written \
+    server/bypass/write_back.cpp 'XLogFlush(newest);' '{}'
+protection sync_request scenarios test_write_back.WriteBack.test_checkpoint_syncs_what_the_load_has_written \
+    server/bypass/heap_file.cpp 'skip_fsync = false;' 'skip_fsync = true;'
+protection page_checksums scenarios \
+    test_shared_buffers.SharedBuffers.test_pages_that_the_load_writes_have_the_servers_checksums \
+    server/bypass/page_checksum.cpp 'void set_page_checksum(Page page, BlockNumber block) {' \
+    'void set_page_checksum(Page page, BlockNumber block) { return;'
+protection extension_lock scenarios test_concurrent_writers.SharedTable.test_loads_into_one_table \
+    server/bypass/new_blocks.cpp 'LockRelationForExtension(relation, ExclusiveLock);' \
+    '#define UnlockRelationForExtension(...)'
+protection cache_of_others scenarios test_shared_buffers.SharedBuffers.test_full_cache_loses_only_the_ring \
+    store/heap/buffer_ring.cpp 'pool_has_free_buffer()' 'true'
+protection stalled_wal_writer scenarios test_crashes.StalledWalWriter \
+    server/bypass/wal_writer.cpp 'XLogBackgroundFlush();' ''
 
 # Indexes
 protection gin_pending_list scenarios test_index_writers.IndexWriters.test_gin_entries_bypass_the_pending_list \
@@ -43,7 +58,11 @@ protection gist_without_wal scenarios \
     test_index_writers.IndexWriters.test_only_the_leader_writes_a_gist_index_that_skips_wal \
     plan/index_planner.cpp 'skips_wal(index)' 'false'
 protection splits_are_logged scenarios test_concurrent_btree \
-    store/index/leaf_splitter.cpp 'XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);' '{}'
+    server/bypass/btree_records.cpp 'XLogRegisterBuffer(2, sibling, REGBUF_STANDARD);' '{}'
+protection spare_pages_are_logged scenarios test_spare_space.SpareSpace.test_spare_index_pages_survive_a_crash \
+    server/bypass/btree_records.cpp 'if (RelationNeedsWAL(index))' 'if (false)'
+protection quiet_splits scenarios test_notices.Notices.test_splits_are_not_reported_as_interrupted \
+    server/bypass/btree_records.cpp 'std::max(client_min_messages, LOG)' 'client_min_messages'
 protection deferred_duplicates regress index_constraints \
     settle/leader_pass.cpp 'triggers_.add_recheck(line, RelationGetRelid(index.relation));
         return;' 'return;'
@@ -52,7 +71,7 @@ protection dropped_keys scenarios test_concurrent_settling.Settling.test_dropped
 protection fatal_duplicates scenarios test_repeated_keys.OneValue.test_holder_is_deleted_after_the_merge_gave_up \
     settle/leader_pass.cpp 'if (suspect_.is_fatal) {' 'if (false) {'
 protection thaw_is_logged scenarios test_concurrent_settling.Frozen \
-    settle/thaw.cpp 'if (RelationNeedsWAL(table))' 'if (false)'
+    server/bypass/thaw.cpp 'if (RelationNeedsWAL(table))' 'if (false)'
 
 # The leader's transaction
 protection partition_locks scenarios test_concurrent_ddl.Locks.test_rewrite_of_a_leaf_keeps_the_rows \
@@ -63,11 +82,16 @@ protection parent_locks scenarios test_concurrent_references.ForeignKeys.test_pa
     settle/parent_query.cpp ' FOR KEY SHARE OF x)' ')'
 protection statistics scenarios test_statistics.TableStatistics.test_commit \
     settle/written_tables.cpp 'pgstat_count_heap_insert(table, static_cast<PgStat_Counter>(rows));' ''
+protection hidden_counters scenarios test_spare_space.SpareSpace.test_rows_in_reused_space_are_counted_once \
+    store/heap/heap_appender.cpp 'without_statistics(heap, [&] { with_heap_inserts_allowed(insert); });' \
+    'with_heap_inserts_allowed(insert);'
+protection ordered_notices scenarios test_notices.Notices.test_order_is_that_of_the_input \
+    server/bypass/notices.cpp 'PqCommMethods = &methods;' ''
 protection worker_number scenarios test_resources.DecodedDisk \
-    server/bypass/internals.cpp 'run_then_undo(disguised, restore_worker_number, number);' \
+    server/bypass/parallel_guards.cpp 'run_then_undo(disguised, restore_worker_number, number);' \
     'disguised(); restore_worker_number(0, number);'
 protection parallel_mode regress sequences \
-    server/bypass/internals.cpp 'run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));' \
+    server/bypass/parallel_guards.cpp 'run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));' \
     'outside(); reenter_parallel_mode(0, PointerGetDatum(workers));'
 
 # What may be loaded
@@ -79,6 +103,10 @@ protection named_columns scenarios test_checks_come_first.Rights.test_header_cho
         check_rights'
 protection earlier_hooks scenarios test_checks_come_first.EarlierHook.test_hook_refuses \
     command/rights.cpp 'if (!call.has_earlier_hooks())' 'if (true)'
+protection audited_once scenarios test_audit_hook \
+    server/bypass/permission_hook.cpp 'std::exchange(ExecutorCheckPerms_hook, nullptr)' 'ExecutorCheckPerms_hook'
+protection locked_catalogs scenarios test_activation.Deactivation.test_locked_catalog_is_not_waited_for \
+    server/bypass/other_databases.cpp 'held < tags.size() ||' ''
 protection function_bodies regress function_bodies \
     model/safety.cpp 'function.is_compiled() || function.is_built_in()' 'true'
 protection distinct_times regress volatile_defaults \
@@ -107,6 +135,10 @@ protection half_read_message scenarios test_broken_input.BrokenInput.test_early_
     command/copy_command.cpp 'input->abandon();' ''
 protection full_temporary_disk scenarios test_resources.Disk.test_full_disk_under_temporary_files \
     exchange/shared_file.cpp 'if (written <= 0)' 'if (written <= 0) return; if (false)'
+protection storage_errors scenarios test_storage_errors.StorageErrors.test_worker_cannot_open_a_catalog \
+    server/bypass/data_errors.cpp '"md.c",' '"other.c",'
+protection storage_errors_alone scenarios test_storage_errors.StorageErrors.test_table_cannot_be_opened \
+    run/chunk_reader.cpp 'comes_from_storage(error) ||' ''
 protection hidden_matches scenarios test_file_sets.Patterns.test_closed_directories \
     source/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
 protection cut_signatures scenarios test_file_sets.Truncation.test_cut_within_the_signature \
