@@ -24,14 +24,14 @@ namespace parallel_copy {
 namespace {
 
 #if PG_VERSION_NUM >= 160000
-using File = RelFileLocator;
+using RelationFile = RelFileLocator;
 constexpr auto mapped_file_number = RelationMapOidToFilenumberForDatabase;
 #else
-using File = RelFileNode;
+using RelationFile = RelFileNode;
 constexpr auto mapped_file_number = RelationMapOidToFilenodeForDatabase;
 #endif
 
-BlockNumber count_pages(File file) {
+BlockNumber count_pages(RelationFile file) {
     constexpr int no_backend = -1;
     SMgrRelation storage = smgropen(file, no_backend);
     const BlockNumber pages = smgrnblocks(storage, MAIN_FORKNUM);
@@ -41,7 +41,7 @@ BlockNumber count_pages(File file) {
 
 // Returns the fixed part of a row that matches. Rows that others are inserting or deleting count.
 template <class Row, class Predicate>
-std::optional<Row> find_row(File file, Oid catalog, size_t fixed_size, Predicate matches) {
+std::optional<Row> find_row(RelationFile file, Oid catalog, size_t fixed_size, Predicate matches) {
     SnapshotData snapshot{};
     InitDirtySnapshot(snapshot);
     std::optional<Row> found;
@@ -81,15 +81,15 @@ bool catalogs_may_have_extension(Oid database, const char* name) {
         return false;
 
     const Oid space = entry->dattablespace;
-    const File classes{space, database,
-                       mapped_file_number(GetDatabasePath(database, space), RelationRelationId)};
+    const RelationFile classes{space, database,
+                               mapped_file_number(GetDatabasePath(database, space), RelationRelationId)};
     const auto extensions =
         find_row<FormData_pg_class>(classes, RelationRelationId, offsetof(FormData_pg_class, relpages),
                                     [](const auto& row) { return row.oid == ExtensionRelationId; });
     if (!extensions)
         return true;
     return find_row<FormData_pg_extension>(
-               File{space, database, extensions->relfilenode}, ExtensionRelationId,
+               RelationFile{space, database, extensions->relfilenode}, ExtensionRelationId,
                offsetof(FormData_pg_extension, extowner),
                [&](const auto& row) { return strcmp(NameStr(row.extname), name) == 0; })
         .has_value();
