@@ -43,7 +43,7 @@ protection page_checksums scenarios \
     test_shared_buffers.SharedBuffers.test_pages_that_the_load_writes_have_the_servers_checksums \
     server/bypass/page_checksum.cpp 'void set_page_checksum(Page page, BlockNumber block) {' \
     'void set_page_checksum(Page page, BlockNumber block) { return;'
-protection extension_lock scenarios test_concurrent_writers.SharedTable.test_loads_into_one_table \
+protection extension_lock scenarios test_extension_lock \
     server/bypass/new_blocks.cpp 'LockRelationForExtension(relation, ExclusiveLock);' \
     '#define UnlockRelationForExtension(...)'
 protection cache_of_others scenarios test_shared_buffers.SharedBuffers.test_full_cache_loses_only_the_ring \

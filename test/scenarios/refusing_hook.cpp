@@ -4,6 +4,7 @@
 #include "server/postgres.hpp"
 
 extern "C" {
+#include "storage/lmgr.h"
 #include "tcop/utility.h"
 #include "utils/guc.h"
 
@@ -37,6 +38,15 @@ bool audit(Arguments...) {
 }
 
 } // namespace
+
+// Holds a table's extension lock until it is cancelled, which no statement of the server does.
+PARALLEL_COPY_FUNCTION(hold_extension_lock) {
+    LockRelationForExtension(RelationIdGetRelation(DatumGetObjectId(call->args[0].value)), ExclusiveLock);
+    for (;;) {
+        CHECK_FOR_INTERRUPTS();
+        pg_usleep(10000);
+    }
+}
 
 PARALLEL_COPY_EXPORT void _PG_init() {
     earlier_hook = ProcessUtility_hook;
