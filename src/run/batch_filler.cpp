@@ -1,5 +1,7 @@
 #include "run/batch_filler.hpp"
 
+#include "server/bypass/table_attachment.hpp"
+
 namespace parallel_copy {
 
 BatchFiller::BatchFiller(const LoadPlan& plan, const Executor& executor, RowProgram& program, RowBatch& batch,
@@ -100,10 +102,10 @@ bool BatchFiller::passes_screen(const LeafPlan& leaf, const RoutedRow& row) {
     return route == RowScreen::Route::store || route == RowScreen::Route::store_doubtful;
 }
 
-// The field that stock COPY uses for its buffer holds ours. Returns null for a foreign table.
+// Returns null for a foreign table.
 inline LeafWriter* BatchFiller::writer_for(ResultRelInfo* table) {
-    if (likely(table->ri_CopyMultiInsertBuffer != nullptr))
-        return reinterpret_cast<LeafWriter*>(table->ri_CopyMultiInsertBuffer);
+    if (auto* writer = attached_to<LeafWriter>(table); likely(writer != nullptr))
+        return writer;
     return open_writer(table);
 }
 
@@ -125,7 +127,7 @@ LeafWriter* BatchFiller::open_writer(ResultRelInfo* table) {
         screen_->open_leaf(*leaf);
 
     LeafWriter* writer = &batch_.leaf(leaf - plan.route.leaves.data(), table->ri_RelationDesc);
-    table->ri_CopyMultiInsertBuffer = reinterpret_cast<CopyMultiInsertBuffer*>(writer);
+    attach(table, writer);
     return writer;
 }
 

@@ -7,8 +7,8 @@
 #include "run/page_sink.hpp"
 #include "run/row_sink.hpp"
 #include "run/worker.hpp"
+#include "server/bypass/thaw.hpp"
 #include "settle/key_turn.hpp"
-#include "settle/thaw.hpp"
 #include "store/index/merge.hpp"
 #include "store/index/rebuild.hpp"
 
@@ -208,7 +208,7 @@ void Leader::finish_tables() {
     if (own_sink_ != nullptr)
         own_sink_->close();
     in_stage(Stage::finish, [&] {
-        if (plan_.policy.freeze && plan_.policy.settles_rows())
+        if (plan_.policy.freeze && plan_.policy.settles_rows() && plan_.route.sink == SinkKind::pages)
             thaw_dead_rows(executor_.relation());
         rebuild_indexes(plan_, executor_, written_tables());
     });

@@ -2,7 +2,7 @@
 
 #include "format/format.hpp"
 #include "format/text/hints.hpp"
-#include "server/bypass/internals.hpp"
+#include "server/bypass/data_errors.hpp"
 #include "server/subtransaction.hpp"
 
 extern "C" {

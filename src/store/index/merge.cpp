@@ -2,7 +2,7 @@
 
 #include "model/progress.hpp"
 #include "model/stages.hpp"
-#include "store/heap/wal_writer.hpp"
+#include "server/bypass/wal_writer.hpp"
 #include "store/index/btree_filler.hpp"
 #include "store/index/key_ranges.hpp"
 #include "store/index/run_combiner.hpp"
