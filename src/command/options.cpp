@@ -24,6 +24,13 @@ public:
     bool says(const char* word) const { return pg_strcasecmp(text().data(), word) == 0; }
     bool boolean() const { return defGetBoolean(element_); }
 
+    // For an option that has only one value.
+    bool word(const char* only) const {
+        if (!says(only))
+            refuse(psprintf("\"%s\"", only));
+        return true;
+    }
+
     // Returns whether it is the second word.
     bool choice(const char* first, const char* second) const {
         if (!says(first) && !says(second))
@@ -61,6 +68,8 @@ public:
         return value;
     }
 
+    char one_byte_separator() const { return separator(1, "a one-byte character")[0]; }
+
     [[noreturn]] void refuse(const char* wanted) const {
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("COPY option \"%s\" requires %s", element_->defname, wanted),
@@ -78,79 +87,112 @@ private:
     DefElem* element_;
 };
 
-// What an option means for stock COPY.
-enum class Effect : uint8 { servers_own, as_stock, reads_text, handles_rows };
+// An option that reads text makes no sense for binary input.
+enum Purpose : uint8 { chooses_workers, reads_text, handles_rows };
 
-Effect beyond_stock_if(bool condition) {
-    return condition ? Effect::reads_text : Effect::as_stock;
+struct Requirement {
+    const char* wording = nullptr;
+    bool (*is_met)(const Request&) = nullptr;
+};
+
+struct Declaration {
+    std::string_view name;
+    Purpose purpose;
+    // Puts the value in the request. Returns false if stock COPY does what it asks for anyway.
+    bool (*read)(Option, Request&);
+    // Holds for any statement that has the name, also where the option is left to the server.
+    Requirement requirement = {};
+    // For a name that the server has too.
+    bool (*is_ours)(Option, const Request&) = nullptr;
+};
+
+bool read_workers(Option option, Request& request) {
+    request.workers = !option.has_value() || option.says("auto")
+                          ? Request::automatic
+                          : static_cast<int>(option.integer(settings::max_workers, "\"auto\" or "));
+    return false;
 }
 
-Effect read_input_option(const Option& option, Request& request) {
-    ReadingOptions& reading = request.reading;
-    std::string_view name = option.name();
-    if (name == "dialect") {
-        if (!option.says("auto"))
-            option.refuse("\"auto\"");
-        return beyond_stock_if(request.detects_dialect = true);
-    }
-    if (name == "skip_lines")
-        return beyond_stock_if(reading.skip_lines.emplace(option.integer(line_before_file(1) - 1)) > 0);
-    if (name == "extra_fields")
-        return beyond_stock_if(reading.ignore_extra_fields = option.choice("error", "ignore"));
-    if (name == "missing_fields")
-        return beyond_stock_if(reading.pad_missing_fields = option.choice("error", "pad"));
-    if (name == "trailing_delimiter")
-        return beyond_stock_if(reading.trailing_delimiter.emplace(option.boolean()));
-    if (name == "blank_lines")
-        return beyond_stock_if(reading.skip_blank_lines.emplace(option.choice("keep", "skip")));
-    if (name == "line_ends")
-        return beyond_stock_if(reading.any_line_ends.emplace(option.choice("strict", "any")));
-    if (name == "invalid_bytes")
-        return beyond_stock_if(request.replaces_invalid_bytes = option.choice("error", "replace"));
-    if (name == "decimal_separator")
-        return beyond_stock_if(
-            reading.decimal_separator.emplace(option.separator(1, "a one-byte character")[0]) != '.');
-    if (name == "thousands_separator") {
-        // The empty string tells "dialect auto" that there is none.
-        bool none = option.has_value() && option.says("");
-        reading.thousands_separator = none ? "" : option.separator(MAX_MULTIBYTE_CHAR_LEN, "one character");
-        return beyond_stock_if(!none);
-    }
-    return Effect::servers_own;
+bool read_header(Option /*option*/, Request& request) {
+    request.reading.header = HeaderUse::by_name;
+    request.server_options = lappend(request.server_options, makeDefElem(pstrdup("header"), nullptr, -1));
+    return true;
 }
 
-bool asks_for_rejects(const Option& option) {
+// The empty string tells "dialect auto" that there is none.
+bool read_thousands_separator(Option option, Request& request) {
+    bool none = option.has_value() && option.says("");
+    request.reading.thousands_separator =
+        none ? "" : option.separator(MAX_MULTIBYTE_CHAR_LEN, "one character");
+    return !none;
+}
+
+bool read_on_conflict(Option option, Request& request) {
+    request.on_conflict = option.choice("ignore", "update") ? OnConflict::update : OnConflict::ignore;
+    return true;
+}
+
+bool with_rejects(Option /*option*/, const Request& request) {
+    return request.rejects.enabled;
+}
+
+// PostgreSQL 18 has a limit of its own, for ON_ERROR ignore.
+bool may_limit_rejects(const Request& request) {
+    return request.rejects.enabled || versions::major >= 18 || request.server_option("on_error") != nullptr;
+}
+
+// clang-format off
+constexpr Declaration declarations[] = {
+    {"parallel", chooses_workers, read_workers},
+
+    {"dialect", reads_text,
+     [](Option o, Request& r) { return r.detects_dialect = o.word("auto"); }},
+    {"header", reads_text, read_header, {},
+     [](Option o, const Request&) { return o.says("by_name"); }},
+    {"skip_lines", reads_text,
+     [](Option o, Request& r) { return (r.reading.skip_lines = o.integer(line_before_file(1) - 1)) != 0U; }},
+    {"extra_fields", reads_text,
+     [](Option o, Request& r) { return r.reading.ignore_extra_fields = o.choice("error", "ignore"); }},
+    {"missing_fields", reads_text,
+     [](Option o, Request& r) { return r.reading.pad_missing_fields = o.choice("error", "pad"); }},
+    {"trailing_delimiter", reads_text,
+     [](Option o, Request& r) { return r.reading.trailing_delimiter.emplace(o.boolean()); }},
+    {"blank_lines", reads_text,
+     [](Option o, Request& r) { return r.reading.skip_blank_lines.emplace(o.choice("keep", "skip")); }},
+    {"line_ends", reads_text,
+     [](Option o, Request& r) { return r.reading.any_line_ends.emplace(o.choice("strict", "any")); }},
+    {"invalid_bytes", reads_text,
+     [](Option o, Request& r) { return r.replaces_invalid_bytes = o.choice("error", "replace"); }},
+    {"decimal_separator", reads_text,
+     [](Option o, Request& r) { return (r.reading.decimal_separator = o.one_byte_separator()) != '.'; }},
+    {"thousands_separator", reads_text, read_thousands_separator},
+
+    {"on_error", handles_rows,
+     [](Option, Request&) { return true; }, {}, with_rejects},
+    {"reject_table", handles_rows,
+     [](Option o, Request& r) { r.rejects.table = o.string("the name of a table"); return true; },
+     {"on_error reject", [](const Request& r) { return r.rejects.enabled; }}},
+    {"reject_limit", handles_rows,
+     [](Option o, Request& r) { r.rejects.limit = o.integer(INT64_MAX); return true; },
+     {"on_error reject", may_limit_rejects}, with_rejects},
+    {"on_conflict", handles_rows, read_on_conflict},
+    {"conflict_key", handles_rows,
+     [](Option o, Request& r) { r.conflict_key = o.column_names(); return true; },
+     {"on_conflict", [](const Request& r) { return r.on_conflict != OnConflict::none; }}},
+};
+// clang-format on
+
+// Null if the option is left to the server.
+const Declaration* declaration_of(Option option, const Request& request) {
+    for (const Declaration& declared : declarations) {
+        if (declared.name == option.name())
+            return declared.is_ours == nullptr || declared.is_ours(option, request) ? &declared : nullptr;
+    }
+    return nullptr;
+}
+
+bool asks_for_rejects(Option option) {
     return option.name() == "on_error" && option.says("reject");
-}
-
-Effect read_row_option(const Option& option, Request& request) {
-    std::string_view name = option.name();
-    if (name == "reject_table")
-        request.rejects.table = option.string("the name of a table");
-    else if (name == "reject_limit" && request.rejects.enabled) // PostgreSQL 18 has one for ON_ERROR ignore.
-        request.rejects.limit = option.integer(INT64_MAX);
-    else if (name == "on_conflict")
-        request.on_conflict = option.choice("ignore", "update") ? OnConflict::update : OnConflict::ignore;
-    else if (name == "conflict_key")
-        request.conflict_key = option.column_names();
-    else if (name != "on_error" || !request.rejects.enabled)
-        return read_input_option(option, request);
-    return Effect::handles_rows;
-}
-
-Effect read_option(const Option& option, Request& request) {
-    if (option.name() == "parallel") {
-        request.workers = !option.has_value() || option.says("auto")
-                              ? Request::automatic
-                              : static_cast<int>(option.integer(settings::max_workers, "\"auto\" or "));
-        return Effect::as_stock;
-    }
-    if (option.name() == "header" && option.says("by_name")) {
-        request.reading.header = HeaderUse::by_name;
-        request.server_options = lappend(request.server_options, makeDefElem(pstrdup("header"), nullptr, -1));
-        return Effect::reads_text;
-    }
-    return read_row_option(option, request);
 }
 
 [[noreturn]] void raise_contradiction(const char* message) {
@@ -158,37 +200,52 @@ Effect read_option(const Option& option, Request& request) {
     pg_unreachable();
 }
 
+void check_requirements(List* options, const Request& request) {
+    for (const Declaration& declared : declarations) {
+        const Requirement& required = declared.requirement;
+        if (required.is_met != nullptr && option_named(options, declared.name) != nullptr &&
+            !required.is_met(request))
+            raise_contradiction(
+                psprintf("COPY option \"%s\" requires %s", declared.name.data(), required.wording));
+    }
+}
+
 } // namespace
 
-void read_options(ParseState* parse, List* options, Request& request) {
-    Array<std::string_view> seen;
-    const char* text_option = nullptr;
+DefElem* option_named(List* options, std::string_view name) {
     ListCell* cell = nullptr;
+    foreach (cell, options) {
+        if (lfirst_node(DefElem, cell)->defname == name)
+            return lfirst_node(DefElem, cell);
+    }
+    return nullptr;
+}
+
+void read_options(ParseState* parse, List* options, Request& request) {
+    ListCell* cell = nullptr;
+    // This decides whose the options before it are.
     foreach (cell, options)
         request.rejects.enabled |= asks_for_rejects({parse, lfirst_node(DefElem, cell)});
+
+    std::array<bool, std::size(declarations)> seen{};
+    const char* text_option = nullptr;
     foreach (cell, options) {
         auto* element = lfirst_node(DefElem, cell);
         Option option(parse, element);
-        Effect effect = read_option(option, request);
-        if (effect == Effect::servers_own) {
+        const Declaration* declared = declaration_of(option, request);
+        if (declared == nullptr) {
             request.server_options = lappend(request.server_options, element);
             continue;
         }
-        if (std::find(seen.begin(), seen.end(), option.name()) != seen.end())
+        bool is_beyond_stock = declared->read(option, request);
+        if (std::exchange(seen[declared - declarations], true))
             errorConflictingDefElem(element, parse);
-        seen.push(option.name());
-        if (effect != Effect::as_stock && request.own_option == nullptr)
+        if (is_beyond_stock && request.own_option == nullptr)
             request.own_option = element->defname;
-        if (effect == Effect::reads_text)
+        if (is_beyond_stock && declared->purpose == reads_text)
             text_option = element->defname;
     }
-    if (request.rejects.table != nullptr && !request.rejects.enabled)
-        raise_contradiction("COPY option \"reject_table\" requires on_error reject");
-    if (versions::major < 18 && request.server_option("reject_limit") != nullptr &&
-        request.server_option("on_error") == nullptr)
-        raise_contradiction("COPY option \"reject_limit\" requires on_error reject");
-    if (request.conflict_key != NIL && request.on_conflict == OnConflict::none)
-        raise_contradiction("COPY option \"conflict_key\" requires on_conflict");
+    check_requirements(options, request);
     if (text_option != nullptr && request.is_binary())
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("cannot specify \"%s\" in BINARY mode", text_option));

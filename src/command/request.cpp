@@ -11,18 +11,6 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-DefElem* find_option(List* options, std::string_view name) {
-    ListCell* cell = nullptr;
-    foreach (cell, options) {
-        if (lfirst_node(DefElem, cell)->defname == name)
-            return lfirst_node(DefElem, cell);
-    }
-    return nullptr;
-}
-
-} // namespace
 
 std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement) {
     if (!statement.is_from)
@@ -32,7 +20,7 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
     Request request;
     request.workers = std::max(settings::default_workers, forced ? 1 : 0);
     request.min_input_size = forced ? 0 : settings::min_input_size;
-    request.named_by_statement = find_option(statement.options, "parallel") != nullptr;
+    request.named_by_statement = option_named(statement.options, "parallel") != nullptr;
     if (request.named_by_statement)
         read_options(parse, statement.options, request);
     else if (request.workers == 0)
@@ -56,7 +44,7 @@ DefElem* Request::unknown_server_option() const {
 }
 
 DefElem* Request::server_option(std::string_view name) const {
-    return find_option(server_options, name);
+    return option_named(server_options, name);
 }
 
 bool Request::is_binary() const {
