@@ -1,22 +1,11 @@
-// The parallel_copy.* settings.
+// The engine's view of the parallel_copy.* settings.
 #pragma once
 
-#include "pure/scan/kernel.hpp"
+#include "preload/settings.hpp"
 
-namespace parallel_copy::settings {
+namespace parallel_copy {
 
-enum FallbackAction : int { fallback_silent, fallback_notice, fallback_error };
+// They belong to the preloaded library, which hands them over when it opens the engine.
+inline const Settings* settings = nullptr;
 
-inline constexpr int max_workers = 1024;
-
-extern int default_workers;
-extern int min_input_size;
-extern int chunk_size;
-extern int on_fallback;
-extern int cache_limit; // In blocks.
-
-Kernel kernel();
-
-void define();
-
-} // namespace parallel_copy::settings
+} // namespace parallel_copy

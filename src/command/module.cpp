@@ -62,7 +62,8 @@ PARALLEL_COPY_EXPORT void _PG_init() {
     static bool is_initialized = false;
     if (is_initialized)
         return;
-    settings::define();
+    define_settings();
+    settings = &current_settings();
     is_initialized = true;
     stamp_library();
     earlier_hook = std::exchange(ProcessUtility_hook, process_utility);

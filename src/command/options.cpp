@@ -109,7 +109,7 @@ struct Declaration {
 bool read_workers(Option option, Request& request) {
     request.workers = !option.has_value() || option.says("auto")
                           ? Request::automatic
-                          : static_cast<int>(option.integer(settings::max_workers, "\"auto\" or "));
+                          : static_cast<int>(option.integer(Settings::max_workers, "\"auto\" or "));
     return false;
 }
 

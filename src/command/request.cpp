@@ -18,8 +18,8 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
 
     bool forced = versions::parallelism_is_forced();
     Request request;
-    request.workers = std::max(settings::default_workers, forced ? 1 : 0);
-    request.min_input_size = forced ? 0 : settings::min_input_size;
+    request.workers = std::max(settings->default_workers, forced ? 1 : 0);
+    request.min_input_size = forced ? 0 : settings->min_input_size;
     request.named_by_statement = option_named(statement.options, "parallel") != nullptr;
     if (request.named_by_statement)
         read_options(parse, statement.options, request);
@@ -65,7 +65,7 @@ int Request::workers_for(std::optional<uint64> input_size) const {
     }
     // Workers that would get no chunk, or could only take turns on a core, cost time and give nothing.
     if (min_input_size > 0)
-        count = std::min({count, input_size.value_or(INT64_MAX) / settings::chunk_size + 1,
+        count = std::min({count, input_size.value_or(INT64_MAX) / settings->chunk_size + 1,
                           most_workers_for_a_core * core_count()});
     // If the limit is 0, trying one leads to the report that none started.
     int limit = std::max(std::min(max_parallel_workers, max_worker_processes), 1);

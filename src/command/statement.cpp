@@ -88,7 +88,7 @@ LoadPlan plan_reading(ParseState* parse, Relation target, List* columns, const R
 
     LoadPlan plan;
     plan.relation = RelationGetRelid(target);
-    plan.kernel = settings::kernel();
+    plan.kernel = settings->kernel();
     describe_format(plan, options);
     describe_tolerance(plan, request);
     plan.fields = fields_for(columns);

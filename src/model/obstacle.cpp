@@ -6,9 +6,9 @@ namespace parallel_copy {
 
 void report_fallback(Relation target, const Obstacle& obstacle, bool asked_for_workers) {
     int level = DEBUG1;
-    if (settings::on_fallback == settings::fallback_error)
+    if (settings->on_fallback == fallback_error)
         level = ERROR;
-    else if (settings::on_fallback == settings::fallback_notice && asked_for_workers)
+    else if (settings->on_fallback == fallback_notice && asked_for_workers)
         level = NOTICE;
 
     ereport(

@@ -30,7 +30,7 @@ Chunker::Limits chunk_limits(const LoadPlan& plan) {
     constexpr std::size_t max_rows = 65536;
     std::size_t uses = plan.draws.size();
     std::size_t rows = uses == 0 ? max_rows : std::max<std::size_t>(max_sequence_values / uses, 1);
-    return {static_cast<std::size_t>(settings::chunk_size), static_cast<uint32>(rows)};
+    return {static_cast<std::size_t>(settings->chunk_size), static_cast<uint32>(rows)};
 }
 
 Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::size_t workers,
@@ -41,7 +41,7 @@ Exchange& create_exchange(const LoadPlan& plan, Chunker::Limits limits, std::siz
     ExchangeSizes sizes;
     sizes.workers = workers;
     // As for the number of workers, a limit of 0 says to act as on a machine with enough cores.
-    sizes.workers_at_once = settings::min_input_size > 0 ? std::min(workers, core_count()) : workers;
+    sizes.workers_at_once = settings->min_input_size > 0 ? std::min(workers, core_count()) : workers;
     sizes.slots = 4 * workers + 8;
     sizes.sequence_values_per_slot = limits.chunk_rows * plan.draws.size();
 

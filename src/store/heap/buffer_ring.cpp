@@ -37,8 +37,8 @@ BufferRing::BufferRing(const LoadPlan& plan, std::size_t processes) {
         strategy = GetAccessStrategy(BAS_BULKWRITE);
     pages_ = make_span<Page>(strategies_.size() * std::min<std::size_t>(server_ring_pages, NBuffers / 8));
     most_free_ = most_free_buffers(plan) / sharers;
-    if (!plan.reads_rows_back() && settings::cache_limit >= 0)
-        uncache_after_ = settings::cache_limit / sharers;
+    if (!plan.reads_rows_back() && settings->cache_limit >= 0)
+        uncache_after_ = settings->cache_limit / sharers;
 }
 
 Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
