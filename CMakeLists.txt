@@ -14,6 +14,8 @@ endfunction()
 
 read_setting("${control_file}" default_version extension_version)
 read_setting("${shared_settings}" PURE_FOLDERS pure_folders)
+read_setting("${shared_settings}" PRELOAD_FOLDER preload_folder)
+read_setting("${shared_settings}" SHARED_SOURCES shared_sources)
 read_setting("${shared_settings}" LIBRARY_FLAGS library_flags)
 read_setting("${shared_settings}" WARNING_FLAGS warning_flags)
 read_setting("${shared_settings}" LIBRARIES libraries)
@@ -93,14 +95,27 @@ target_link_libraries(pure_layer PUBLIC ${library_names})
 if(NOT PARALLEL_COPY_PURE_ONLY)
     include(src/extension/server.cmake)
 
-    add_library(parallel_copy MODULE ${server_sources})
-    set_target_properties(parallel_copy PROPERTIES PREFIX "")
-    target_compile_options(parallel_copy PRIVATE ${library_flags})
-    target_compile_definitions(parallel_copy PRIVATE PARALLEL_COPY_VERSION="${extension_version}")
-    target_link_libraries(parallel_copy PRIVATE pure_layer server_headers)
+    file(GLOB_RECURSE preload_sources CONFIGURE_DEPENDS src/${preload_folder}/*.cpp)
+    list(REMOVE_ITEM server_sources ${preload_sources})
+    list(TRANSFORM shared_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
+
+    add_library(parallel_copy MODULE ${preload_sources} ${shared_sources})
+    target_include_directories(parallel_copy PRIVATE include)
+    # An optimised build calls nothing in the C++ library.
+    target_link_options(parallel_copy PRIVATE LINKER:--as-needed)
+
+    add_library(parallel_copy_engine MODULE ${server_sources})
+    target_link_libraries(parallel_copy_engine PRIVATE pure_layer)
+
+    foreach(module parallel_copy parallel_copy_engine)
+        set_target_properties(${module} PROPERTIES PREFIX "")
+        target_compile_options(${module} PRIVATE ${library_flags})
+        target_compile_definitions(${module} PRIVATE PARALLEL_COPY_VERSION="${extension_version}")
+        target_link_libraries(${module} PRIVATE server_headers)
+    endforeach()
 
     file(GLOB sql_scripts CONFIGURE_DEPENDS src/extension/parallel_copy--*.sql)
-    install(TARGETS parallel_copy LIBRARY DESTINATION "${pg_pkglibdir}")
+    install(TARGETS parallel_copy_engine parallel_copy LIBRARY DESTINATION "${pg_pkglibdir}")
     # local_preload_libraries takes libraries only from there.
     file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/plugins")
     file(CREATE_LINK ../parallel_copy.so "${PROJECT_BINARY_DIR}/plugins/parallel_copy.so" SYMBOLIC)

@@ -5,9 +5,6 @@
 
 namespace parallel_copy {
 
-// The first of that name, or null.
-DefElem* option_named(List* options, std::string_view name);
-
 // For a statement that names "parallel". What is not ours goes to the request's server_options.
 void read_options(ParseState* parse, List* options, Request& request);
 

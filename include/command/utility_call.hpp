@@ -3,17 +3,13 @@
 
 #include "server/postgres.hpp"
 
+#include "preload/interface.hpp"
 #include "server/action.hpp"
-
-extern "C" {
-#include "tcop/utility.h"
-}
 
 namespace parallel_copy {
 
-struct UtilityCall {
-    // Hands the statement to the earlier hooks and the server. The second form is for a COPY.
-    void pass_on() const;
+struct UtilityCall : HookCall {
+    // Hands a COPY to the earlier hooks and the server, with these options in place of its own.
     void pass_on_with(List* options) const;
 
     // Lets the earlier hooks see, log and refuse a COPY of these columns, and the server make its checks.
@@ -25,16 +21,6 @@ struct UtilityCall {
 
     const CopyStmt& copy() const { return *castNode(CopyStmt, planned->utilityStmt); }
     bool has_earlier_hooks() const { return earlier_hook != nullptr; }
-
-    ProcessUtility_hook_type earlier_hook;
-    PlannedStmt* planned;
-    const char* text;
-    bool read_only_tree;
-    ProcessUtilityContext context;
-    ParamListInfo parameters;
-    QueryEnvironment* environment;
-    DestReceiver* destination;
-    QueryCompletion* completion;
 };
 
 } // namespace parallel_copy

@@ -24,8 +24,9 @@ struct WorkerUsage {
     WalUsage wal;
 };
 
+// It is in the preloaded library, and leads to run_worker().
 inline constexpr const char* worker_entry_point = "parallel_copy_worker_main";
 
-} // namespace parallel_copy
+void run_worker(shm_toc* contents);
 
-PARALLEL_COPY_EXPORT void parallel_copy_worker_main(dsm_segment* segment, shm_toc* contents);
+} // namespace parallel_copy

@@ -1,4 +1,5 @@
 // parallel_copy.explain(): plans a load as COPY would, and lists what the planner finds.
+#include "command/functions.hpp"
 #include "command/request.hpp"
 #include "command/statement.hpp"
 #include "plan/planner.hpp"
@@ -77,15 +78,14 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
 }
 
 } // namespace
-} // namespace parallel_copy
 
-PARALLEL_COPY_FUNCTION(parallel_copy_explain) {
-    using namespace parallel_copy;
+void explain_function(FunctionCallInfo call) {
     ResultRows rows(call);
     const NullableDatum* arguments = call->args;
     if (!arguments[0].isnull)
         explain(rows, DatumGetObjectId(arguments[0].value),
                 arguments[1].isnull ? NIL : names_in(DatumGetArrayTypeP(arguments[1].value)),
                 arguments[2].isnull ? "" : TextDatumGetCString(arguments[2].value));
-    return 0;
 }
+
+} // namespace parallel_copy

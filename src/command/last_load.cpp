@@ -1,4 +1,5 @@
 // parallel_copy.last_load()
+#include "command/functions.hpp"
 #include "run/load_record.hpp"
 #include "server/result_rows.hpp"
 
@@ -36,12 +37,11 @@ void add_load(const ResultRows& rows, const LoadRecord& load) {
 }
 
 } // namespace
-} // namespace parallel_copy
 
-PARALLEL_COPY_FUNCTION(parallel_copy_last_load) {
-    using namespace parallel_copy;
+void last_load_function(FunctionCallInfo call) {
     ResultRows rows(call);
     if (const LoadRecord* load = LoadRecord::last())
         add_load(rows, *load);
-    return 0;
 }
+
+} // namespace parallel_copy

@@ -2,6 +2,7 @@
 
 #include "model/line_number.hpp"
 #include "model/settings.hpp"
+#include "server/copy_options.hpp"
 #include "server/versions/common.hpp"
 
 #include <charconv>
@@ -211,15 +212,6 @@ void check_requirements(List* options, const Request& request) {
 }
 
 } // namespace
-
-DefElem* option_named(List* options, std::string_view name) {
-    ListCell* cell = nullptr;
-    foreach (cell, options) {
-        if (lfirst_node(DefElem, cell)->defname == name)
-            return lfirst_node(DefElem, cell);
-    }
-    return nullptr;
-}
 
 void read_options(ParseState* parse, List* options, Request& request) {
     ListCell* cell = nullptr;

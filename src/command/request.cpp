@@ -2,7 +2,7 @@
 
 #include "command/options.hpp"
 #include "model/settings.hpp"
-#include "pure/base/known_options.hpp"
+#include "server/copy_options.hpp"
 #include "server/machine.hpp"
 #include "server/versions/common.hpp"
 
@@ -33,14 +33,7 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
 }
 
 DefElem* Request::unknown_server_option() const {
-    ListCell* cell = nullptr;
-    foreach (cell, server_options) {
-        auto* option = lfirst_node(DefElem, cell);
-        bool has_word = option->arg != nullptr && !IsA(option->arg, List);
-        if (!is_known_server_option(option->defname, has_word ? defGetString(option) : ""))
-            return option;
-    }
-    return nullptr;
+    return first_unknown_option(server_options);
 }
 
 DefElem* Request::server_option(std::string_view name) const {

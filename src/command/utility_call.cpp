@@ -40,11 +40,6 @@ bool tracks_utility_statements() {
 
 } // namespace
 
-void UtilityCall::pass_on() const {
-    (has_earlier_hooks() ? earlier_hook : standard_ProcessUtility)(
-        planned, text, read_only_tree, context, parameters, environment, destination, completion);
-}
-
 void UtilityCall::pass_on_with(List* options) const {
     UtilityCall changed = *this;
     changed.planned = copy_of(planned);

@@ -20,7 +20,7 @@ if(pg_pkglibdir STREQUAL "/usr/lib/postgresql/${pg_major}/lib")
         COMMAND chmod -R u=rwX,go=rX "${debian_root}"
         COMMAND "${CMAKE_CPACK_COMMAND}" --config "${staging}/deb.cmake"
         VERBATIM)
-    add_dependencies(deb parallel_copy)
+    add_dependencies(deb parallel_copy parallel_copy_engine)
 else()
     add_custom_target(deb
         COMMAND "${CMAKE_COMMAND}" -E echo

@@ -30,7 +30,7 @@ char* included_file() {
 // Any directory will do, as the file may have come from another installation. An administrator's ALTER SYSTEM
 // SET of the same path does not match: it puts the path in double quotes.
 bool is_ours(std::string_view line) {
-    line = line.substr(0, line.find_last_not_of(" \r\n") + 1);
+    line = {line.data(), line.find_last_not_of(" \r\n") + 1};
     return (line.starts_with("include_if_exists = '") && line.ends_with("/parallel_copy.conf'")) ||
            line == psprintf("%s = '%s'", local_list, plugin_path);
 }

@@ -109,10 +109,8 @@ void work(Exchange& exchange, Outbox& leader) {
 }
 
 } // namespace
-} // namespace parallel_copy
 
-void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
-    using namespace parallel_copy;
+void run_worker(shm_toc* contents) {
     check_same_library(static_cast<LibraryStamp*>(shm_toc_lookup(contents, key_library_stamp, true)));
     create_placeholders(static_cast<char*>(shm_toc_lookup(contents, key_placeholders, false)));
     guard_against_volatile_functions();
@@ -135,3 +133,5 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     leader.send(Message::finished);
     exchange->detach();
 }
+
+} // namespace parallel_copy

@@ -1,0 +1,52 @@
+// The engine's side of preload/interface.hpp.
+#include "command/copy_command.hpp"
+#include "command/functions.hpp"
+#include "model/settings.hpp"
+#include "preload/interface.hpp"
+#include "run/load_record.hpp"
+#include "run/worker.hpp"
+#include "server/library.hpp"
+
+extern "C" {
+#include "access/xact.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+void start(const Settings* preloaded_settings, const char* preloaded_library) {
+    settings = preloaded_settings;
+    stamp_library(preloaded_library);
+}
+
+void process_copy(const HookCall& hook_call) {
+    UtilityCall call{hook_call};
+    ParseState* parse = make_parsestate(nullptr);
+    parse->p_sourcetext = call.text;
+    parse->p_queryEnv = call.environment;
+
+    std::optional<Request> request = read_request(parse, call.copy());
+    if (!request) {
+        call.pass_on();
+    } else if (std::optional<uint64> rows = run_copy(parse, call, *request)) {
+        if (call.completion != nullptr)
+            SetQueryCompletion(call.completion, CMDTAG_COPY, *rows);
+        CommandCounterIncrement();
+    } else {
+        call.pass_on_with(request->server_options);
+    }
+}
+
+} // namespace
+
+PARALLEL_COPY_EXPORT constinit const Engine parallel_copy_engine{
+    .version = interface_version,
+    .start = start,
+    .copy = process_copy,
+    .run_worker = run_worker,
+    .explain = explain_function,
+    .last_load = last_load_function,
+    .discard_all = LoadRecord::forget_last,
+};
+
+} // namespace parallel_copy
