@@ -103,7 +103,7 @@ build() {
         quietly cmake --build "$workspace/build" --target "$1"
 }
 
-remove_extension() { find "$server_root" -name 'parallel_copy[.-]*' ! -type d -delete; }
+remove_extension() { find "$server_root" -name 'parallel_copy[._-]*' ! -type d -delete; }
 
 # Hiding the test libraries proves that they are not needed.
 configure_library() {

@@ -29,7 +29,7 @@ _CONTENTS = """
 
 
 def files_under(root):
-    return [path for path in root.rglob("parallel_copy[.-]*") if not path.is_dir()]
+    return [path for path in root.rglob("parallel_copy[._-]*") if not path.is_dir()]
 
 
 @contextlib.contextmanager

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 import unittest
 import zipfile
 from pathlib import Path
@@ -33,12 +34,19 @@ class Debian(unittest.TestCase):
         needed = {item.split()[0] for item in self.field("Depends").split(",")}
         self.assertLessEqual({f"postgresql-{self.major}", "libc6", "zlib1g", "libzstd1", "liblz4-1"}, needed)
 
+    def test_preloaded_library_needs_only_libc(self):
+        with tempfile.TemporaryDirectory() as root:
+            output("dpkg-deb", "--extract", PACKAGE, root)
+            headers = output("objdump", "-p", f"{root}/usr/lib/postgresql/{self.major}/lib/parallel_copy.so")
+        self.assertEqual(re.findall(r"NEEDED +(lib\S+)", headers), ["libc.so.6"])
+
     def test_files(self):
         entries = [line.split() for line in output("dpkg-deb", "--contents", PACKAGE).splitlines()]
         extension = [*SCRIPTS.glob("parallel_copy.con*"), *SCRIPTS.glob("*.sql")]
         self.assertCountEqual(
             [" ".join(entry[5:]) for entry in entries if not entry[5].endswith("/")],
             [f"./usr/lib/postgresql/{self.major}/lib/parallel_copy.so",
+             f"./usr/lib/postgresql/{self.major}/lib/parallel_copy_engine.so",
              f"./usr/lib/postgresql/{self.major}/lib/plugins/parallel_copy.so -> ../parallel_copy.so",
              f"./usr/share/doc/{self.name}/copyright",
              *(f"./usr/share/postgresql/{self.major}/extension/{file.name}" for file in extension)])
