@@ -14,6 +14,7 @@ from cluster import Cluster
 from session import SqlError
 
 from .concurrent_loads import WORKERS_PER_CONCURRENT_LOAD
+from .connecting import study_connect
 from .features import study_features
 from .loaders import copy_statement
 from .measure import WrongRows, new_rows
@@ -27,7 +28,7 @@ from .server import SETTINGS, Server
 
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
 _STUDIES = {"ratios": study_ratios, "sizes": study_sizes, "memory": study_memory, "scaling": study_scaling,
-            "features": study_features, "restore": study_restore}
+            "features": study_features, "restore": study_restore, "connect": study_connect}
 
 
 def _install(options: Options) -> Path:

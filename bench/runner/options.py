@@ -17,6 +17,7 @@ _STUDIES = """studies:
   scaling  worker counts and concurrent loads, with stages, waits, and a model for more cores
   features the cost of compression, reading options and rejects, and the gain of on_conflict
   restore  pg_restore with and without parallel_copy.default_workers
+  connect  the CPU time of a connection that never loads, with and without the library
   serve    only write the input files, and leave the server running
 
 workloads, by group ("all" is every group):
@@ -28,6 +29,7 @@ _DEFAULT_WORKLOADS = {
     "scaling": "lineitem,mixed_index",
     "features": "lineitem",
     "restore": "lineitem",
+    "connect": "reference",
     "serve": "reference",
 }
 
