@@ -84,11 +84,30 @@ install_and_load() {
         [[ $(sql -c 'SELECT sum(n) FROM numbers') == 500500 ]]
 }
 
+# make_installcheck [MAKE_ARGUMENT]...: from a copy of the tests, as the server may be unable to read the checkout.
+make_installcheck() {
+    local work=$scratch/installcheck
+    rm -rf "$work" && mkdir "$work" && cp -R "$repository"/{Makefile.pgxs,src,sql,expected} "$work/" &&
+        give_to_server_user "$work" || return
+    HOME=$work run_as_server_user "$(time_limit)" make -s -C "$work" -f Makefile.pgxs PG_CONFIG="$pg_config" \
+        installcheck "$@" && return
+    [[ ! -s $work/regression.diffs ]] || head -n 300 "$work/regression.diffs"
+    return 1
+}
+
+# On a server with initdb's limits.
+passes_installcheck() {
+    start_server 'fsync = off' 'max_worker_processes = 8' 'max_parallel_workers = 8' &&
+        make_installcheck REGRESS='option files_patterns rejects_limits' &&
+        [[ $(PGOPTIONS='-c max_parallel_workers=2' make_installcheck 2>&1) == *'need max_worker_processes'* ]]
+}
+
 suite_install() {
     local method status=0
     for method in pgxs cmake; do
         report "$method" install_and_load "$method" || status=1
     done
+    report installcheck passes_installcheck || status=1
     return "$status"
 }
 
