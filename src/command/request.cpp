@@ -2,7 +2,7 @@
 
 #include "command/options.hpp"
 #include "model/settings.hpp"
-#include "pure/base/known_options.hpp"
+#include "server/copy_options.hpp"
 #include "server/machine.hpp"
 #include "server/versions/common.hpp"
 
@@ -11,18 +11,6 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-DefElem* find_option(List* options, std::string_view name) {
-    ListCell* cell = nullptr;
-    foreach (cell, options) {
-        if (lfirst_node(DefElem, cell)->defname == name)
-            return lfirst_node(DefElem, cell);
-    }
-    return nullptr;
-}
-
-} // namespace
 
 std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement) {
     if (!statement.is_from)
@@ -30,9 +18,9 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
 
     bool forced = versions::parallelism_is_forced();
     Request request;
-    request.workers = std::max(settings::default_workers, forced ? 1 : 0);
-    request.min_input_size = forced ? 0 : settings::min_input_size;
-    request.named_by_statement = find_option(statement.options, "parallel") != nullptr;
+    request.workers = std::max(settings->default_workers, forced ? 1 : 0);
+    request.min_input_size = forced ? 0 : settings->min_input_size;
+    request.named_by_statement = option_named(statement.options, "parallel") != nullptr;
     if (request.named_by_statement)
         read_options(parse, statement.options, request);
     else if (request.workers == 0)
@@ -45,18 +33,11 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
 }
 
 DefElem* Request::unknown_server_option() const {
-    ListCell* cell = nullptr;
-    foreach (cell, server_options) {
-        auto* option = lfirst_node(DefElem, cell);
-        bool has_word = option->arg != nullptr && !IsA(option->arg, List);
-        if (!is_known_server_option(option->defname, has_word ? defGetString(option) : ""))
-            return option;
-    }
-    return nullptr;
+    return first_unknown_option(server_options);
 }
 
 DefElem* Request::server_option(std::string_view name) const {
-    return find_option(server_options, name);
+    return option_named(server_options, name);
 }
 
 const Format& Request::format() const {
@@ -77,7 +58,7 @@ int Request::workers_for(std::optional<uint64> input_size) const {
     }
     // Workers that would get no chunk, or could only take turns on a core, cost time and give nothing.
     if (min_input_size > 0)
-        count = std::min({count, input_size.value_or(INT64_MAX) / settings::chunk_size + 1,
+        count = std::min({count, input_size.value_or(INT64_MAX) / settings->chunk_size + 1,
                           most_workers_for_a_core * core_count()});
     // If the limit is 0, trying one leads to the report that none started.
     int limit = std::max(std::min(max_parallel_workers, max_worker_processes), 1);

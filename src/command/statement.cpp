@@ -91,7 +91,7 @@ Statement read_statement(ParseState* parse, Relation target, List* columns, cons
                 parser_errposition(parse, option->location));
 
     InputPlan input;
-    input.kernel = settings::kernel();
+    input.kernel = settings->kernel();
     describe_format(input, options, request.format());
     describe_tolerance(input, request);
     input.fields = fields_for(columns);

@@ -30,7 +30,7 @@ ChunkLimits chunk_limits(const Route& route) {
     constexpr std::size_t max_rows = 65536;
     std::size_t draws = route.draws.size();
     std::size_t rows = draws == 0 ? max_rows : std::max<std::size_t>(max_drawn_values / draws, 1);
-    return {static_cast<std::size_t>(settings::chunk_size), static_cast<uint32>(rows)};
+    return {static_cast<std::size_t>(settings->chunk_size), static_cast<uint32>(rows)};
 }
 
 } // namespace

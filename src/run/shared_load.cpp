@@ -60,7 +60,7 @@ SharedLoad& SharedLoad::create(const LoadPlan& plan, std::size_t workers, ChunkL
                       .leaves = plan.route.leaves.size(),
                       .workers = workers,
                       .workers_at_once =
-                          settings::min_input_size > 0 ? std::min(workers, core_count()) : workers,
+                          settings->min_input_size > 0 ? std::min(workers, core_count()) : workers,
                       .slots = slots,
                       .draws_for_a_chunk = limits.rows * plan.route.draws.size(),
                       .ring_bytes = ring_size(workers, slots, limits, input_size)};

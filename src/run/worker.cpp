@@ -46,7 +46,6 @@ void work(SharedLoad& load, CrewMember& member) {
 }
 
 } // namespace
-} // namespace parallel_copy
 
 void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     using namespace parallel_copy;
@@ -58,3 +57,5 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     member.leave();
     load.detach();
 }
+
+} // namespace parallel_copy
