@@ -6,7 +6,9 @@ extern "C" {
 #include "catalog/partition.h"
 #include "storage/latch.h"
 #include "storage/lmgr.h"
+#include "storage/proc.h"
 #include "utils/lsyscache.h"
+#include "utils/timestamp.h"
 #include "utils/wait_event.h"
 }
 
@@ -67,11 +69,15 @@ void KeyTurn::list_locks(Phase phase, bool exclusive) {
 }
 
 // A load may have to wait in its turn after all, for a writer that takes no turns. That could be our own
-// transaction, so we do not queue behind it, and go on without the turn.
+// transaction, so we do not queue behind it, and go on without the turn. So we do after lock_timeout, which
+// is no reason to fail yet: the holder may have none of our keys.
 void KeyTurn::acquire() {
     constexpr long nap_milliseconds = 5;
     constexpr uint64 naps_between_looks = 40;
+    TimestampTz start = GetCurrentTimestamp();
     for (uint64 naps = 1; const Lock* refused = try_to_acquire(); naps++) {
+        if (LockTimeout > 0 && TimestampDifferenceExceeds(start, GetCurrentTimestamp(), LockTimeout))
+            return;
         if (naps % naps_between_looks == 0 && holders_are_stalled(refused->tag, refused->mode))
             return;
         (void)WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, nap_milliseconds,

@@ -1,8 +1,11 @@
 """Under on_conflict and on_error reject, a load meets other writers as INSERT does."""
 
 import itertools
+import os
+import signal
 
 import indexed_table
+from harness import processes
 from loads import CHECK_INDEXES, OpenLoad, SharedServer, digest, lines
 
 KEYS = range(600)
@@ -223,6 +226,23 @@ class AscendingKeys(SharedServer):
                    + self.copy_from_file("t", options, lines(range(1000, 400000))) + "; COMMIT")
         load.wait()
         self.assertEqual(self.sql("SELECT count(*) FROM t"), str(399000 + len(KEYS)))
+
+    def test_wait_for_a_turn_ends_at_lock_timeout(self):
+        """The first load is slow in its turn. An INSERT of other keys would not wait for it."""
+        self.sql(f"{PLAIN} {INSERT}")
+        holder = self.session()
+        holder.sql("BEGIN; SELECT FROM t FOR SHARE")
+        options = "(parallel 2, on_conflict update)"
+        first = self.start(self.copy_from_file("t", options, lines(KEYS)))
+        self.wait_until_blocked(first, by=holder)
+        processes.pause(first.pid)
+        try:
+            holder.sql("COMMIT; SET lock_timeout = '100ms';"
+                       "SET maintenance_work_mem = '1MB'; SET temp_file_limit = '1GB';"
+                       + self.copy_from_file("t", options, lines(range(1000, 400000))))
+        finally:
+            os.kill(first.pid, signal.SIGCONT)
+        self.assert_both_end([first, holder], 399000 + len(KEYS))
 
 
 class Frozen(SharedServer):
