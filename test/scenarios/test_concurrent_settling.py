@@ -272,3 +272,13 @@ class Frozen(SharedServer):
                     self.assertEqual(server.sql("SELECT checks.pg_check_frozen('t') UNION ALL "
                                                 "SELECT checks.pg_check_visible('t')"), "")
                 self.assertEqual(indexed_table.damage(self.monitor), "")
+
+    def test_rows_stored_singly_are_not_thawed(self):
+        """None of them is frozen, and such a table need not have the pages of a heap."""
+        def pages_asked_for(freeze):
+            copy = self.copy_from_file("t", f"(FREEZE {freeze}, parallel 2, on_error reject)", lines(KEYS))
+            return self.session().sql(f"""SET parallel_copy.on_fallback = silent;
+                BEGIN; CREATE TEMP TABLE t (id int, note text); {copy};
+                SELECT pg_stat_get_xact_blocks_fetched('t'::regclass); ROLLBACK""")
+
+        self.assertEqual(pages_asked_for("on"), pages_asked_for("off"))
