@@ -37,6 +37,11 @@ CALL define('NEW.seen := NEW.n::counted');
 \set VERBOSITY terse
 COPY t (n) FROM :input (parallel 2);
 \set VERBOSITY default
+-- It lets one run that does not read the target.
+CREATE FUNCTION is_known(int) RETURNS bool LANGUAGE plpgsql AS 'BEGIN RETURN $1 NOT IN (TABLE other); END';
+CREATE DOMAIN known AS int CHECK (is_known(VALUE));
+CALL define('NEW.seen := NEW.n::known');
+CALL compare(:'load', probe => :'total');
 
 -- Words in strings and comments are no calls, and a function may call itself.
 CREATE FUNCTION countdown(n int) RETURNS int LANGUAGE plpgsql IMMUTABLE

@@ -43,7 +43,7 @@ private:
 };
 
 // For a worker. The planner cannot see every way in which one function comes to call another, so this raises
-// an error if one that would see loaded rows is about to run after all.
-void guard_against_volatile_functions();
+// an error if one that would see loaded rows has run after all, and the target is about to be read.
+void guard_against_volatile_functions(Oid target);
 
 } // namespace parallel_copy

@@ -1,10 +1,13 @@
 #include "model/function_traits.hpp"
 
+#include "server/relations.hpp"
+
 extern "C" {
 #include "access/transam.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_type.h"
+#include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -24,16 +27,37 @@ HeapTuple find_function(Oid function) {
 }
 
 object_access_hook_type earlier_access_hook = nullptr;
+ExecutorStart_hook_type earlier_start_hook = nullptr;
+Oid loaded_root = InvalidOid;
+Oid volatile_function = InvalidOid; // The last that this worker has come to.
 
-void refuse_volatile_function(ObjectAccessType access, Oid catalog, Oid object, int sub_id, void* argument) {
+void note_volatile_function(ObjectAccessType access, Oid catalog, Oid object, int sub_id, void* argument) {
     if (earlier_access_hook != nullptr)
         earlier_access_hook(access, catalog, object, sub_id, argument);
     if (access == OAT_FUNCTION_EXECUTE && object >= FirstNormalObjectId &&
         FunctionTraits(object).sees_loaded_rows())
+        volatile_function = object;
+}
+
+bool reads_loaded_table(const PlannedStmt& query) {
+    ListCell* cell = nullptr;
+    foreach (cell, query.rtable) {
+        const auto* entry = lfirst_node(RangeTblEntry, cell);
+        if (entry->rtekind == RTE_RELATION && root_of(entry->relid) == loaded_root)
+            return true;
+    }
+    return false;
+}
+
+// No hook tells when a function returns, so any later query may be its own.
+void refuse_volatile_query(QueryDesc* query, int flags) {
+    if (OidIsValid(volatile_function) && reads_loaded_table(*query->plannedstmt))
         ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
-                errmsg("VOLATILE function %s cannot run in a worker of the load", format_procedure(object)),
+                errmsg("VOLATILE function %s cannot run in a worker of the load",
+                       format_procedure(volatile_function)),
                 errdetail("It would not see the earlier rows."),
                 errhint("Mark the function that leads to it VOLATILE too."));
+    (earlier_start_hook != nullptr ? earlier_start_hook : standard_ExecutorStart)(query, flags);
 }
 
 } // namespace
@@ -107,8 +131,10 @@ const char* FunctionTraits::source() const {
     return result;
 }
 
-void guard_against_volatile_functions() {
-    earlier_access_hook = std::exchange(object_access_hook, refuse_volatile_function);
+void guard_against_volatile_functions(Oid target) {
+    loaded_root = root_of(target);
+    earlier_access_hook = std::exchange(object_access_hook, note_volatile_function);
+    earlier_start_hook = std::exchange(ExecutorStart_hook, refuse_volatile_query);
 }
 
 } // namespace parallel_copy

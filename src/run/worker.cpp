@@ -115,7 +115,6 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
     using namespace parallel_copy;
     check_same_library(static_cast<LibraryStamp*>(shm_toc_lookup(contents, key_library_stamp, true)));
     create_placeholders(static_cast<char*>(shm_toc_lookup(contents, key_placeholders, false)));
-    guard_against_volatile_functions();
     debug_query_string = static_cast<char*>(shm_toc_lookup(contents, key_statement_text, false));
     pgstat_report_activity(STATE_RUNNING, debug_query_string);
     InstrStartParallelQuery();
@@ -123,6 +122,7 @@ void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
 
     Exchange* exchange =
         Exchange::attach(*static_cast<dsm_handle*>(shm_toc_lookup(contents, key_exchange_handle, false)));
+    guard_against_volatile_functions(exchange->plan.relation);
     replorigin_session_origin = exchange->shared->origin;
     ChannelSender leader(exchange->channels[ParallelWorkerNumber], exchange->shared->leader);
     work(*exchange, leader);
