@@ -49,6 +49,25 @@ CREATE FUNCTION countdown(n int) RETURNS int LANGUAGE plpgsql IMMUTABLE
 CALL define($$/* rows_so_far() */ NEW.seen := length('EXECUTE rows_so_far()') + countdown(3)$$);
 CALL compare(:'load', probe => :'total');
 
+-- A body is read under its own settings, and a namesake that it cannot reach does not count.
+CREATE SCHEMA elsewhere;
+CREATE VIEW elsewhere.far_tally AS TABLE tally;
+CREATE FUNCTION elsewhere.countdown(int) RETURNS bigint RETURN rows_so_far();
+SET check_function_bodies = off;
+CREATE FUNCTION pg_temp.countdown(int) RETURNS int LANGUAGE sql AS $$ ' $$;
+RESET check_function_bodies;
+CALL compare(:'load', probe => :'total');
+CALL define('NEW.seen := countdown(0)', 'STABLE PARALLEL SAFE SET search_path = elsewhere, test');
+CALL compare(:'load', probe => :'total');
+CALL define('NEW.seen := (TABLE far_tally)', 'STABLE PARALLEL SAFE SET search_path = elsewhere, test');
+CALL compare(:'load', probe => :'total');
+CALL define($$NEW.seen := length('it\'s')$$,
+            'STABLE PARALLEL SAFE SET standard_conforming_strings = off SET escape_string_warning = off');
+CALL compare(:'load', probe => :'total');
+DROP VIEW elsewhere.far_tally;
+DROP FUNCTION elsewhere.countdown;
+DROP SCHEMA elsewhere;
+
 -- The ALTER FUNCTION is advised only where the load then gives the same.
 CREATE FUNCTION advice() RETURNS text RETURN (SELECT remedy FROM parallel_copy.explain('t') WHERE kind = 'trigger');
 CALL define('NEW.seen := (SELECT count(*) FROM other)', '');

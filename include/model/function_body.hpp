@@ -1,5 +1,5 @@
 // What the text of a function in SQL or PL/pgSQL may use. It goes by words, without resolving types, so it
-// errs towards finding too much: a name stands for every function that has it.
+// errs towards finding too much: a name stands for every function in reach that has it.
 #pragma once
 
 #include "server/postgres.hpp"

@@ -35,6 +35,8 @@ public:
 
     // Null unless it is in SQL or PL/pgSQL.
     const char* source() const;
+    // Applies those of its SET clauses that decide what its source means, until the nest level ends.
+    void apply_parser_settings() const;
 
 private:
     bool is_named(std::initializer_list<std::string_view> names) const;

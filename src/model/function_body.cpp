@@ -67,12 +67,16 @@ void for_each_named(SysCacheIdentifier cache, std::string_view name, Visitor vis
     ReleaseSysCacheList(list);
 }
 
-Oid find_relation(const Token& name, const Token* schema) {
-    if (schema == nullptr)
-        return RelnameGetRelid(name.text.data());
-    Oid space = schema->text == "pg_temp" ? LookupNamespaceNoError("pg_temp")
-                                          : get_namespace_oid(schema->text.data(), true);
-    return OidIsValid(space) ? get_relname_relid(name.text.data(), space) : InvalidOid;
+// The schema that is written before the name, if any is. It is invalid if that word names none.
+std::optional<Oid> schema_before(const Token* name) {
+    if (name[-1].text != ".")
+        return std::nullopt;
+    return name[-2].text == "pg_temp" ? LookupNamespaceNoError("pg_temp")
+                                      : get_namespace_oid(name[-2].text.data(), true);
+}
+
+Oid find_relation(const Token& name, std::optional<Oid> schema) {
+    return schema ? get_relname_relid(name.text.data(), *schema) : RelnameGetRelid(name.text.data());
 }
 
 bool begins_write(const Token& before, const Token& word) {
@@ -89,10 +93,12 @@ bool begins_write(const Token& before, const Token& word) {
 FunctionBody::FunctionBody(const char* source) {
     Array<Token> tokens = split_into_tokens(source);
     for (const Token* token = tokens.begin() + 2; token + 1 < tokens.end(); token++) {
+        std::optional<Oid> schema = schema_before(token);
         if (!token->is_word) {
             for_each_named<FormData_pg_operator>(OPERNAMENSP, token->text, [&](const auto& found) {
                 if (found.oid >= FirstNormalObjectId && OidIsValid(found.oprcode) &&
-                    func_volatile(found.oprcode) == PROVOLATILE_VOLATILE)
+                    func_volatile(found.oprcode) == PROVOLATILE_VOLATILE &&
+                    (schema ? found.oprnamespace == *schema : OperatorIsVisible(found.oid)))
                     functions = list_append_unique_oid(functions, found.oprcode);
             });
             continue;
@@ -100,13 +106,13 @@ FunctionBody::FunctionBody(const char* source) {
 
         if (token[1].text == "(" || token->text == "current_schema")
             for_each_named<FormData_pg_proc>(PROCNAMEARGSNSP, token->text, [&](const auto& found) {
-                if (found.prorettype != TRIGGEROID)
+                if (found.prorettype != TRIGGEROID &&
+                    (schema ? found.pronamespace == *schema : FunctionIsVisible(found.oid)))
                     functions = list_append_unique_oid(functions, found.oid);
             });
-        bool is_qualified = token[-1].text == ".";
-        if (Oid relation = find_relation(*token, is_qualified ? &token[-2] : nullptr))
+        if (Oid relation = find_relation(*token, schema))
             relations = list_append_unique_oid(relations, relation);
-        if (!is_qualified) {
+        if (!schema) {
             builds_queries |= token->text == "execute";
             catches_errors |= token->text == "exception" && token[1].text == "when";
             may_write |= begins_write(token[-1], *token);

@@ -9,8 +9,10 @@ extern "C" {
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
@@ -129,6 +131,26 @@ const char* FunctionTraits::source() const {
     const char* result = TextDatumGetCString(body);
     ReleaseSysCache(tuple);
     return result;
+}
+
+void FunctionTraits::apply_parser_settings() const {
+    HeapTuple tuple = find_function(form_.oid);
+    bool null = false;
+    Datum array = SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_proconfig, &null);
+    Datum* clauses = nullptr;
+    int count = 0;
+    if (!null)
+        deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &clauses, nullptr,
+                          &count);
+    for (Datum clause : std::span(clauses, count)) {
+        const char* setting = TextDatumGetCString(clause);
+        for (const char* name : {"search_path", "standard_conforming_strings"}) {
+            if (std::string_view(setting).starts_with(psprintf("%s=", name)))
+                set_config_option(name, setting + std::strlen(name) + 1, PGC_USERSET, PGC_S_SESSION,
+                                  GUC_ACTION_SAVE, true, 0, false);
+        }
+    }
+    ReleaseSysCache(tuple);
 }
 
 void guard_against_volatile_functions(Oid target) {

@@ -14,6 +14,7 @@ extern "C" {
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/fmgrprotos.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
@@ -109,7 +110,10 @@ bool SafetyCheck::behaves_alike(const FunctionTraits& function) {
 
     functions_seen_ = lappend_oid(functions_seen_, function->oid);
     depth_++;
+    int nest_level = NewGUCNestLevel();
+    function.apply_parser_settings();
     bool alike = body_behaves_alike(function.source());
+    AtEOXact_GUC(true, nest_level);
     depth_--;
     return alike || blame(function, psprintf("which %s", problem_), remedy_);
 }
