@@ -12,6 +12,7 @@ extern "C" {
 #include "catalog/catalog.h"
 #include "catalog/pg_constraint.h"
 #include "commands/defrem.h"
+#include "storage/lmgr.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -48,6 +49,19 @@ bool is_queued(const Trigger& trigger, const LoadPlan& plan) {
             fires_for_each_row(trigger, TRIGGER_TYPE_AFTER, TRIGGER_TYPE_UPDATE));
 }
 
+// ALTER INDEX locks an index without its table, and stock COPY would not wait for it if that gets no rows.
+Obstacle try_index_locks(Relation partition) {
+    ListCell* cell = nullptr;
+    foreach (cell, RelationGetIndexList(partition)) {
+        if (!ConditionalLockRelationOid(lfirst_oid(cell), RowExclusiveLock))
+            return {psprintf("another transaction has locked an index of \"%s\"",
+                             RelationGetRelationName(partition)),
+                    "Run the load when that transaction has ended."};
+        UnlockRelationOid(lfirst_oid(cell), RowExclusiveLock);
+    }
+    return {};
+}
+
 } // namespace
 
 void Planner::inspect_foreign_leaf(Relation table) {
@@ -81,6 +95,8 @@ void Planner::inspect_leaf(Relation table) {
                     "Load a table without user_catalog_table."};
     else
         obstacle = lock_toast(table);
+    if (!obstacle && table != target_)
+        obstacle = try_index_locks(table);
     if (obstacle) {
         refuse(subject, obstacle);
         return;

@@ -101,6 +101,14 @@ class Locks(SharedServer):
         self.assertIn('another transaction has locked "high"', load.wait().messages)
         self.assertEqual(self.sql("SELECT count(*) FROM low"), "1001")
 
+    def test_locked_index_of_a_partition_without_rows_does_not_delay_the_load(self):
+        self.sql(TREE)
+        self.session().sql("BEGIN; ALTER INDEX high_id_idx SET TABLESPACE pg_default")
+        copy = self.copy_from_file("t", PARALLEL, INPUT)
+        load = self.start(f"SET parallel_copy.on_fallback = notice; {copy}")
+        self.assertIn('another transaction has locked an index of "high"', load.wait().messages)
+        self.assertEqual(self.sql("SELECT count(*) FROM low"), "1001")
+
 
 class DuringLoad(SharedServer):
     def test_concurrent_index_builds(self):
