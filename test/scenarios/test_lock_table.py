@@ -6,7 +6,8 @@ from harness import Scenario, wait_until
 
 class LockTable(Scenario):
     def test_concurrent_loads_into_one_partition_each(self):
-        cluster = self.start_cluster({"shared_preload_libraries": "parallel_copy",
+        # Half the lock table has just room for one load's partitions and their TOAST tables.
+        cluster = self.start_cluster({"shared_preload_libraries": "parallel_copy", "max_connections": 110,
                                       "parallel_copy.min_input_size": 0, "max_worker_processes": 24})
         cluster.sql("CREATE TABLE t (n int, s text) PARTITION BY LIST (n);" + "".join(
             f"CREATE TABLE t{n} PARTITION OF t FOR VALUES IN ({n});" for n in range(1500)), timeout=300)
