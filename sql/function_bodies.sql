@@ -37,12 +37,36 @@ CALL define('NEW.seen := NEW.n::counted');
 \set VERBOSITY terse
 COPY t (n) FROM :input (parallel 2);
 \set VERBOSITY default
+-- It lets one run that does not read the target.
+CREATE FUNCTION is_known(int) RETURNS bool LANGUAGE plpgsql AS 'BEGIN RETURN $1 NOT IN (TABLE other); END';
+CREATE DOMAIN known AS int CHECK (is_known(VALUE));
+CALL define('NEW.seen := NEW.n::known');
+CALL compare(:'load', probe => :'total');
 
 -- Words in strings and comments are no calls, and a function may call itself.
 CREATE FUNCTION countdown(n int) RETURNS int LANGUAGE plpgsql IMMUTABLE
     AS 'BEGIN RETURN CASE WHEN n > 0 THEN countdown(n - 1) ELSE 7 END; END';
 CALL define($$/* rows_so_far() */ NEW.seen := length('EXECUTE rows_so_far()') + countdown(3)$$);
 CALL compare(:'load', probe => :'total');
+
+-- A body is read under its own settings, and a namesake that it cannot reach does not count.
+CREATE SCHEMA elsewhere;
+CREATE VIEW elsewhere.far_tally AS TABLE tally;
+CREATE FUNCTION elsewhere.countdown(int) RETURNS bigint RETURN rows_so_far();
+SET check_function_bodies = off;
+CREATE FUNCTION pg_temp.countdown(int) RETURNS int LANGUAGE sql AS $$ ' $$;
+RESET check_function_bodies;
+CALL compare(:'load', probe => :'total');
+CALL define('NEW.seen := countdown(0)', 'STABLE PARALLEL SAFE SET search_path = elsewhere, test');
+CALL compare(:'load', probe => :'total');
+CALL define('NEW.seen := (TABLE far_tally)', 'STABLE PARALLEL SAFE SET search_path = elsewhere, test');
+CALL compare(:'load', probe => :'total');
+CALL define($$NEW.seen := length('it\'s')$$,
+            'STABLE PARALLEL SAFE SET standard_conforming_strings = off SET escape_string_warning = off');
+CALL compare(:'load', probe => :'total');
+DROP VIEW elsewhere.far_tally;
+DROP FUNCTION elsewhere.countdown;
+DROP SCHEMA elsewhere;
 
 -- The ALTER FUNCTION is advised only where the load then gives the same.
 CREATE FUNCTION advice() RETURNS text RETURN (SELECT remedy FROM parallel_copy.explain('t') WHERE kind = 'trigger');

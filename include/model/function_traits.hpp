@@ -35,6 +35,8 @@ public:
 
     // Null unless it is in SQL or PL/pgSQL.
     const char* source() const;
+    // Applies those of its SET clauses that decide what its source means, until the nest level ends.
+    void apply_parser_settings() const;
 
 private:
     bool is_named(std::initializer_list<std::string_view> names) const;
@@ -43,7 +45,7 @@ private:
 };
 
 // For a worker. The planner cannot see every way in which one function comes to call another, so this raises
-// an error if one that would see loaded rows is about to run after all.
-void guard_against_volatile_functions();
+// an error if one that would see loaded rows has run after all, and the target is about to be read.
+void guard_against_volatile_functions(Oid target);
 
 } // namespace parallel_copy

@@ -1,13 +1,18 @@
 #include "model/function_traits.hpp"
 
+#include "server/relations.hpp"
+
 extern "C" {
 #include "access/transam.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_type.h"
+#include "executor/executor.h"
 #include "mb/pg_wchar.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
@@ -24,16 +29,37 @@ HeapTuple find_function(Oid function) {
 }
 
 object_access_hook_type earlier_access_hook = nullptr;
+ExecutorStart_hook_type earlier_start_hook = nullptr;
+Oid loaded_root = InvalidOid;
+Oid volatile_function = InvalidOid; // The last that this worker has come to.
 
-void refuse_volatile_function(ObjectAccessType access, Oid catalog, Oid object, int sub_id, void* argument) {
+void note_volatile_function(ObjectAccessType access, Oid catalog, Oid object, int sub_id, void* argument) {
     if (earlier_access_hook != nullptr)
         earlier_access_hook(access, catalog, object, sub_id, argument);
     if (access == OAT_FUNCTION_EXECUTE && object >= FirstNormalObjectId &&
         FunctionTraits(object).sees_loaded_rows())
+        volatile_function = object;
+}
+
+bool reads_loaded_table(const PlannedStmt& query) {
+    ListCell* cell = nullptr;
+    foreach (cell, query.rtable) {
+        const auto* entry = lfirst_node(RangeTblEntry, cell);
+        if (entry->rtekind == RTE_RELATION && root_of(entry->relid) == loaded_root)
+            return true;
+    }
+    return false;
+}
+
+// No hook tells when a function returns, so any later query may be its own.
+void refuse_volatile_query(QueryDesc* query, int flags) {
+    if (OidIsValid(volatile_function) && reads_loaded_table(*query->plannedstmt))
         ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
-                errmsg("VOLATILE function %s cannot run in a worker of the load", format_procedure(object)),
+                errmsg("VOLATILE function %s cannot run in a worker of the load",
+                       format_procedure(volatile_function)),
                 errdetail("It would not see the earlier rows."),
                 errhint("Mark the function that leads to it VOLATILE too."));
+    (earlier_start_hook != nullptr ? earlier_start_hook : standard_ExecutorStart)(query, flags);
 }
 
 } // namespace
@@ -107,8 +133,30 @@ const char* FunctionTraits::source() const {
     return result;
 }
 
-void guard_against_volatile_functions() {
-    earlier_access_hook = std::exchange(object_access_hook, refuse_volatile_function);
+void FunctionTraits::apply_parser_settings() const {
+    HeapTuple tuple = find_function(form_.oid);
+    bool null = false;
+    Datum array = SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_proconfig, &null);
+    Datum* clauses = nullptr;
+    int count = 0;
+    if (!null)
+        deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &clauses, nullptr,
+                          &count);
+    for (Datum clause : std::span(clauses, count)) {
+        const char* setting = TextDatumGetCString(clause);
+        for (const char* name : {"search_path", "standard_conforming_strings"}) {
+            if (std::string_view(setting).starts_with(psprintf("%s=", name)))
+                set_config_option(name, setting + std::strlen(name) + 1, PGC_USERSET, PGC_S_SESSION,
+                                  GUC_ACTION_SAVE, true, 0, false);
+        }
+    }
+    ReleaseSysCache(tuple);
+}
+
+void guard_against_volatile_functions(Oid target) {
+    loaded_root = root_of(target);
+    earlier_access_hook = std::exchange(object_access_hook, note_volatile_function);
+    earlier_start_hook = std::exchange(ExecutorStart_hook, refuse_volatile_query);
 }
 
 } // namespace parallel_copy

@@ -47,11 +47,10 @@ void work(SharedLoad& load, CrewMember& member) {
 
 } // namespace
 
-void parallel_copy_worker_main(dsm_segment* /*segment*/, shm_toc* contents) {
-    using namespace parallel_copy;
+void run_worker(shm_toc* contents) {
     CrewMember member(contents);
-    guard_against_volatile_functions();
     SharedLoad& load = SharedLoad::attach(member.segment());
+    guard_against_volatile_functions(load.plan.relation);
     member.join(load.crew);
     work(load, member);
     member.leave();
