@@ -69,3 +69,14 @@ CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE
     AS 'BEGIN NEW.at := clock_timestamp(); RETURN NEW; END';
 CREATE TRIGGER stamp BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION stamp();
 COPY t FROM PROGRAM 'echo 1,now,x' (FORMAT csv, parallel 2);
+
+-- So it does for a random() that it cannot draw, once there is a seed.
+DROP TABLE t;
+CREATE TABLE t (n int);
+CALL compare('COPY t FROM :input (parallel 2) WHERE random() < 0.5', before => 'SELECT setseed(0.25)', shown => 'nothing');
+\connect
+\i :root/sql/prelude.psql
+CREATE TABLE t (n int);
+COPY t FROM :input (parallel 2) WHERE random() < 0.5;
+SET parallel_copy.on_fallback = notice;
+CALL compare('COPY t FROM :input (parallel 2) WHERE random() < 0.5', before => 'SET seed = 0.25', shown => 'nothing');

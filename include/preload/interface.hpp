@@ -53,7 +53,7 @@ struct Engine {
 // The engine's one exported symbol, which is an Engine.
 inline constexpr const char* engine_symbol = "parallel_copy_engine";
 
-static_assert(sizeof(Settings) == 24 && sizeof(HookCall) == 64 && sizeof(Engine) == 56,
+static_assert(sizeof(Settings) == 28 && sizeof(HookCall) == 64 && sizeof(Engine) == 56,
               "the interface has changed: raise interface_version, and correct these sizes");
 
 } // namespace parallel_copy

@@ -19,6 +19,7 @@ struct Settings {
     int on_fallback = fallback_notice;
     int cache_limit = 512 * 1024 * 1024 / BLCKSZ; // In blocks.
     int chosen_kernel = static_cast<int>(Kernel::automatic);
+    bool has_called_setseed = false; // No setting, but as much a part of the connection.
 
     Kernel kernel() const { return static_cast<Kernel>(chosen_kernel); }
 };

@@ -3,7 +3,7 @@
 #include "model/progress.hpp"
 #include "server/bypass/subtransaction_parent.hpp"
 #include "server/library.hpp"
-#include "server/placeholders.hpp"
+#include "server/session_settings.hpp"
 
 extern "C" {
 #include "access/xact.h"

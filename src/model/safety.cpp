@@ -1,8 +1,10 @@
 #include "model/safety.hpp"
 
 #include "model/function_body.hpp"
+#include "model/settings.hpp"
 #include "server/memory.hpp"
 #include "server/relations.hpp"
+#include "server/session_settings.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -101,6 +103,9 @@ bool SafetyCheck::behaves_alike(const FunctionTraits& function) {
     if (use_ == CodeUse::makes_values && function.tells_time())
         return blame(function, "whose values must rise from row to row",
                      "Call it in a column's default, under no condition, or use now().");
+    if (function.is_seeded_random() && (settings->has_called_setseed || was_set_in_session("seed")))
+        return blame(function, "whose values must follow this connection's seed",
+                     "Run the load in a connection that has set no seed.");
     if (use_ != CodeUse::runs_late && function.needs_client_encoding())
         return blame(function, "which depends on the client's encoding",
                      psprintf("Set client_encoding to %s, and give the input's as the option ENCODING.",

@@ -1,6 +1,8 @@
 #include "preload/settings.hpp"
 
 extern "C" {
+#include "catalog/objectaccess.h"
+#include "utils/fmgroids.h"
 #include "utils/guc.h"
 }
 
@@ -26,6 +28,16 @@ bool check_kernel(int* value, void** /*extra*/, GucSource /*source*/) {
         return true;
     GUC_check_errdetail("This processor cannot run that kernel.");
     return false;
+}
+
+object_access_hook_type earlier_access_hook = nullptr;
+
+// The server does not tell whether random() follows a seed of the user's.
+void watch_for_setseed(ObjectAccessType access, Oid catalog, Oid object, int sub_id, void* argument) {
+    if (earlier_access_hook != nullptr)
+        earlier_access_hook(access, catalog, object, sub_id, argument);
+    if (access == OAT_FUNCTION_EXECUTE && object == F_SETSEED)
+        current.has_called_setseed = true;
 }
 
 } // namespace
@@ -59,6 +71,7 @@ void define_settings() {
                              "\"auto\" takes the fastest that the processor has.", &current.chosen_kernel,
                              initial.chosen_kernel, kernels, PGC_USERSET, 0, check_kernel, nullptr, nullptr);
     MarkGUCPrefixReserved("parallel_copy");
+    earlier_access_hook = std::exchange(object_access_hook, watch_for_setseed);
 }
 
 } // namespace parallel_copy

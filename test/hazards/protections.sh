@@ -67,7 +67,7 @@ protection deferred_duplicates regress index_constraints \
     settle/leader_pass.cpp 'triggers_.add_recheck(line, RelationGetRelid(index.relation));
         return;' 'return;'
 protection dropped_keys scenarios test_concurrent_settling.Settling.test_dropped_row_holds_no_key \
-    settle/trial_rows.cpp 'if (plan_.freeze)' 'if (true)'
+    settle/trial_rows.cpp 'if (plan_.policy.freeze)' 'if (true)'
 protection fatal_duplicates scenarios test_repeated_keys.OneValue.test_holder_is_deleted_after_the_merge_gave_up \
     settle/leader_pass.cpp 'if (suspect_.is_fatal) {' 'if (false) {'
 protection thaw_is_logged scenarios test_concurrent_settling.Frozen \
@@ -112,9 +112,11 @@ protection function_bodies regress function_bodies \
 protection distinct_times regress volatile_defaults \
     run/value_drawer.cpp '? ++last_time_ :' '? GetCurrentTimestamp() :'
 protection emptied_settings regress connection_state \
-    server/placeholders.cpp 'setting->source == PGC_S_DEFAULT' 'false'
+    server/session_settings.cpp 'setting->source == PGC_S_DEFAULT' 'false'
 protection same_library scenarios test_replaced_library.ReplacedLibrary.test_older_connection_loads_alone \
     server/library.cpp 'is_inherited_by_workers || stamp_on_disk() == loaded_stamp' 'true'
+protection engine_interface scenarios test_engine.Engine.test_engine_with_another_interface_is_refused \
+    preload/engine_loader.cpp 'std::strcmp(engine->version, interface_version) != 0' 'false'
 protection checks_in_domains regress domains \
     model/safety.cpp 'domain_checks(type) && input_of' 'input_of'
 protection client_encoding regress format_binary \
@@ -138,7 +140,7 @@ protection full_temporary_disk scenarios test_resources.Disk.test_full_disk_unde
 protection storage_errors scenarios test_storage_errors.StorageErrors.test_worker_cannot_open_a_catalog \
     server/bypass/data_errors.cpp '"md.c",' '"other.c",'
 protection storage_errors_alone scenarios test_storage_errors.StorageErrors.test_table_cannot_be_opened \
-    run/chunk_reader.cpp 'comes_from_storage(error) ||' ''
+    rows/row_program.cpp 'comes_from_storage(error) ||' ''
 protection hidden_matches scenarios test_file_sets.Patterns.test_closed_directories \
     source/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
 protection cut_signatures scenarios test_file_sets.Truncation.test_cut_within_the_signature \

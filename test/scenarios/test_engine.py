@@ -55,9 +55,10 @@ class Engine(Scenario):
                     RETURN CASE WHEN pg_backend_pid() <> leader THEN pg_read_file('/proc/self/maps') END;
                 END $$;
             {self.load}
-            SELECT pg_backend_pid() AS leader \\gset
+            DO $$ BEGIN PERFORM set_config('test.leader', pg_backend_pid()::text, false); END $$;
             SET {self.force} = on;
-            SELECT worker_maps(:leader) ~ 'parallel_copy.so', worker_maps(:leader) ~ '{ENGINE}'"""), "t|f")
+            SELECT maps ~ 'parallel_copy.so', maps ~ '{ENGINE}'
+            FROM (SELECT worker_maps(current_setting('test.leader')::int) AS maps) worker"""), "t|f")
 
     def test_discard_all_forgets_the_last_load(self):
         self.assertEqual(self.cluster.sql(f"{self.load} {LAST_LOAD} DISCARD ALL; {LAST_LOAD}"), "t\nf")

@@ -1,4 +1,4 @@
-#include "server/placeholders.hpp"
+#include "server/session_settings.hpp"
 
 extern "C" {
 #include "utils/guc.h"
@@ -19,6 +19,13 @@ std::span<config_generic*> all_settings() {
 }
 
 } // namespace
+
+bool was_set_in_session(std::string_view name) {
+    std::span<config_generic*> settings = all_settings();
+    return std::any_of(settings.begin(), settings.end(), [&](const config_generic* setting) {
+        return setting->name == name && setting->source == PGC_S_SESSION;
+    });
+}
 
 std::span<const char> list_empty_placeholders() {
     Array<char> names;

@@ -1,0 +1,16 @@
+// What the server's usual functions do not tell about this connection's settings.
+#pragma once
+
+#include "server/memory.hpp"
+
+namespace parallel_copy {
+
+bool was_set_in_session(std::string_view name);
+
+// A custom setting that was set and has been undone still exists, and reads as an empty string. The server
+// does not copy such a setting to workers, where it would read as NULL or be an error. This lists their names
+// as C strings, of which an empty one is the last.
+std::span<const char> list_empty_placeholders();
+void create_placeholders(const char* names);
+
+} // namespace parallel_copy
