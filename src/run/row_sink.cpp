@@ -44,6 +44,7 @@ void RowSink::load(const Chunk& chunk) {
         with_hints(plan_.input, executor_.relation(), program_.position(),
                    [&] { in_stage(Stage::parse, [&] { load_rows(chunk); }); });
         program_.position().hide();
+        program_.release_large_row();
     };
     if (!input_.file().is_compressed()) {
         load_all();
