@@ -24,6 +24,8 @@ public:
 
     // Runs the pass over the rows before "end_line". The round had that many sinks.
     void finish_round(uint64 end_line, int processes);
+    // Call after the last round. A serializable transaction may fail here.
+    void note_write() const;
     // Returns the number of rows stored.
     uint64 finish_load();
     List* written_tables() const { return written_.list(); }

@@ -81,8 +81,11 @@ void Finisher::look_up_parents() {
     in_stage(Stage::foreign_keys, [&] { keys_.look_up_parents(); });
 }
 
-uint64 Finisher::finish_load() {
+void Finisher::note_write() const {
     written_.note_serializable_write();
+}
+
+uint64 Finisher::finish_load() {
     look_up_parents();
     progress::set_phase(progress::Phase::triggers);
     in_stage(Stage::triggers, [&] {
