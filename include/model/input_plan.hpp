@@ -13,7 +13,7 @@ namespace parallel_copy {
 // Which of a type's functions reads a value.
 enum class ValueForm : uint8 { text, binary };
 
-// All that code outside a format's folder may know of it.
+// What the other layers ask of a format. Only one with text rows may use the helpers of format/text.
 struct FormatTraits {
     ValueForm values;
     // Its rows are lines in some encoding. They can be quoted in errors, and the reading options apply.

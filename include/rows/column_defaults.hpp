@@ -1,4 +1,4 @@
-// Evaluates column defaults, with the sequence values that the leader drew for the chunk.
+// Evaluates column defaults, with the values that the leader drew for the chunk.
 #pragma once
 
 #include "rows/executor.hpp"
@@ -15,8 +15,8 @@ public:
     void expect(std::span<const FieldPlan> fields);
 
     // The values are taken in order.
-    void supply(std::span<int64> sequence_values) { reset(sequence_values, false); }
-    // Evaluates nothing from now on, but lists which sequence use each value would be for.
+    void supply(std::span<int64> drawn_values) { reset(drawn_values, false); }
+    // Evaluates nothing from now on, but lists which draw each value would be for.
     void record_demand(std::span<int64> uses) { reset(uses, true); }
     std::size_t values_used() const { return next_value_; }
     bool ran_out() const { return ran_out_; }
@@ -36,14 +36,14 @@ private:
         PlanRange draws;
     };
 
-    void reset(std::span<int64> sequence_values, bool recording);
+    void reset(std::span<int64> drawn_values, bool recording);
 
     ExprContext* context_;
     std::span<const Draw> uses_;
     std::span<Column> columns_;
     Array<AttrNumber> absent_;
     std::span<ParamExecData> parameters_;
-    std::span<int64> sequence_values_;
+    std::span<int64> drawn_values_;
     std::size_t next_value_ = 0;
     bool recording_ = false;
     bool ran_out_ = false;

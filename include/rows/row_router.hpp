@@ -44,7 +44,7 @@ private:
     TupleTableSlot* slot_;
     ExprState* where_;
     bool always_needed_;
-    bool mimics_headers_; // A plan that goes row by row has not seen all the code.
+    bool mimics_headers_; // On the rows route, the planner has not seen all the code.
     Array<int> required_; // The NOT NULL columns.
 };
 

@@ -24,6 +24,7 @@ private:
 
     const Route& route_;
     EState* estate_;
+    MemoryContext row_memory_;
     IndexWriter& indexes_;
     KeyReporter& keys_;
     const RowScreen* screen_;

@@ -1,6 +1,5 @@
-// Draws the sequence values of each chunk, in the leader and in the order of the input. Every value comes
-// from the server's nextval(), so caching, cycling, currval() and other users of the sequence are as usual.
-// Clocks and random() are drawn likewise.
+// Makes the draws of each chunk, in the leader and in the order of the input. A sequence's values come from
+// the server's nextval(), so caching, cycling, currval() and other users of the sequence are as usual.
 #pragma once
 
 #include "exchange/chunk_queue.hpp"

@@ -11,13 +11,13 @@ class RowScreen {
 public:
     // A doubtful row is one that an index may refuse. It is stored only to hold its unique keys, which makes
     // suspects of later rows with the same, and is then a suspect itself.
-    enum class Route : uint8 { store, store_doubtful, skip, leader };
+    enum class Destination : uint8 { store, store_doubtful, skip, leader };
 
     RowScreen(const LoadPlan& plan, EState* estate);
 
     // Call before a leaf's first row.
     void open_leaf(const LeafPlan& leaf);
-    Route route(const LeafPlan& leaf, const RoutedRow& row);
+    Destination destination_of(const LeafPlan& leaf, const RoutedRow& row);
     bool takes_doubtful_row(const IndexPlan& index, TupleTableSlot* row) const;
 
     // Drops the pins of the last look-up.

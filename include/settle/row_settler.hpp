@@ -24,7 +24,7 @@ public:
     // Call outside any subtransaction for a row.
     SingleRowTable& table_for(Relation relation);
 
-    // The row has passed its BEFORE triggers and checks. For a plan that goes row by row, the caller catches
+    // The row has passed its BEFORE triggers and checks. On the rows route, the caller catches
     // the errors that reject it. Uses the current memory context for what it needs only meanwhile.
     Fate settle(SingleRowTable& table, TupleTableSlot* row, uint64 line);
 

@@ -39,8 +39,8 @@ void ColumnDefaults::expect(std::span<const FieldPlan> fields) {
     absent_.resize(std::remove(absent_.begin(), absent_.end(), InvalidAttrNumber) - absent_.begin());
 }
 
-void ColumnDefaults::reset(std::span<int64> sequence_values, bool recording) {
-    sequence_values_ = sequence_values;
+void ColumnDefaults::reset(std::span<int64> drawn_values, bool recording) {
+    drawn_values_ = drawn_values;
     next_value_ = 0;
     recording_ = recording;
 }
@@ -48,12 +48,12 @@ void ColumnDefaults::reset(std::span<int64> sequence_values, bool recording) {
 void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
     const Column& column = columns_[attribute - 1];
     for (uint32 use = column.draws.first; use < column.draws.end; use++) {
-        if (unlikely(next_value_ == sequence_values_.size())) {
+        if (unlikely(next_value_ == drawn_values_.size())) {
             ran_out_ = true;
             ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
                     errmsg("no sequence value was drawn for this row"));
         }
-        int64* value = &sequence_values_[next_value_++];
+        int64* value = &drawn_values_[next_value_++];
         if (recording_)
             *value = use;
         else if (unlikely(uses_[use].kind == DrawKind::second_half))

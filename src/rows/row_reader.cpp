@@ -20,7 +20,7 @@ RowReader::RowReader(const ReaderContext& context)
         Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
         column.fast_type = fast_type_of(attribute->atttypid, attribute->atttypmod, plan_.traits.values);
         column.typmod = attribute->atttypmod;
-        counts_characters_ |= column.fast_type == FastType::Bpchar;
+        counts_characters_ |= padding_of(column.fast_type, column.typmod) > 0;
         scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
     }
     look_up_functions();

@@ -90,16 +90,17 @@ bool BatchFiller::add_rows(uint64 chunk) {
 
 // Returns whether this process is to store the row.
 bool BatchFiller::passes_screen(const LeafPlan& leaf, const RoutedRow& row) {
-    RowScreen::Route route = screen_->route(leaf, row);
-    if (route == RowScreen::Route::leader) {
+    using Destination = RowScreen::Destination;
+    Destination destination = screen_->destination_of(leaf, row);
+    if (destination == Destination::leader) {
         if (texts_ != nullptr && !leaf.keeps_row_texts)
             keep_text();
         keys_.add(leaf, row.slot);
         send_row(leaf, row.slot);
-    } else if (route == RowScreen::Route::store_doubtful) {
+    } else if (destination == Destination::store_doubtful) {
         doubtful_lines_.push(program_.position().line);
     }
-    return route == RowScreen::Route::store || route == RowScreen::Route::store_doubtful;
+    return destination == Destination::store || destination == Destination::store_doubtful;
 }
 
 // Returns null for a foreign table.

@@ -11,8 +11,8 @@ bool leader_wants_addresses(const LeafPlan& leaf) {
 
 BatchIndexer::BatchIndexer(const Route& route, EState* estate, IndexWriter& indexes, KeyReporter& keys,
                            const RowScreen* screen, ErrorPosition& position, Outbox& leader)
-    : route_(route), estate_(estate), indexes_(indexes), keys_(keys), screen_(screen), position_(position),
-      leader_(leader),
+    : route_(route), estate_(estate), row_memory_(GetPerTupleMemoryContext(estate)), indexes_(indexes),
+      keys_(keys), screen_(screen), position_(position), leader_(leader),
       reports_addresses_(std::any_of(route.leaves.begin(), route.leaves.end(), leader_wants_addresses)),
       stored_row_slots_(make_span<TupleTableSlot*>(route.leaves.size())) {}
 
@@ -63,9 +63,8 @@ void BatchIndexer::index_row(const HeapRow& row, Relation table, bool is_doubtfu
     ExecStoreHeapTuple(&tuple, slot, false);
 
     position_.line = row.line;
-    MemoryContext row_memory = GetPerTupleMemoryContext(estate_);
-    MemoryContextReset(row_memory);
-    MemoryContext outer = MemoryContextSwitchTo(row_memory);
+    MemoryContextReset(row_memory_);
+    MemoryContext outer = MemoryContextSwitchTo(row_memory_);
     const LeafPlan& leaf = route_.leaves[row.leaf];
     if (unlikely(is_doubtful))
         index_doubtful_row(row, table, slot);

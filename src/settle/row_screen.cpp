@@ -41,19 +41,19 @@ void RowScreen::open_leaf(const LeafPlan& leaf) {
 }
 
 // The statement's snapshot gives one answer for a key, so rows with the same key all take the same route.
-RowScreen::Route RowScreen::route(const LeafPlan& leaf, const RoutedRow& row) {
+RowScreen::Destination RowScreen::destination_of(const LeafPlan& leaf, const RoutedRow& row) {
     if (leaf.sink == LeafSink::leader)
-        return Route::leader;
+        return Destination::leader;
     Leaf& open = *leaves_[&leaf - plan_.route.leaves.data()];
     bool is_doubtful = open.vetter.may_refuse(row.slot);
     if (is_doubtful && (!open.has_unique_index || open.vetter.may_refuse(row.slot, leaf.probed_index)))
-        return Route::leader;
+        return Destination::leader;
 
     TupleTableSlot* existing = open.probed ? find_existing(*open.probed, row) : nullptr;
     if (existing == nullptr)
-        return is_doubtful ? Route::store_doubtful : Route::store;
-    return plan_.policy.on_conflict == OnConflict::ignore && is_untouched(existing) ? Route::skip
-                                                                                    : Route::leader;
+        return is_doubtful ? Destination::store_doubtful : Destination::store;
+    return plan_.policy.on_conflict == OnConflict::ignore && is_untouched(existing) ? Destination::skip
+                                                                                    : Destination::leader;
 }
 
 bool RowScreen::takes_doubtful_row(const IndexPlan& index, TupleTableSlot* row) const {

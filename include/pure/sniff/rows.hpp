@@ -11,6 +11,10 @@ namespace parallel_copy::sniff {
 
 inline constexpr std::string_view usual_delimiters = ",\t;|";
 
+constexpr bool is_delimited(FormatId format) {
+    return format == FormatId::text || format == FormatId::csv;
+}
+
 struct Cell {
     std::string_view raw;
     std::string_view value; // Without the spaces and quotes around it. Escapes are left in.

@@ -79,6 +79,8 @@ struct Bpchar : Characters<Bpchar> {
     // Wider columns would need too much room set aside for their blanks.
     static constexpr int32 max_typmod = 4096;
 
+    static std::size_t padding(int32 typmod) { return typmod; }
+
     static bool takes(Oid type, int32 typmod, ValueForm form) {
         return type == BPCHAROID && typmod >= VARHDRSZ && typmod <= max_typmod &&
                is_in_database_encoding(form);

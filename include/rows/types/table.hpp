@@ -44,6 +44,10 @@ concept ReadsText = requires(const types::Decoding& in) {
 
 FastType fast_type_of(Oid type, int32 typmod, ValueForm form);
 
+// The most blanks that the type adds to a value. One that adds any has to count the characters of every
+// value.
+std::size_t padding_of(FastType type, int32 typmod);
+
 // The room that a value needs beyond the size of its field.
 std::size_t scratch_overhead(FastType type, int32 typmod);
 

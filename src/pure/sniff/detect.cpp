@@ -103,7 +103,7 @@ MaybeProblem choose_options(const Inquiry& inquiry, DateOrder date_order, Readin
 Detection detect_dialect(const Sample& sample, std::span<const TargetColumn> columns, DateOrder date_order,
                          const ReadingOptions& given) {
     Detection detection{.options = given};
-    if (given.format == FormatId::binary)
+    if (given.format && !is_delimited(*given.format))
         return detection;
     if (columns.empty()) {
         record_dialect(plain_dialect(given, given.delimiter.value_or(',')), detection.options);

@@ -208,7 +208,7 @@ private:
 } // namespace
 
 Sentence diagnose(const FailedRow& row, const Conventions& conventions) {
-    if (conventions.dialect.format == FormatId::binary)
+    if (!is_delimited(conventions.dialect.format))
         return {};
     return sentence(Diagnosis(row, conventions).hint(), row.is_utf8);
 }
