@@ -1,6 +1,8 @@
 # Included through CMAKE_PROJECT_INCLUDE. Compiles the server layer with little optimization and a precompiled header.
 # The pure layer keeps its flags, so that ccache shares its objects with every other build.
 function(make_server_layer_quick)
+    # The small library compiles a few pure files itself, and those refuse the server's headers.
+    set_source_files_properties(${pure_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
     get_directory_property(targets BUILDSYSTEM_TARGETS)
     foreach(target IN LISTS targets)
         get_target_property(libraries ${target} LINK_LIBRARIES)
