@@ -32,6 +32,8 @@ die() {
 short_hash() { sha256sum <<<"$1" | cut -c 1-8; }
 
 checkout_cache=$cache/checkout-$(short_hash "$repository")
+# Lets the full build and the one that is installed share their objects.
+export CCACHE_BASEDIR=$checkout_cache
 mkdir -p "$checkout_cache"
 
 # Runs a command, and shows its output only if it fails.
