@@ -16,7 +16,8 @@ namespace {
 
 void find_dead_frozen_rows(Relation table, Buffer buffer, Array<HeapTupleHeader>& rows) {
     Page page = BufferGetPage(buffer);
-    for (OffsetNumber offset = FirstOffsetNumber; offset <= PageGetMaxOffsetNumber(page); offset++) {
+    const OffsetNumber last = PageGetMaxOffsetNumber(page);
+    for (OffsetNumber offset = FirstOffsetNumber; offset <= last; offset++) {
         ItemId item = PageGetItemId(page, offset);
         if (!ItemIdIsNormal(item))
             continue;
