@@ -68,12 +68,12 @@ FROM unnest(ARRAY[
     $$thousands_separator '.'$$, $$thousands_separator ',', decimal_separator ','$$,
     'FORMAT binary, skip_lines 1', 'FORMAT binary, header by_name', 'FORMAT binary, dialect auto']) options
 \g (format=unaligned tuples_only fieldsep=': ')
--- They belong to a statement that names "parallel".
-SET parallel_copy.default_workers = 2;
-SELECT result FROM attempt('t', format('COPY t FROM %L (skip_lines 1)', :'input_path'));
+-- Any of them implies "parallel auto".
+CALL make_targets('n int, by_worker boolean DEFAULT in_worker()');
+CALL put('input.data', utf8(E'title\n1\n'));
+SELECT result FROM attempt('t', format('COPY t (n) FROM %L (skip_lines 1)', :'input_path'));
 
 -- HEADER match, where a name is null.
-RESET parallel_copy.default_workers;
 CALL make_targets('n int, s text');
 CALL load_text(E'n,\n1,a\n', 'FORMAT csv, HEADER match', like_stock => true);
 

@@ -46,7 +46,7 @@ CALL compare('COPY t FROM :input (speed 9, parallel 2)');
 CALL compare('COPY t FROM :input (FORMAT xml, parallel 2)');
 CALL compare('COPY t FROM :input (FORMAT csv, FORMAT csv, parallel 2)');
 CALL compare($$COPY t FROM :input (QUOTE '"', parallel 2)$$, shown => 'code');
-CALL compare($$COPY t FROM :input (DELIMITER '||', parallel 2)$$);
+CALL compare($$COPY t FROM :input (DELIMITER '', parallel 2)$$);
 CALL compare('COPY t (absent) FROM :input (parallel 2)');
 CALL compare('COPY t (n, n) FROM :input (parallel 2)');
 CALL compare('COPY absent FROM :input (parallel 2)');

@@ -81,4 +81,3 @@ COPY t FROM 'unread' (parallel 2, conflict_key (n));
 -- Versions word these differently.
 \set VERBOSITY sqlstate
 COPY t FROM :input (parallel 2, reject_limit 1);
-COPY t FROM :input (on_conflict ignore);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import re
 import shutil
 import subprocess
 import time
@@ -39,6 +40,22 @@ def _mixed_line_ends(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 def _decimal_commas(lines: Iterable[bytes]) -> Iterator[bytes]:
     return (line.replace(b",", b";", len(_COLUMNS) - 1).replace(b".", b",", 4) for line in lines)
+
+
+def _long_delimiter(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (line.replace(b",", b"~|~", len(_COLUMNS) - 1) for line in lines)
+
+
+def _spaced(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (line.replace(b",", b", ", len(_COLUMNS) - 1) for line in lines)
+
+
+def _day_first(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (re.sub(rb",(\d{4})-(\d\d)-(\d\d)", rb",\3/\2/\1", line) for line in lines)
+
+
+def _some_comments(lines: Iterable[bytes]) -> Iterator[bytes]:
+    return (b"# page\n" + line if number % 1000 == 0 else line for number, line in enumerate(lines))
 
 
 def _some_bad_values(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -99,12 +116,21 @@ def _variants(clean: Path) -> list[_Variant]:
         _Variant("header by_name", with_header, "header by_name"),
         _Variant("extra_fields, missing_fields, blank_lines", clean,
                  "extra_fields ignore, missing_fields pad, blank_lines skip"),
-        _Variant("line_ends, mixed", _rewritten(clean, _mixed_line_ends), "line_ends 'any'"),
+        _Variant("line_ends, mixed", _rewritten(clean, _mixed_line_ends), "line_ends mixed"),
         _Variant("decimal_separator", _rewritten(clean, _decimal_commas),
                  "delimiter ';', decimal_separator ','"),
         _Variant("thousands_separator", clean, "thousands_separator ' '"),
         _Variant("invalid_bytes", clean, "invalid_bytes replace"),
+        _Variant("formatted_numbers", clean, "formatted_numbers true"),
+        _Variant("null_if", clean, "null_if ('NA', 'N/A', 'NULL')"),
+        _Variant("trim, every field", _rewritten(clean, _spaced), "trim true"),
+        _Variant("skip_footer", clean, "skip_footer 2"),
+        _Variant("comment", _rewritten(clean, _some_comments), "comment '#'"),
+        _Variant("stray_quotes", clean, "stray_quotes keep"),
+        _Variant("long delimiter", _rewritten(clean, _long_delimiter), "delimiter '~|~'"),
+        _Variant("date_format", _rewritten(clean, _day_first), "date_format 'DD/MM/YYYY'"),
         _Variant("dialect auto", with_header, "dialect auto"),
+        _Variant("dialect auto, day first", _rewritten(with_header, _day_first), "dialect auto"),
         _Variant("on_error reject, 1% bad", _rewritten(clean, _some_bad_values),
                  "on_error reject, reject_table 'rejects'"),
     ]

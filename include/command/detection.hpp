@@ -10,7 +10,7 @@ namespace parallel_copy {
 Request before_detection(Request request);
 
 // Adds its choices to the request and reports them, or raises an error if the input is ambiguous. "assumed"
-// is the plan for before_detection().
-void choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request);
+// is the plan for before_detection(). Returns what the load is to verify.
+Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request);
 
 } // namespace parallel_copy

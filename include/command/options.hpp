@@ -5,10 +5,12 @@
 
 namespace parallel_copy {
 
-// For a statement that names "parallel". What is not ours goes to the request's server_options.
+bool names_own_option(List* options);
+
+// For a statement that names one. What is not ours goes to the request's server_options.
 void read_options(ParseState* parse, List* options, Request& request);
 
 // Refuses options that contradict each other.
-void check_options(const Request& request);
+void check_options(const InputPlan& plan);
 
 } // namespace parallel_copy

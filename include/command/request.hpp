@@ -35,6 +35,7 @@ struct Request {
     int workers_for(std::optional<uint64> input_size) const;
     // Null if the statement does not give it.
     DefElem* server_option(std::string_view name) const;
+    void add_server_option(const char* name, std::string_view value);
     // The first that we could not follow, should the server accept it, or null.
     DefElem* unknown_server_option() const;
     const Format& format() const;

@@ -15,14 +15,16 @@ struct Chunk {
     uint64 offset = 0;      // In the ring.
     uint64 text_offset = 0; // In the text of all the input, unless that is binary.
     uint64 size = 0;
-    uint64 ring_position = 0; // Releases its bytes.
+    uint64 ring_position = 0;        // Releases its bytes.
+    uint64 tail_offset = UINT64_MAX; // Where the last rows of its file begin, if a footer is looked for.
     uint32 rows = 0;
     int encoding = 0; // Of its file.
     LineEnd line_end = LineEnd::unknown;
     bool starts_file = false;
     bool has_first_row = false; // Of its file, after any header.
     bool is_header = false;
-    bool in_file = false; // One row that is too large for the ring.
+    bool has_stray_quotes = false;
+    bool in_file = false; // The ring had no room for it. Usually it is one large row.
 };
 
 class ChunkQueue {

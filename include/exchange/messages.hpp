@@ -13,6 +13,7 @@ enum class Message : uint32 {
     rejected_row, // A packed Reject, and the text of its row.
     leader_row,   // LeaderRow, and a heap tuple.
     foreign_key,  // The uint32 number of a key set, and a serialized key.
+    evidence,     // From the format's reader to its cutter.
     failure,      // Failure, and a packed report.
     chunk_done,   // ChunkDone.
     // After the last chunk.

@@ -19,7 +19,7 @@ public:
 
 private:
     enum class Phase : uint8 { before_file, header, rows, after_marker, file_ended, ended };
-    enum class Fault : uint8 { none, framing, encoding, client, row_too_long, data_after_marker };
+    enum class Fault : uint8 { none, framing, bad_bytes, client, row_too_long, data_after_marker };
 
     ByteStream& content() const { return input_.file().content(); }
     char* start() const { return chunks_.ring().data() + space_.offset(); }

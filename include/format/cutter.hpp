@@ -22,6 +22,7 @@ struct ChunkLimits {
 
 struct CutterContext {
     const Statement& statement;
+    TupleDesc columns;
     Input& input;
     ChunkQueue& chunks;
     ChunkLimits limits;
@@ -37,7 +38,12 @@ public:
     virtual bool holds_rows() const = 0;
     virtual void release(const Chunk& chunk) = 0;
 
-    // After input_ended. A fault is raised only when the rows before it are known to be good.
+    // Takes a reader's Message::evidence. If the input cannot be read as planned, it has a fault from then
+    // on, and this returns the line from which rows no longer matter.
+    virtual std::optional<uint64> weigh(std::span<const char> /*evidence*/) { return std::nullopt; }
+
+    // After input_ended, when all chunks are done. A fault is raised only when the rows before it are known
+    // to be good.
     virtual std::optional<uint64> fault_line() const = 0;
     virtual void raise_fault() const = 0;
     // Gives any notices about the input as a whole.

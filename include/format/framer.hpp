@@ -14,11 +14,11 @@ public:
     // Returns 0 if nothing is there yet, at the end, or at a fault.
     virtual std::size_t read(char* bytes, std::size_t size) = 0;
     virtual bool at_end() const = 0;
-    virtual bool at_invalid_bytes() const { return false; }
-    virtual void raise_invalid_bytes() const {}
+    virtual bool at_bad_bytes() const { return false; }
+    virtual void raise_bad_bytes() const {}
 
     // The statuses other than more, row_limit and end_marker are faults of framing.
-    virtual Cut cut(const char* bytes, std::size_t size, bool at_eof, uint32 max_rows) = 0;
+    virtual Cut cut(char* bytes, std::size_t size, bool at_eof, uint32 max_rows) = 0;
     virtual void raise_bad_framing(CutStatus status) const = 0;
     virtual uint64 completed_line() const = 0;
     virtual uint64 fault_line() const = 0;

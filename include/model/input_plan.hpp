@@ -7,6 +7,7 @@
 #include "pure/decode/separators.hpp"
 #include "pure/scan/kernel.hpp"
 #include "pure/scan/syntax.hpp"
+#include "pure/sniff/evidence.hpp"
 
 namespace parallel_copy {
 
@@ -20,10 +21,14 @@ struct FormatTraits {
     bool has_text_rows;
 };
 
+// What a field without a name may hold, and still be passed over.
+enum class Unnamed : uint8 { anything, nothing, row_number };
+
 struct FieldPlan {
     AttrNumber attribute; // Invalid for a field that is passed over.
     bool force_null;
     bool force_not_null;
+    Unnamed may_hold;
 
     bool operator==(const FieldPlan&) const = default;
 };
@@ -38,16 +43,29 @@ struct Tolerance {
     bool pad_missing_fields = false;
     bool skip_blank_lines = false;
     bool trailing_delimiter = false;
+};
+
+// How values are written, where that is not as the server reads them.
+struct Spelling {
     Separators separators;
+    bool has_separators = false; // One of them is given or shown.
+    bool formatted_numbers = false;
+    std::span<const char> date_format;
+    std::span<const char> timestamp_format;
+    std::span<const Marker> null_words;
+};
 
-    bool is_strict() const {
-        return !ignore_extra_fields && !pad_missing_fields && !skip_blank_lines && !trailing_delimiter &&
-               separators.are_standard();
-    }
-
-    bool forgives_surplus(std::size_t fields, bool first_is_empty) const {
-        return ignore_extra_fields || (trailing_delimiter && fields == 1 && first_is_empty);
-    }
+// What the load has to verify, as the statement did not say it.
+struct Checks {
+    bool dialect_is_guessed = false;
+    bool looks_for_footer = false;
+    Guesses guesses;
+    std::span<const AttrNumber> summed; // The columns in which a total would show.
+    std::span<const char> headings;     // Lines that are no data wherever they stand, as C strings.
+    // For looking ahead. There are none unless the input is regular files.
+    std::span<const char> paths; // As C strings.
+    int given_encoding = -1;
+    int client_encoding = -1;
 };
 
 // A run of entries in one of the plan's lists.
@@ -63,7 +81,10 @@ struct InputPlan {
     Header header = Header::none;
     uint64 skip_lines = 0;
     InvalidBytes invalid_bytes = InvalidBytes::stop;
+    uint32 skip_footer = 0;
     Tolerance tolerance;
+    Spelling spelling;
+    Checks checks;
     bool gives_hints = false;
     bool has_default_marker = false;
 
@@ -73,6 +94,13 @@ struct InputPlan {
     std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
     std::span<const char> file_names;       // Of a pattern, as C strings.
     std::span<const uint32> file_name_starts;
+
+    // Whether its rows and values are just as stock COPY reads them.
+    bool is_strict() const;
+    bool may_skip_lines() const {
+        return tolerance.skip_blank_lines || !dialect.comment.empty() || !checks.headings.empty();
+    }
+    bool needs_verifying() const;
 
     std::span<const FieldPlan> fields_at(uint64 line) const;
     // Null unless the statement names a pattern.

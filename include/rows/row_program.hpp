@@ -20,6 +20,7 @@ public:
                const ChunkQueue& chunks, DrawnValues& draws, Outbox& leader);
 
     void begin(const Chunk& chunk);
+    void end() { reader_.end(); }
     bool has_rows() const { return rows_left_ > 0; }
 
     // Decodes the next row and finds its table. Returns false if it is skipped or excluded. The row's values

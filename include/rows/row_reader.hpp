@@ -13,7 +13,6 @@ namespace parallel_copy {
 // The column that a field of the input goes to.
 struct FieldColumn {
     FastType fast_type;
-    bool has_separators;
     AttrNumber index; // From 0. Negative for a field that is passed over.
     int32 typmod;
 };
@@ -61,6 +60,8 @@ class RowReader {
 public:
     // The data is followed by input_padding readable bytes.
     virtual void begin(const Chunk& chunk, const char* data) = 0;
+    // After the last row, unless that was only a rehearsal.
+    virtual void end() {}
     // For a chunk that is a header.
     virtual void match_header() {}
 
@@ -72,7 +73,8 @@ public:
     // Null if the format has none.
     virtual DirectReader* direct_reader() { return nullptr; }
 
-    // Gets past a row whose reading has failed. Returns false if its end cannot be found.
+    // Gets past a row whose reading has failed. Returns false if its end cannot be found, or it is not at
+    // fault.
     virtual bool abandon_row() = 0;
     virtual std::string_view row_text() const = 0;
 

@@ -3,6 +3,7 @@
 
 #include "exchange/chunk_queue.hpp"
 #include "exchange/crew.hpp"
+#include "format/cutter.hpp"
 #include "settle/finisher.hpp"
 #include "settle/skipped_rows.hpp"
 
@@ -10,8 +11,8 @@ namespace parallel_copy {
 
 class Inbox final : public Outbox {
 public:
-    Inbox(ChunkQueue& chunks, Finisher& finisher, SkippedRows& skipped)
-        : chunks_(chunks), finisher_(finisher), skipped_(skipped) {}
+    Inbox(ChunkQueue& chunks, Cutter& cutter, Finisher& finisher, SkippedRows& skipped)
+        : chunks_(chunks), cutter_(cutter), finisher_(finisher), skipped_(skipped) {}
 
     void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) override;
     // Takes what the workers have sent about the oldest chunks. Never waits.
@@ -21,6 +22,8 @@ public:
     // Whether a bad row was found. Its chunk may not be done yet.
     bool has_failure() const { return failed_line_ != RowAddress::none; }
     uint64 failed_line() const { return failed_line_; }
+    // Whether it is for the cutter to raise.
+    bool is_fault_of_input() const { return is_fault_of_input_; }
     [[noreturn]] void raise_failure(ErrorData* sequence_error);
 
 private:
@@ -28,10 +31,12 @@ private:
     void handle(Message kind, std::span<const char> payload, std::span<const char> row_text = {});
     void note_skipped_row(std::span<const char> payload);
     void note_rejected_row(std::span<const char> payload, std::span<const char> row_text);
+    void note_evidence(std::span<const char> payload);
     void note_failure(std::span<const char> payload);
     void stop_at(uint64 line);
 
     ChunkQueue& chunks_;
+    Cutter& cutter_;
     Finisher& finisher_;
     SkippedRows& skipped_;
     MemoryContext context_ = CurrentMemoryContext;
@@ -42,6 +47,7 @@ private:
     uint64 failed_line_ = RowAddress::none;
     bool failed_chunk_is_done_ = false;
     ErrorData* error_ = nullptr; // Null if too many rows were skipped.
+    bool is_fault_of_input_ = false;
     bool error_is_leaders_ = false;
     bool error_stands_for_sequence_ = false;
 };

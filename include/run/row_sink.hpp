@@ -37,6 +37,7 @@ private:
     const LoadPlan& plan_;
     const Executor& executor_;
     Input& input_;
+    const ChunkQueue& chunks_;
     Outbox& leader_;
     ResourceOwner lasting_owner_ = CurrentResourceOwner;
     RowProgram program_;

@@ -149,6 +149,19 @@ std::span<const char> bytes_of(std::span<T> values) {
     return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
+// Adds to a list of C strings, which a plan can hold.
+inline void append_string(Array<char>& strings, std::string_view text) {
+    strings.append(text);
+    strings.push('\0');
+}
+
+// Removes the first of such a list.
+inline std::string_view take_string(std::span<const char>& strings) {
+    std::string_view first(strings.data());
+    strings = strings.subspan(first.size() + 1);
+    return first;
+}
+
 // The bytes must be suitably aligned.
 template <class T>
 std::span<const T> values_in(std::span<const char> bytes) {

@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <bitset>
 #include <cinttypes>
 #include <cstring>
 #include <functional>
@@ -16,9 +17,11 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 extern "C" {
 #include "postgres.h"

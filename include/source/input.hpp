@@ -20,6 +20,7 @@ public:
     // Calls BeginCopyFrom(), and opens the input at the point where that would.
     CopyFromState begin_copy(ParseState* parse, Node* where, List* options);
 
+    const Opening& opening() const { return opening_; }
     InputFile& file() { return *file_; }
     std::size_t file_number() const { return number_; }
     // Returns false, and stays at the current file, if that is the last.

@@ -11,6 +11,7 @@ struct Opening {
     bool recognises = false; // Compression and byte-order marks.
     bool has_text_rows = true;
     int given_encoding = -1;
+    int client_encoding = -1;
 };
 
 class InputFile {
@@ -34,7 +35,7 @@ public:
 
     // Skips physical lines until this many are skipped, or none is left.
     void skip_lines(uint64 total);
-    void skip_blank_lines(const Dialect& dialect);
+    void skip_comments(const Dialect& dialect, bool and_blank_lines);
     uint64 lines_skipped() const { return lines_skipped_; }
 
     // Damage to compressed data first shows as a bad row. This looks a little further for the real cause.

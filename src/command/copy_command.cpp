@@ -75,7 +75,7 @@ Node* as_conjunction(Node* condition) {
 Opening opening_for(const Request& request) {
     DefElem* encoding = request.server_option("encoding");
     return {request.named_by_statement, request.format().traits.has_text_rows,
-            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1};
+            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding()};
 }
 
 // The statement's table, as the parser has entered it.
@@ -95,11 +95,12 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
                              : nullptr;
     if (request.detects_dialect) {
-        choose_dialect(target.relation, plan.input, input, request);
+        const Checks checks = choose_dialect(target.relation, plan.input, input, request);
         plan = read_statement(parse, target.relation, target.columns, request);
         name_files(plan.input, input.listed_files());
+        plan.input.checks = checks;
     }
-    check_options(request);
+    check_options(plan.input);
     if (request.reading.header == HeaderUse::by_name)
         map_headers(input, target.relation, plan.input);
     plan.policy.arbiters = rights.confirm(plan.input.fields);

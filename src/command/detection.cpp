@@ -2,11 +2,10 @@
 
 #include "format/text/column_kinds.hpp"
 #include "format/text/sample.hpp"
+#include "format/text/verifier.hpp"
+#include "server/session_settings.hpp"
 
 extern "C" {
-#include "commands/defrem.h"
-#include "mb/pg_wchar.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 }
 
@@ -15,14 +14,10 @@ namespace {
 
 constexpr std::size_t first_sample_size = std::size_t{1024} * 1024;
 constexpr std::size_t later_sample_size = std::size_t{64} * 1024;
+// A stream cannot be read twice, so what may settle a question has to be in its sample.
+constexpr std::size_t largest_sample_size = std::size_t{64} * 1024 * 1024;
 // More lines than this could fill the sample.
 constexpr uint64 most_lines_skipped_in_sample = 100;
-
-void add_server_option(Request& request, const char* name, std::string_view value) {
-    auto* argument = reinterpret_cast<Node*>(makeString(pnstrdup(value.data(), value.size())));
-    request.server_options =
-        lappend(list_copy(request.server_options), makeDefElem(pstrdup(name), argument, -1));
-}
 
 // "assumed" is the plan for the statement's options, with CSV for the format if that is open.
 ReadingOptions given_options(const Request& request, const InputPlan& assumed) {
@@ -32,7 +27,7 @@ ReadingOptions given_options(const Request& request, const InputPlan& assumed) {
         gives("force_not_null"))
         given.format = assumed.dialect.format;
     if (gives("delimiter"))
-        given.delimiter = assumed.dialect.delimiter;
+        given.delimiter = Token(assumed.dialect.whole_delimiter());
     if (gives("quote"))
         given.quote = assumed.dialect.quote;
     if (gives("escape"))
@@ -56,37 +51,6 @@ void insist_on_quoting(std::string_view text, ReadingOptions& options) {
         options.escape = options.escape.value_or(quote);
 }
 
-// "earlier" is what the files before this one have shown.
-ReadingOptions detect_in(InputFile& file, std::size_t size, std::span<const TargetColumn> columns,
-                         ReadingOptions given, const ReadingOptions& earlier, bool& is_empty) {
-    std::optional<uint64> lines = given.skip_lines;
-    if (lines > most_lines_skipped_in_sample) {
-        file.skip_lines(*lines);
-        given.skip_lines = 0;
-    }
-    // The load meets invalid bytes again.
-    FileSample sample(file, size, InvalidBytes::replace);
-    is_empty = sample.text().empty();
-    Sample start{sample.text(), sample.is_whole_file(), GetDatabaseEncoding() == PG_UTF8};
-    Detection found = detect_dialect(start, columns, current_date_order(), given);
-    if (found.problem && (earlier.decimal_separator || earlier.thousands_separator)) {
-        given.decimal_separator = earlier.decimal_separator;
-        given.thousands_separator = earlier.thousands_separator.value_or("");
-        found = detect_dialect(start, columns, current_date_order(), given);
-        found.options.thousands_separator = earlier.thousands_separator;
-    }
-    if (found.problem) {
-        file.check_for_damage();
-        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg_internal("%s", found.problem.c_str()),
-                found.detail ? errdetail_internal("%s", found.detail.c_str()) : 0,
-                found.remedy ? errhint("%s", found.remedy.c_str()) : 0);
-    }
-    if (lines)
-        found.options.skip_lines = lines;
-    insist_on_quoting(start.text, found.options);
-    return found.options;
-}
-
 // One set of options reads all files. What one file needs and another merely does not show is taken up.
 void reconcile(ReadingOptions& chosen, const ReadingOptions& next) {
     auto require = [](bool same, const char* what) {
@@ -105,12 +69,107 @@ void reconcile(ReadingOptions& chosen, const ReadingOptions& next) {
     require(chosen.header == next.header, "header");
     take_up(chosen.quote, next.quote, "quote");
     take_up(chosen.escape, next.escape, "escape");
+    take_up(chosen.trim, next.trim, "spaces");
     take_up(chosen.trailing_delimiter, next.trailing_delimiter, "trailing delimiter");
-    take_up(chosen.skip_blank_lines, next.skip_blank_lines, "blank lines");
     take_up(chosen.any_line_ends, next.any_line_ends, "line ends");
     take_up(chosen.decimal_separator, next.decimal_separator, "decimal separator");
-    take_up(chosen.thousands_separator, next.thousands_separator, "thousands separator");
 }
+
+// Samples the files one by one.
+class Sampler {
+public:
+    Sampler(Columns columns, const ReadingOptions& given) : columns_(columns), given_(given) {
+        guesses_.date_style = current_date_order();
+        guesses_.date_style_is_chosen = chooses_date_order();
+    }
+
+    void add(InputFile& file, std::size_t number) {
+        ReadingOptions given = given_;
+        if (given.skip_lines > most_lines_skipped_in_sample) {
+            file.skip_lines(given.skip_lines.value_or(0));
+            given.skip_lines = 0;
+        }
+        for (std::size_t size = has_text_ ? later_sample_size : first_sample_size;; size *= 4) {
+            // The load meets invalid bytes again.
+            FileSample sample(file, size, InvalidBytes::replace);
+            Detection found =
+                detect_dialect({sample.text(), sample.is_whole_file(), static_cast<uint32>(number)}, columns_,
+                               given, guesses_);
+            if (found.problem) {
+                file.check_for_damage();
+                raise_problem(found.problem);
+            }
+            if (sample.is_whole_file() || file.source().size() || size >= largest_sample_size ||
+                !found.guesses.findings.unproved()) {
+                if (!has_text_ || !sample.text().empty())
+                    take(found, sample.text());
+                return;
+            }
+        }
+    }
+
+    const ReadingOptions& chosen() const { return chosen_; }
+
+    Checks checks() const {
+        Checks checks{.dialect_is_guessed = true,
+                      .looks_for_footer = !given_.skip_footer,
+                      .guesses = guesses_,
+                      .headings = headings_.span()};
+        // The readers meet these values again, and may find better. Only a decimal point they take for
+        // granted.
+        for (Question question :
+             {Question::has_escapes, Question::has_decimal_comma, Question::has_day_first}) {
+            checks.guesses.findings.forget(question, Support::assumed);
+            if (question != Question::has_decimal_comma || guesses_.is_comma_usual)
+                checks.guesses.findings.forget(question, Support::presumed);
+        }
+        Array<AttrNumber> summed;
+        for (const TargetColumn& column : columns_) {
+            if (checks.looks_for_footer && (is_numeric(column.kind) || (column.kind == ColumnKind::text &&
+                                                                        figure_columns_[column.attribute])))
+                summed.push(column.attribute);
+        }
+        checks.summed = summed.span();
+        return checks;
+    }
+
+private:
+    void take(Detection& found, std::string_view text) {
+        if (given_.skip_lines)
+            found.options.skip_lines = given_.skip_lines;
+        insist_on_quoting(text, found.options);
+        if (std::exchange(has_text_, has_text_ || !text.empty()))
+            reconcile(chosen_, found.options);
+        else
+            chosen_ = found.options;
+        found.guesses.doubts_hash_lines |= guesses_.doubts_hash_lines;
+        guesses_ = found.guesses;
+        figure_columns_ |= found.figure_columns;
+
+        // With one column, the name may well be a value too. Files that were joined keep their byte-order
+        // marks.
+        if (const std::string_view header = found.heading[0]; columns_.size() > 1 && !header.empty()) {
+            add_heading(header);
+            add_heading(psprintf("\xEF\xBB\xBF%.*s", static_cast<int>(header.size()), header.data()));
+        }
+        add_heading(found.heading[1]);
+    }
+
+    void add_heading(std::string_view line) {
+        for (std::span<const char> rest = headings_.span(); !rest.empty() && !line.empty();)
+            line = take_string(rest) == line ? "" : line;
+        if (!line.empty())
+            append_string(headings_, line);
+    }
+
+    Columns columns_;
+    ReadingOptions given_;
+    ReadingOptions chosen_;
+    Guesses guesses_;
+    decltype(Detection::figure_columns) figure_columns_;
+    Array<char> headings_;
+    bool has_text_ = false;
+};
 
 // The choices, as they go into the request and as they would be written.
 class Choices {
@@ -122,21 +181,23 @@ public:
     }
 
     void characters(const char* name, std::string_view value) {
-        word(name, value == "\t" ? "E'\\t'" : quote_literal_cstr(pnstrdup(value.data(), value.size())));
+        const Sentence quoted = sniff::literal(value);
+        word(name, quoted.c_str());
     }
 
     void server_word(const char* name, const char* value, const char* for_server) {
         if (request_.server_option(name) != nullptr)
             return;
-        add_server_option(request_, name, for_server);
+        request_.add_server_option(name, for_server);
         word(name, value);
     }
 
-    void server_character(const char* name, std::optional<char> value) {
-        if (!value || request_.server_option(name) != nullptr)
+    // The server gets only the first byte.
+    void server_characters(const char* name, std::string_view value) {
+        if (request_.server_option(name) != nullptr)
             return;
-        add_server_option(request_, name, {&*value, 1});
-        characters(name, {&*value, 1});
+        request_.add_server_option(name, value.substr(0, 1));
+        characters(name, value);
     }
 
     const char* text() const { return text_.len > 0 ? text_.data : "nothing"; }
@@ -146,16 +207,44 @@ private:
     StringInfoData text_;
 };
 
-void adopt(const ReadingOptions& chosen, Request& request) {
+// These read the sample alike without "dialect auto". With it, each value is read by what it shows.
+void list_spellings(const ReadingOptions& given, const Guesses& guesses, Choices& choices) {
+    const bool has_decimal_comma =
+        guesses.findings.shown(Question::has_decimal_comma).value_or(given.decimal_separator == ',');
+    const bool is_decimal_known =
+        !guesses.is_open(Question::has_decimal_comma) ||
+        guesses.findings.shown(Question::has_decimal_comma) ||
+        guesses.findings.has({Question::has_decimal_comma, false, Support::presumed});
+    if (!given.decimal_separator && has_decimal_comma)
+        choices.characters("decimal_separator", ",");
+    for (std::size_t i = 0; i < group_marks.size() && !given.thousands_separator; i++) {
+        if (guesses.saw_group_mark[i] && group_marks[i] != (has_decimal_comma ? "," : ".") &&
+            (is_decimal_known || i > 1)) {
+            choices.characters("thousands_separator", group_marks[i]);
+            break;
+        }
+    }
+    if (!given.formatted_numbers && guesses.saw_formatted_number)
+        choices.word("formatted_numbers", "true");
+    if (std::optional<bool> has_day_first = guesses.findings.shown(Question::has_day_first);
+        has_day_first && given.date_format.empty())
+        choices.characters("date_format", *has_day_first ? "DD/MM/YYYY" : "MM/DD/YYYY");
+}
+
+void adopt(const ReadingOptions& chosen, const Guesses& guesses, Request& request) {
     const ReadingOptions& given = request.reading;
     Choices choices(request);
     const char* format = chosen.format == FormatId::text ? "text" : "csv";
     choices.server_word("format", format, format);
-    choices.server_character("delimiter", chosen.delimiter);
-    if (chosen.quote != '"')
-        choices.server_character("quote", chosen.quote);
-    if (chosen.escape != chosen.quote.value_or('"'))
-        choices.server_character("escape", chosen.escape);
+    choices.server_characters("delimiter", chosen.delimiter.value_or(Token(",")).view());
+    if (chosen.quote && chosen.quote != '"')
+        choices.server_characters("quote", {&*chosen.quote, 1});
+    if (chosen.escape && chosen.escape != chosen.quote.value_or('"'))
+        choices.server_characters("escape", {&*chosen.escape, 1});
+    if (!given.keep_stray_quotes && chosen.keep_stray_quotes == true)
+        choices.word("stray_quotes", "keep");
+    if (!given.trim && chosen.trim == true)
+        choices.word("trim", "true");
     if (!given.skip_lines && chosen.skip_lines > 0U)
         choices.word("skip_lines", psprintf(UINT64_FORMAT, uint64{*chosen.skip_lines}));
     const char* has_header = chosen.header.value_or(HeaderUse::none) == HeaderUse::none ? "false" : "true";
@@ -165,13 +254,12 @@ void adopt(const ReadingOptions& chosen, Request& request) {
     if (!given.skip_blank_lines && chosen.skip_blank_lines == true)
         choices.word("blank_lines", "skip");
     if (!given.any_line_ends && chosen.any_line_ends == true)
-        choices.characters("line_ends", "any"); // A reserved word.
-    if (!given.decimal_separator && chosen.decimal_separator == ',')
-        choices.characters("decimal_separator", ",");
-    if (!given.thousands_separator && chosen.thousands_separator)
-        choices.characters("thousands_separator", *chosen.thousands_separator);
+        choices.word("line_ends", "mixed");
+    list_spellings(given, guesses, choices);
 
     request.reading = chosen;
+    if (!chosen.decimal_separator && chosen.thousands_separator == ".")
+        request.reading.decimal_separator = ',';
     ereport(NOTICE, errmsg("dialect auto chose: %s", choices.text()));
 }
 
@@ -179,32 +267,31 @@ void adopt(const ReadingOptions& chosen, Request& request) {
 
 Request before_detection(Request request) {
     if (request.detects_dialect && request.server_option("format") == nullptr)
-        add_server_option(request, "format", "csv");
+        request.add_server_option("format", "csv");
     return request;
 }
 
-void choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
-    ReadingOptions given = given_options(request, assumed);
-    std::span<const TargetColumn> described = describe_columns(target, assumed.fields);
-
-    ReadingOptions chosen;
-    bool has_evidence = false;
+Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
+    Sampler sampler(describe_columns(RelationGetDescr(target), assumed.fields),
+                    given_options(request, assumed));
+    Array<char> paths;
     MemoryContext sample_memory = make_context("parallel_copy sample");
-    input.look_at_each_file([&](InputFile& file, std::size_t /*number*/) {
+    input.look_at_each_file([&](InputFile& file, std::size_t number) {
+        if (file.source().size())
+            append_string(paths, file.source().file_name());
         MemoryContext outer = MemoryContextSwitchTo(sample_memory);
-        bool is_empty = false;
-        ReadingOptions found = detect_in(file, has_evidence ? later_sample_size : first_sample_size,
-                                         described, given, chosen, is_empty);
-        if (!has_evidence)
-            chosen = found;
-        else if (!is_empty)
-            reconcile(chosen, found);
-        has_evidence = has_evidence || !is_empty;
+        sampler.add(file, number);
         MemoryContextSwitchTo(outer);
         MemoryContextReset(sample_memory);
     });
     MemoryContextDelete(sample_memory);
-    adopt(chosen, request);
+
+    Checks checks = sampler.checks();
+    checks.paths = paths.span();
+    checks.given_encoding = input.opening().given_encoding;
+    checks.client_encoding = input.opening().client_encoding;
+    adopt(sampler.chosen(), checks.guesses, request);
+    return checks;
 }
 
 } // namespace parallel_copy

@@ -34,6 +34,10 @@ void process_copy(const HookCall& hook_call) {
         CommandCounterIncrement();
     } else {
         call.pass_on_with(request->server_options);
+        // The server was expected to refuse it.
+        if (request->own_option != nullptr)
+            ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                    errmsg("COPY option \"%s\" cannot be used for this statement", request->own_option));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/line_number.hpp"
 #include "model/settings.hpp"
+#include "pure/scan/kernels/table.hpp"
 #include "server/copy_options.hpp"
 #include "server/versions/common.hpp"
 
@@ -15,6 +16,8 @@ extern "C" {
 
 namespace parallel_copy {
 namespace {
+
+constexpr int64 max_footer_rows = 100000;
 
 class Option {
 public:
@@ -58,6 +61,37 @@ public:
         if (has_value() && IsA(element_->arg, List))
             return castNode(List, element_->arg);
         return lappend(NIL, makeString(pstrdup(string("a list of column names"))));
+    }
+
+    Token token(const char* wanted) const {
+        if (!has_value() || IsA(element_->arg, List) || text().size() > Token::capacity ||
+            text().find_first_of("\r\n") != std::string_view::npos)
+            refuse(psprintf("%s of up to %zu bytes, without a line end", wanted, Token::capacity));
+        return Token(text());
+    }
+    bool is_longer_than_a_byte() const { return text().size() > 1; }
+
+    std::span<const Marker> markers() const {
+        constexpr int most_markers = 100;
+        if (!has_value())
+            refuse("a list of strings");
+        Array<Marker> words;
+        ListCell* cell = nullptr;
+        foreach (cell, IsA(element_->arg, List) ? castNode(List, element_->arg)
+                                                : lappend(NIL, makeString(defGetString(element_)))) {
+            std::string_view word = strVal(lfirst(cell));
+            if (word.size() > Marker::capacity || words.size() == most_markers)
+                refuse(psprintf("up to %d strings of up to %zu bytes", most_markers, Marker::capacity));
+            words.push(Marker(word));
+        }
+        return words.span();
+    }
+
+    std::string_view date_template() const {
+        if (!DateTemplate(text()).is_valid())
+            refuse("'epoch', 'epoch_ms' or a template with a year, in which other text than -./,':; is in "
+                   "double quotes");
+        return text();
     }
 
     // One character that cannot be part of a number.
@@ -107,6 +141,10 @@ struct Declaration {
     bool (*is_ours)(Option, const Request&) = nullptr;
 };
 
+bool is_ascii(std::string_view text) {
+    return std::ranges::none_of(text, [](char byte) { return IS_HIGHBIT_SET(byte); });
+}
+
 bool read_workers(Option option, Request& request) {
     request.workers = !option.has_value() || option.says("auto")
                           ? Request::automatic
@@ -118,6 +156,30 @@ bool read_header(Option /*option*/, Request& request) {
     request.reading.header = HeaderUse::by_name;
     request.server_options = lappend(request.server_options, makeDefElem(pstrdup("header"), nullptr, -1));
     return true;
+}
+
+// The server checks the first byte, as if that were all.
+bool read_long_delimiter(Option option, Request& request) {
+    std::string_view delimiter = request.reading.delimiter.emplace(option.token("a string")).view();
+    // Elsewhere such bytes could match the end of one character and the start of the next.
+    if (!is_ascii(delimiter) && GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1)
+        option.refuse("ASCII characters in this database's encoding");
+    request.add_server_option("delimiter", delimiter.substr(0, 1));
+    return true;
+}
+
+// The empty string tells "dialect auto" that there are none. Comments above a header are skipped before
+// conversion.
+bool read_comment(Option option, Request& request) {
+    std::string_view marker = request.reading.comment.emplace(option.token("a string")).view();
+    if (!is_ascii(marker))
+        option.refuse("ASCII characters");
+    return !marker.empty();
+}
+
+// ANY is a reserved word, and needs quotes.
+bool read_line_ends(Option option, Request& request) {
+    return request.reading.any_line_ends.emplace(option.says("any") || option.choice("strict", "mixed"));
 }
 
 // The empty string tells "dialect auto" that there is none.
@@ -160,13 +222,29 @@ constexpr Declaration declarations[] = {
      [](Option o, Request& r) { return r.reading.trailing_delimiter.emplace(o.boolean()); }},
     {"blank_lines", reads_text,
      [](Option o, Request& r) { return r.reading.skip_blank_lines.emplace(o.choice("keep", "skip")); }},
-    {"line_ends", reads_text,
-     [](Option o, Request& r) { return r.reading.any_line_ends.emplace(o.choice("strict", "any")); }},
+    {"line_ends", reads_text, read_line_ends},
+    {"skip_footer", reads_text,
+     [](Option o, Request& r) { return (r.reading.skip_footer = o.integer(max_footer_rows)) != 0U; }},
+    {"comment", reads_text, read_comment},
+    {"delimiter", reads_text, read_long_delimiter, {},
+     [](Option o, const Request&) { return o.is_longer_than_a_byte(); }},
+    {"stray_quotes", reads_text,
+     [](Option o, Request& r) { return r.reading.keep_stray_quotes.emplace(o.choice("drop", "keep")); }},
+    {"trim", reads_text,
+     [](Option o, Request& r) { return r.reading.trim.emplace(o.boolean()); }},
+    {"null_if", reads_text,
+     [](Option o, Request& r) { r.reading.null_words = o.markers(); return true; }},
     {"invalid_bytes", reads_text,
      [](Option o, Request& r) { return r.replaces_invalid_bytes = o.choice("error", "replace"); }},
     {"decimal_separator", reads_text,
-     [](Option o, Request& r) { return (r.reading.decimal_separator = o.one_byte_separator()) != '.'; }},
+     [](Option o, Request& r) { r.reading.decimal_separator = o.one_byte_separator(); return true; }},
     {"thousands_separator", reads_text, read_thousands_separator},
+    {"formatted_numbers", reads_text,
+     [](Option o, Request& r) { return r.reading.formatted_numbers.emplace(o.boolean()); }},
+    {"date_format", reads_text,
+     [](Option o, Request& r) { r.reading.date_format = o.date_template(); return true; }},
+    {"timestamp_format", reads_text,
+     [](Option o, Request& r) { r.reading.timestamp_format = o.date_template(); return true; }},
 
     {"on_error", handles_rows,
      [](Option, Request&) { return true; }, {}, with_rejects},
@@ -213,6 +291,16 @@ void check_requirements(List* options, const Request& request) {
 
 } // namespace
 
+bool names_own_option(List* options) {
+    ListCell* cell = nullptr;
+    foreach (cell, options) {
+        Option option(nullptr, lfirst_node(DefElem, cell));
+        if (asks_for_rejects(option) || declaration_of(option, {}) != nullptr)
+            return true;
+    }
+    return false;
+}
+
 void read_options(ParseState* parse, List* options, Request& request) {
     ListCell* cell = nullptr;
     // This decides whose the options before it are.
@@ -243,11 +331,29 @@ void read_options(ParseState* parse, List* options, Request& request) {
                 errmsg("cannot specify \"%s\" in BINARY mode", text_option));
 }
 
-void check_options(const Request& request) {
-    const ReadingOptions& reading = request.reading;
-    char decimal = reading.decimal_separator.value_or('.');
-    if (reading.thousands_separator == std::string_view(&decimal, 1))
-        raise_contradiction(psprintf("the decimal and thousands separators cannot both be \"%c\"", decimal));
+void check_options(const InputPlan& plan) {
+    const Separators& separators = plan.spelling.separators;
+    if (separators.thousands() == std::string_view(&separators.decimal, 1))
+        raise_contradiction(
+            psprintf("the decimal and thousands separators cannot both be \"%c\"", separators.decimal));
+
+    const Dialect& dialect = plan.dialect;
+    const bool is_csv = dialect.format == FormatId::csv;
+    const char special = is_csv ? dialect.quote : '\\';
+    const std::string_view comment = dialect.comment.view();
+    for (const auto& [name, text] :
+         {std::pair("delimiter", dialect.long_delimiter.view()), {"comment", comment}}) {
+        if (text.find(special) != std::string_view::npos)
+            raise_contradiction(psprintf("COPY option \"%s\" cannot hold %s", name,
+                                         is_csv ? "the quote" : "a backslash in text format"));
+    }
+    // Every row whose first field is empty would be a comment.
+    if (!comment.empty() &&
+        dialect.whole_delimiter().starts_with(comment.substr(0, dialect.whole_delimiter().size())))
+        raise_contradiction("COPY option \"comment\" cannot begin like the delimiter");
+    if (Sieve::is_needed(dialect) && quotes_with_line_end(dialect))
+        raise_contradiction(
+            "COPY options \"comment\" and \"stray_quotes\" cannot be used with a line end as the quote");
 }
 
 } // namespace parallel_copy

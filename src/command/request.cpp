@@ -8,6 +8,7 @@
 
 extern "C" {
 #include "commands/defrem.h"
+#include "nodes/makefuncs.h"
 }
 
 namespace parallel_copy {
@@ -20,13 +21,15 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
     Request request;
     request.workers = std::max(settings->default_workers, forced ? 1 : 0);
     request.min_input_size = forced ? 0 : settings->min_input_size;
-    request.named_by_statement = option_named(statement.options, "parallel") != nullptr;
-    if (request.named_by_statement)
+    request.named_by_statement = names_own_option(statement.options);
+    if (request.named_by_statement) {
+        request.workers = Request::automatic;
         read_options(parse, statement.options, request);
-    else if (request.workers == 0)
+    } else if (request.workers == 0) {
         return std::nullopt;
-    else
+    } else {
         request.server_options = statement.options;
+    }
     if (!request.named_by_statement && request.unknown_server_option() != nullptr)
         return std::nullopt;
     return request;
@@ -38,6 +41,12 @@ DefElem* Request::unknown_server_option() const {
 
 DefElem* Request::server_option(std::string_view name) const {
     return option_named(server_options, name);
+}
+
+// Copies of the request keep their list.
+void Request::add_server_option(const char* name, std::string_view value) {
+    auto* argument = reinterpret_cast<Node*>(makeString(pnstrdup(value.data(), value.size())));
+    server_options = lappend(list_copy(server_options), makeDefElem(pstrdup(name), argument, -1));
 }
 
 const Format& Request::format() const {

@@ -41,7 +41,14 @@ void describe_tolerance(InputPlan& plan, const Request& request) {
     const ReadingOptions& reading = request.reading;
     plan.gives_hints = request.named_by_statement && plan.traits.has_text_rows;
     plan.skip_lines = reading.skip_lines.value_or(0);
-    plan.dialect.any_line_ends = reading.any_line_ends.value_or(false);
+    plan.skip_footer = reading.skip_footer.value_or(0);
+    plan.dialect.any_line_ends = reading.any_line_ends.value_or(request.detects_dialect);
+    plan.dialect.keeps_stray_quotes =
+        plan.dialect.format == FormatId::csv && reading.keep_stray_quotes == true;
+    plan.dialect.trims = reading.trim.value_or(false);
+    plan.dialect.comment = reading.comment.value_or(Token());
+    if (reading.delimiter)
+        plan.dialect.set_delimiter(reading.delimiter->view());
     if (request.replaces_invalid_bytes)
         plan.invalid_bytes = InvalidBytes::replace;
     else if (request.rejects.enabled && plan.traits.has_text_rows)
@@ -50,8 +57,21 @@ void describe_tolerance(InputPlan& plan, const Request& request) {
                       .pad_missing_fields = reading.pad_missing_fields,
                       .skip_blank_lines = reading.skip_blank_lines.value_or(false),
                       .trailing_delimiter = reading.trailing_delimiter.value_or(false)};
+    // Padding would make a row of any note at the end.
+    plan.checks.looks_for_footer =
+        !reading.skip_footer && (request.detects_dialect || reading.pad_missing_fields);
+}
 
-    Separators& separators = plan.tolerance.separators;
+void describe_spelling(InputPlan& plan, const Request& request) {
+    const ReadingOptions& reading = request.reading;
+    plan.spelling = {.has_separators =
+                         reading.decimal_separator || !reading.thousands_separator.value_or("").empty(),
+                     .formatted_numbers = reading.formatted_numbers.value_or(request.detects_dialect),
+                     .date_format = reading.date_format,
+                     .timestamp_format = reading.timestamp_format,
+                     .null_words = reading.null_words};
+    plan.checks.guesses.groups_digits = !reading.thousands_separator;
+    Separators& separators = plan.spelling.separators;
     separators.decimal = reading.decimal_separator.value_or('.');
     separators.thousands_size = reading.thousands_separator.value_or("").copy(
         separators.thousands_bytes.data(), separators.thousands_bytes.size());
@@ -64,8 +84,7 @@ void name_files(InputPlan& plan, std::span<const ListedFile> files) {
     Array<uint32> starts;
     for (const ListedFile& file : files) {
         starts.push(names.size());
-        const char* shown = printable(file.name);
-        names.append({shown, std::strlen(shown) + 1});
+        append_string(names, printable(file.name));
     }
     plan.file_names = names.span();
     plan.file_name_starts = starts.span();
@@ -94,6 +113,7 @@ Statement read_statement(ParseState* parse, Relation target, List* columns, cons
     input.kernel = settings->kernel();
     describe_format(input, options, request.format());
     describe_tolerance(input, request);
+    describe_spelling(input, request);
     input.fields = fields_for(columns);
     name_files(input, {});
     return {RelationGetRelid(target), input, policy_for(options, request)};

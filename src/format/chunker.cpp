@@ -65,8 +65,8 @@ bool Chunker::fill() {
     uint64 position = content().position();
     std::size_t count = framer_.read(start() + filled_, wanted);
     filled_ += count;
-    if (count == 0 && framer_.at_invalid_bytes())
-        stop(Fault::encoding);
+    if (count == 0 && framer_.at_bad_bytes())
+        stop(Fault::bad_bytes);
     else if (count == 0 && content().at_end() && content().was_abandoned())
         stop(Fault::client);
     else if (count > 0 || framer_.at_end())
@@ -209,8 +209,8 @@ std::optional<uint64> Chunker::fault_line() const {
 
 void Chunker::raise_fault() const {
     switch (fault_) {
-    case Fault::encoding:
-        framer_.raise_invalid_bytes();
+    case Fault::bad_bytes:
+        framer_.raise_bad_bytes();
         break;
     case Fault::client:
         input_.file().source().raise_client_complaint();

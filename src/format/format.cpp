@@ -3,6 +3,7 @@
 #include "format/binary/binary_framer.hpp"
 #include "format/binary/binary_reader.hpp"
 #include "format/chunker.hpp"
+#include "format/text/footer_cutter.hpp"
 #include "format/text/text_framer.hpp"
 #include "format/text/text_reader.hpp"
 
@@ -14,6 +15,12 @@ Cutter* cut_into_ring(const CutterContext& context) {
     return make<Chunker>(context, *make<OwnFramer>(context));
 }
 
+Cutter* cut_text(const CutterContext& context) {
+    const InputPlan& plan = context.statement.input;
+    Cutter* chunker = cut_into_ring<TextFramer>(context);
+    return plan.skip_footer > 0 || plan.needs_verifying() ? make<FooterCutter>(context, *chunker) : chunker;
+}
+
 template <class Reader>
 RowReader* read_with(const ReaderContext& context) {
     return make<Reader>(context);
@@ -23,8 +30,8 @@ constexpr FormatTraits lines_of_text{.values = ValueForm::text, .has_text_rows =
 constexpr FormatTraits binary_rows{.values = ValueForm::binary, .has_text_rows = false};
 
 constexpr std::array formats{
-    Format{"text", FormatId::text, lines_of_text, cut_into_ring<TextFramer>, read_with<TextReader>},
-    Format{"csv", FormatId::csv, lines_of_text, cut_into_ring<TextFramer>, read_with<TextReader>},
+    Format{"text", FormatId::text, lines_of_text, cut_text, read_with<TextReader>},
+    Format{"csv", FormatId::csv, lines_of_text, cut_text, read_with<TextReader>},
     Format{"binary", FormatId::binary, binary_rows, cut_into_ring<BinaryFramer>, read_with<BinaryReader>},
 };
 

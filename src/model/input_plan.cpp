@@ -10,6 +10,19 @@ bool gives(std::span<const FieldPlan> fields, AttrNumber attribute) {
 
 } // namespace
 
+bool InputPlan::is_strict() const {
+    return !tolerance.ignore_extra_fields && !tolerance.pad_missing_fields && !tolerance.trailing_delimiter &&
+           !may_skip_lines() && !dialect.trims && dialect.long_delimiter.empty() &&
+           !spelling.has_separators && !spelling.formatted_numbers && spelling.date_format.empty() &&
+           spelling.timestamp_format.empty() && spelling.null_words.empty() && !needs_verifying();
+}
+
+bool InputPlan::needs_verifying() const {
+    return checks.dialect_is_guessed || checks.looks_for_footer ||
+           std::ranges::any_of(fields,
+                               [](const FieldPlan& field) { return field.may_hold != Unnamed::anything; });
+}
+
 std::span<const FieldPlan> InputPlan::fields_at(uint64 line) const {
     PlanRange range = file_fields[file_of_line(line)];
     return fields.subspan(range.first, range.end - range.first);

@@ -14,6 +14,12 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.file_fields);
     visit(plan.input.file_names);
     visit(plan.input.file_name_starts);
+    visit(plan.input.spelling.date_format);
+    visit(plan.input.spelling.timestamp_format);
+    visit(plan.input.spelling.null_words);
+    visit(plan.input.checks.summed);
+    visit(plan.input.checks.headings);
+    visit(plan.input.checks.paths);
     visit(plan.policy.arbiters);
     visit(plan.route.draws);
     visit(plan.route.leaves);
@@ -32,7 +38,7 @@ bool LoadPlan::keeps_row_texts() const {
 }
 
 bool LoadPlan::demand_for_draws_varies() const {
-    bool skips_take_none = input.tolerance.skip_blank_lines || policy.rejects_rows ||
+    bool skips_take_none = input.may_skip_lines() || policy.rejects_rows ||
                            (policy.skip_bad_rows && !versions::skipped_rows_evaluate_defaults);
     return std::any_of(route.draws.begin(), route.draws.end(), [&](const Draw& use) {
         // Nobody misses a time that is left over.

@@ -50,6 +50,9 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
     case Message::foreign_key:
         finisher_.add_foreign_key(payload);
         break;
+    case Message::evidence:
+        note_evidence(payload);
+        break;
     case Message::failure:
         note_failure(payload);
         break;
@@ -88,10 +91,18 @@ void Inbox::note_rejected_row(std::span<const char> payload, std::span<const cha
         stop_at(reject.line + 1);
 }
 
+void Inbox::note_evidence(std::span<const char> payload) {
+    if (std::optional<uint64> line = has_failure() ? std::nullopt : cutter_.weigh(payload)) {
+        stop_at(*line);
+        is_fault_of_input_ = true;
+    }
+}
+
 void Inbox::note_failure(std::span<const char> payload) {
     const Failure& failure = values_in<Failure>(payload)[0];
-    if (failure.line > failed_line_)
+    if (failure.line > failed_line_ || (failure.line == failed_line_ && is_fault_of_input_))
         return;
+    is_fault_of_input_ = false;
     failed_line_ = failure.line;
     error_is_leaders_ = !IsInParallelMode();
     error_stands_for_sequence_ = failure.out_of_sequence_values;

@@ -56,12 +56,13 @@ Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, con
     : plan_(plan), executor_(executor), input_(input), staffing_(staffing),
       shared_(SharedLoad::create(plan, staffing.workers, chunk_limits(plan.route), input.size())),
       chunks_(shared_.chunks),
-      cutter_(*format_of(plan.input)
-                   .make_cutter({plan, input, chunks_, chunk_limits(plan.route),
-                                 rejects != nullptr ? rejects->originals() : nullptr})),
+      cutter_(
+          *format_of(plan.input)
+               .make_cutter({plan, RelationGetDescr(executor.relation()), input, chunks_,
+                             chunk_limits(plan.route), rejects != nullptr ? rejects->originals() : nullptr})),
       crew_(shared_.crew), drawer_(plan, chunks_, shared_.draws, crew_),
       finisher_(plan, executor, shared_.heaps, shared_.files, rejects),
-      skipped_(plan.input, executor.relation(), options), inbox_(chunks_, finisher_, skipped_) {}
+      skipped_(plan.input, executor.relation(), options), inbox_(chunks_, cutter_, finisher_, skipped_) {}
 
 void Leader::close(LoadRecord& record) {
     record.keys_were_spilled = keys_were_spilled_;
@@ -235,10 +236,10 @@ void Leader::raise_earliest_error() {
     input_.file().check_for_damage();
     finisher_.finish_round(line, shared_.keys.processes());
 
-    if (inbox_.has_failure())
+    if (inbox_.has_failure() && !inbox_.is_fault_of_input())
         inbox_.raise_failure(drawer_.error());
     ErrorPosition position(plan_.input, executor_.relation());
-    position.move_to(line);
+    position.move_to(cutter_.fault_line().value_or(line));
     position.show();
     with_hints(plan_.input, executor_.relation(), position, [&] { cutter_.raise_fault(); });
     elog(ERROR, "the input has a fault that raised no error");

@@ -54,6 +54,8 @@ void PageSink::load_rows(const Chunk& chunk) {
         in_stage(Stage::parse, [&] { wanted = filler_.fill(chunk.number); });
         wanted = wanted && store_batch(chunk.number, !program_.has_rows());
     } while (wanted && program_.has_rows());
+    if (wanted)
+        program_.end();
 }
 
 void PageSink::report_failure(const Chunk& chunk, ErrorData* error) {

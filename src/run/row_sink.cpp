@@ -29,7 +29,7 @@ void fold_constants(Relation table) {
 } // namespace
 
 RowSink::RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbox& leader)
-    : plan_(load.plan), executor_(executor), input_(input), leader_(leader),
+    : plan_(load.plan), executor_(executor), input_(input), chunks_(load.chunks), leader_(leader),
       program_(plan_, executor, format_of(plan_.input).make_reader, load.chunks, load.draws, leader),
       inserter_(executor, program_.position(), plan_.command, plan_.policy.freeze,
                 plan_.policy.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
@@ -58,7 +58,7 @@ void RowSink::load(const Chunk& chunk) {
 
 void RowSink::load_rows(const Chunk& chunk) {
     program_.begin(chunk);
-    while (program_.has_rows()) {
+    while (program_.has_rows() && !chunks_.has_failed()) {
         CHECK_FOR_INTERRUPTS();
         outcome_ = {};
         if (plan_.policy.rejects_rows)
@@ -67,6 +67,7 @@ void RowSink::load_rows(const Chunk& chunk) {
             load_row();
         queue_triggers();
     }
+    program_.end();
     inserter_.flush();
 }
 

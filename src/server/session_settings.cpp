@@ -1,6 +1,7 @@
 #include "server/session_settings.hpp"
 
 extern "C" {
+#include "libpq/libpq-be.h"
 #include "utils/guc.h"
 #include "utils/guc_tables.h"
 }
@@ -25,6 +26,21 @@ bool was_set_in_session(std::string_view name) {
     return std::any_of(settings.begin(), settings.end(), [&](const config_generic* setting) {
         return setting->name == name && setting->source == PGC_S_SESSION;
     });
+}
+
+// Drivers ask for the ISO style of output when they connect, which says nothing of the order.
+bool chooses_date_order() {
+    std::span<config_generic*> settings = all_settings();
+    const GucSource source =
+        (*std::ranges::find(settings, std::string_view("DateStyle"), &config_generic::name))->source;
+    if (source != PGC_S_CLIENT || MyProcPort == nullptr)
+        return source > PGC_S_CLIENT;
+    List* options = MyProcPort->guc_options;
+    for (int i = 0; i + 1 < list_length(options); i += 2) {
+        if (pg_strcasecmp(static_cast<char*>(list_nth(options, i)), "DateStyle") == 0)
+            return pg_strcasecmp(static_cast<char*>(list_nth(options, i + 1)), "ISO") != 0;
+    }
+    return true;
 }
 
 std::span<const char> list_empty_placeholders() {

@@ -66,7 +66,7 @@ void InputFile::recognise() {
     if (std::exchange(is_recognised_, true))
         return;
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    encoding_ = opening_.given_encoding >= 0 ? opening_.given_encoding : pg_get_client_encoding();
+    encoding_ = opening_.given_encoding >= 0 ? opening_.given_encoding : opening_.client_encoding;
     if (opening_.recognises)
         unpack();
     if (opening_.recognises && opening_.has_text_rows)
@@ -140,17 +140,19 @@ void InputFile::skip_lines(uint64 total) {
         skip_line();
 }
 
-void InputFile::skip_blank_lines(const Dialect& dialect) {
+void InputFile::skip_comments(const Dialect& dialect, bool and_blank_lines) {
     // The line is held in memory until it is known to be blank.
     constexpr std::size_t longest = std::size_t{1024} * 1024;
-    for (std::size_t next = 0; next < longest && next < content_->peek(next + 1).size();) {
-        char byte = content_->unread()[next++];
-        if (byte == '\n' || byte == '\r') {
+    for (bool is_skipped = and_blank_lines || !dialect.comment.empty(); is_skipped;) {
+        std::string_view line;
+        look_at_start(*content_, ByteStream::usual_piece, [&](std::string_view start, bool is_all) {
+            line = start.substr(0, start.find_first_of("\r\n", line.size()));
+            return line.size() < start.size() || is_all || line.size() > longest;
+        });
+        is_skipped = dialect.is_comment(line) ||
+                     (and_blank_lines && line.size() < content_->unread().size() && dialect.is_blank(line));
+        if (is_skipped)
             skip_line();
-            next = 0;
-        } else if (!dialect.is_blank(byte)) {
-            return;
-        }
     }
 }
 

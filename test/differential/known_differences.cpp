@@ -68,6 +68,9 @@ bool is_index_error(const Message& error) {
 }
 
 bool agree(const Case& test_case, const Outcome& stock, Outcome ours) {
+    std::erase_if(ours.notices, [](const Message& notice) {
+        return notice.text.starts_with("fields that are not loaded");
+    });
     if (stock.error && ours.error) {
         // Ours may add a hint.
         if (ours.error->hint.starts_with(stock.error->hint))

@@ -1,6 +1,7 @@
 // Detection must keep what is given, choose only what COPY allows, and read a clean table as it was written.
 // No report may be cut within a character.
 #include "pure/sniff/diagnose.hpp"
+#include "pure/sniff/footer.hpp"
 #include "unit/sniff_describe.hpp"
 
 #include <cstdio>
@@ -32,7 +33,6 @@ std::string as_utf8(std::span<const std::uint8_t> bytes) {
 }
 
 void check_sentence(const Sentence& sentence) {
-    require(sentence.text.back() == '\0', "a sentence is terminated");
     bool is_in_character = false;
     for (const char* at = sentence.c_str(); *at != '\0'; ++at) {
         require(is_in_character == ((*at & 0xC0) == 0x80), "characters are whole");
@@ -41,12 +41,18 @@ void check_sentence(const Sentence& sentence) {
     require(!is_in_character, "the last character is whole");
 }
 
+void check_problem(const Problem& problem) {
+    require(bool(problem) == bool(problem.remedy), "a problem has a remedy");
+    for (const Sentence& sentence : {problem.message, problem.detail, problem.remedy})
+        check_sentence(sentence);
+}
+
 ReadingOptions options_of(unsigned bits) {
     ReadingOptions given{.ignore_extra_fields = (bits & 1) != 0, .pad_missing_fields = (bits & 2) != 0};
     if ((bits & 4) != 0)
         given.format = (bits & 1) != 0 ? FormatId::text : FormatId::csv;
     if ((bits & 8) != 0)
-        given.delimiter = delimiters[bits % 4];
+        given.delimiter = Token(bits % 3 == 0 ? "~|~" : delimiters.substr(bits % 4, 1));
     if ((bits & 16) != 0)
         given.header = static_cast<HeaderUse>(bits % 3);
     if ((bits & 32) != 0)
@@ -60,7 +66,7 @@ ReadingOptions options_of(unsigned bits) {
 
 void check_detection(const Sample& sample, std::span<const TargetColumn> columns, DateOrder order,
                      const ReadingOptions& given) {
-    const Detection detection = detect_dialect(sample, columns, order, given);
+    const Detection detection = detect_dialect(sample, columns, given, {.date_style = order});
     const ReadingOptions& chosen = detection.options;
     const auto keeps = [&](auto option) { return !(given.*option) || given.*option == chosen.*option; };
     require(keeps(&ReadingOptions::format) && keeps(&ReadingOptions::delimiter) &&
@@ -69,13 +75,17 @@ void check_detection(const Sample& sample, std::span<const TargetColumn> columns
             "given options win");
     require(chosen.format && chosen.delimiter && chosen.header, "the basic options are set");
     require(chosen.format == FormatId::csv || (!chosen.quote && !chosen.escape), "only CSV has quotes");
-    require(chosen.delimiter != chosen.quote.value_or('"'), "the quote is no delimiter");
-    require(bool(detection.problem) == bool(detection.remedy), "a problem has a remedy");
-    require(detection.problem ||
-                !chosen.thousands_separator.value_or("").starts_with(chosen.decimal_separator.value_or('.')),
-            "the separators differ");
-    for (const Sentence& sentence : {detection.problem, detection.detail, detection.remedy})
-        check_sentence(sentence);
+    require(chosen.delimiter.value_or(Token(",")).view()[0] != chosen.quote.value_or('"'),
+            "the quote is no delimiter");
+    check_problem(detection.problem);
+}
+
+void check_values(std::string_view text) {
+    std::string out(text.size() + iso_growth, '\0');
+    const std::string_view pattern = text.substr(0, text.find('\n'));
+    DateTemplate(pattern).write_iso(text.substr(std::min(pattern.size() + 1, text.size())), out.data());
+    if (const std::optional<DateShape> date = date_shape(text))
+        date->write_iso(DateOrder::dmy, out.data());
 }
 
 // Each line of the text becomes a quoted value between two numbers.
@@ -87,10 +97,6 @@ void check_clean_table(std::string_view text, char delimiter, bool has_header) {
     for (const char c : text)
         input += c == '\n' ? row_end + row_start : c == '"' ? "\"\"" : std::string(1, c);
     const std::string result = detected("id:i note:t price:n", input + row_end);
-    // With tabs, what looks like an escape may be one.
-    if (delimiter == '\t' && text.find('\\') != std::string_view::npos &&
-        result.starts_with("problem: cannot tell whether the input is CSV"))
-        return;
     // Under other quoting, or none, a value's own lines may be rows or a header with another delimiter.
     const bool has_lines_with_fields =
         text.find('\r') != std::string_view::npos && text.find_first_of(delimiters) != std::string_view::npos;
@@ -114,17 +120,20 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto order = static_cast<DateOrder>(data[0] / tables.size() % 3);
     const char delimiter = delimiters[modes % 4];
     const bool flag = (modes & 4) != 0;
-    const bool is_utf8 = (modes & 8) != 0;
     const std::string text = as_utf8({data + 3, size - 3});
 
-    check_detection({text, flag, is_utf8}, columns, order, options_of(data[2]));
+    check_detection({text, flag}, columns, order, options_of(data[2]));
+    check_values(text);
+    const sniff::RowReader rows(text, true, {FormatId::csv, delimiter});
+    const std::vector<std::optional<double>> sums(columns.size(), data[2]);
+    if (text.size() < 1000)
+        check_problem(sniff::check_footer({rows, rows, columns, ',', sums, data[1]}));
     check_clean_table(text, delimiter, flag);
     const FailedRow row{.fault = static_cast<RowFault>(modes / 16 % 5),
                         .text = text,
                         .last_line = data[2],
                         .is_first_row = flag,
                         .has_header = data[0] >= 128,
-                        .is_utf8 = is_utf8,
                         .columns = columns,
                         .column = data[2] % columns.size(),
                         .value = std::string_view(text).substr(0, text.find(delimiter))};

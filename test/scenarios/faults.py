@@ -37,8 +37,8 @@ class FaultScenario(Scenario):
         self.assertEqual(self.client.copy("COPY t FROM STDIN (parallel 1)", b"").error, {})
         self.files_before = self.transient_files()
 
-    def connect(self):
-        client = Client(self.cluster)
+    def connect(self, parameter=""):
+        client = Client(self.cluster, parameter)
         self.addCleanup(client.close)
         return client
 

@@ -150,7 +150,7 @@ class Costs(FaultScenario):
                      (gzip.compress(good)[:-9], "", "22P04"),
                      (zstd(good + b"bad\tx\n"), "", "22P02"),
                      (lz4(b"colour\n" + good), "header by_name, ", "42703"),
-                     (zstd(b"n, s\n" + b"1, a\n" * 9000), "dialect auto, ", "22P04")))]
+                     (zstd(b"n,s\n" + b"1,NULL\n" * 9000), "dialect auto, ", "22P04")))]
         loads.append((f"'{self.cluster.directory}/part-*' (parallel 1)", "22P04"))
         loads.append((f"'{self.cluster.directory}/dat?' (parallel 1)", "42809"))
 
@@ -214,6 +214,6 @@ class Notice(FaultScenario):
                 for _ in range(2):
                     reply = self.client.copy(f"COPY t FROM STDIN ({options}, parallel 2)", content.encode())
                     self.assertEqual(reply.error, {})
-                    options = "".join(reply.notices).removeprefix("dialect auto chose: ")
+                    options = "".join(reply.notices[:1]).removeprefix("dialect auto chose: ")
                     stored.append(self.client.sql("DELETE FROM t RETURNING t"))
                 self.assertEqual(stored[0], stored[1])

@@ -39,13 +39,15 @@ def _parse_row(body: bytes) -> str:
 
 
 class Client:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, parameter: str = "") -> None:
+        """A parameter for the login has a NUL between its name and its value."""
         environment = cluster.environment()
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(_TIMEOUT)
         self.socket.connect(f"{environment['PGHOST']}/.s.PGSQL.{environment['PGPORT']}")
         self._input = self.socket.makefile("rb")
-        self.send(b"", struct.pack("!i", _PROTOCOL_3) + b"user\0postgres\0\0")
+        self.send(b"", struct.pack("!i", _PROTOCOL_3) +
+                  "\0".join(filter(None, ["user\0postgres", parameter])).encode() + b"\0\0")
         self.reply()
         self.pid = int(self.sql("SELECT pg_backend_pid()"))
 

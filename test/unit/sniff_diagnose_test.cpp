@@ -53,7 +53,7 @@ TEST(Diagnose, NamesLinesThatAreNoData) {
     EXPECT_THAT(first_row_hint(bad_value, "Stock list,,,"), HasSubstr("skip_lines"));
     EXPECT_THAT(first_row_hint(bad_value, "Stock list, March"), HasSubstr("skip_lines"));
     EXPECT_THAT(hint({.text = "id,item,price,day", .last_line = 2, .is_first_row = true, .has_header = true}),
-                HasSubstr("skip_lines 1"));
+                HasSubstr("what was skipped is a title"));
     EXPECT_THAT(hint({.text = "id,item,price,day", .last_line = 9}), HasSubstr("repeats the header"));
     EXPECT_THAT(hint({.fault = too_few_fields}), HasSubstr("blank_lines skip"));
     EXPECT_THAT(hint({.fault = null_value, .text = ",,,"}), HasSubstr("blank_lines skip"));
@@ -63,7 +63,7 @@ TEST(Diagnose, NamesLinesThatAreNoData) {
 
 TEST(Diagnose, NamesTheOptionForAFieldCount) {
     EXPECT_THAT(first_row_hint(too_few_fields, "1,nut"), HasSubstr("missing_fields pad"));
-    EXPECT_THAT(first_row_hint(too_many_fields, "1,nut,2,,x"), HasSubstr("extra_fields ignore"));
+    EXPECT_THAT(first_row_hint(too_many_fields, "1,nut,2,,x"), testing::Not(HasSubstr("extra_fields")));
     EXPECT_THAT(first_row_hint(too_many_fields, "1,nut,2,2024-01-02,"), HasSubstr("trailing_delimiter true"));
     EXPECT_THAT(first_row_hint(too_many_fields, "1,nut,2,5,2024-01-02"), HasSubstr("decimal comma"));
 }
@@ -78,23 +78,25 @@ TEST(Diagnose, NamesTheSeparatorsOfANumber) {
 }
 
 TEST(Diagnose, NamesFormatting) {
-    for (const char* value : {"(2.5)", "2.5-", "\u22122.5", "$2.50", "2.5 kg"})
-        EXPECT_THAT(value_hint(2, value), HasSubstr("Export plain numbers")) << value;
-    EXPECT_THAT(value_hint(0, "12.0"), HasSubstr("with a fraction"));
+    for (const char* value : {"(2.5)", "2.5-", "\u22122.5", "$2.50"})
+        EXPECT_THAT(value_hint(2, value), HasSubstr("formatted_numbers true")) << value;
+    EXPECT_THAT(value_hint(2, "2.5 kg"), HasSubstr("has a unit"));
+    EXPECT_THAT(value_hint(0, "12.0"), HasSubstr("formatted_numbers true"));
     EXPECT_THAT(value_hint(2, "#DIV/0!"), HasSubstr("spreadsheet's error"));
     EXPECT_THAT(value_hint(3, "45355"), HasSubstr("serial number"));
 }
 
 TEST(Diagnose, NamesTheDateOrder) {
-    EXPECT_THAT(value_hint(3, "25.04.2024"), HasSubstr("SET DateStyle = 'ISO, DMY'"));
-    EXPECT_THAT(value_hint(3, "4/25/2024", {csv.dialect, DateOrder::dmy}), HasSubstr("'ISO, MDY'"));
+    EXPECT_THAT(value_hint(3, "25.04.2024"), HasSubstr("date_format 'DD/MM/YYYY'"));
+    EXPECT_THAT(value_hint(3, "4/25/2024", {csv.dialect, DateOrder::dmy}),
+                HasSubstr("date_format 'MM/DD/YYYY'"));
 }
 
 TEST(Diagnose, NamesTheNullMarker) {
     for (const std::string value : {"n/a", "NA", "NULL", "#N/A", "-", "\\N"})
-        EXPECT_THAT(value_hint(2, value), HasSubstr("use NULL '" + value + "'"));
+        EXPECT_THAT(value_hint(2, value), HasSubstr("use null_if ('" + value + "')"));
     EXPECT_THAT(value_hint(2, ""), HasSubstr("FORCE_NULL for column \"price\""));
-    EXPECT_THAT(hint({.text = "1\tnut\t\t", .column = 2}, {}), HasSubstr("NULL ''"));
+    EXPECT_THAT(hint({.text = "1\tnut\t\t", .column = 2}, {}), HasSubstr("null_if ('')"));
 }
 
 TEST(Diagnose, SaysWhereAQuoteOpened) {

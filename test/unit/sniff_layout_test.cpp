@@ -25,9 +25,12 @@ TEST(DetectHeader, GoesByPositionOnlyIfKnownNamesAreInPlace) {
     EXPECT_EQ(above_stock(",item,price\n"), "',' header");
     EXPECT_EQ(detected(stock, "item,id,cost\nnut,1,2\n"), "',' by_name");
     EXPECT_EQ(detected(stock, "id,item,price,note\n1,nut,2,x\n"), "',' by_name");
-    EXPECT_EQ(detected("first_name:t last_name:t", "First Name,Last Name\nAnn,Lee\n"), "',' header");
+    EXPECT_EQ(detected("first_name:t last_name:t", "First Name,Last Name\nAnn,Lee\n"), "',' by_name");
     EXPECT_EQ(detected("first_name:t last_name:t", "Last Name,First Name\nLee,Ann\n"), "',' by_name");
-    EXPECT_EQ(detected("x:i X:i", "x,X\n1,2\n"), "',' header");
+    EXPECT_EQ(detected("latitude:n longitude:n", "lon,lat\n1,2\n"), "',' by_name");
+    EXPECT_EQ(detected("latitude:n longitude:n", "lat,lon\n1,2\n"), "',' header");
+    EXPECT_EQ(detected("id:i= item:t price:n", ",item,price\n0,nut,2\n"), "',' by_name");
+    EXPECT_EQ(detected("id:i= item:t price:n", ",item,price\n512,nut,2\n"), "',' header");
 }
 
 TEST(DetectHeader, KnowsOneByWordsAboveValues) {
@@ -38,6 +41,11 @@ TEST(DetectHeader, KnowsOneByWordsAboveValues) {
 }
 
 TEST(DetectHeader, ObjectsIfInDoubt) {
+    EXPECT_THAT(detected(people, "Vorname,Ort\nAnn,Oslo\n"), HasSubstr("whether line 1 is a header"));
+    EXPECT_THAT(detected(people, "Staff\nVorname,Ort\nAnn,Oslo\n"),
+                HasSubstr("give skip_lines 1, HEADER true"));
+    EXPECT_THAT(detected("land:t a:n b:n", "Staat,2020,2021\nPeru,1.5,2\n"),
+                HasSubstr("whether line 1 is a header"));
     EXPECT_THAT(detected("a:i b:t", "oops,Ann\n1,Bob\n"), HasSubstr("whether line 1 is a header"));
     EXPECT_THAT(detected(people, "name,town\nAnn,Oslo\n"), HasSubstr("whether line 1 is a header"));
     EXPECT_THAT(detected("a:t b:t", "item,price\nnut,2\nbolt,3\n"), HasSubstr("whether line 1 is a header"));
@@ -49,8 +57,8 @@ TEST(DetectHeader, KeepsABadFirstRow) {
     for (const char* row : {"oops,washer,1.5\n", "7,washer,oops\n", "7,washer\n", "7\n", "garbage\n",
                             "n/a,washer,n/a\n", "7,price,1\n", "7,washer,1,2\n", ",washer,\n"})
         EXPECT_EQ(above_stock(row), "','") << row;
-    EXPECT_EQ(detected(people, "Ann,Oslo\nBob,Rome\n"), "','");
-    EXPECT_EQ(detected(people, "Ann\nBob,Rome\n"), "','");
+    EXPECT_EQ(detected(people, "Ann,Oslo\nBob,Oslo\n"), "','");
+    EXPECT_EQ(detected(people, "A17,Oslo\nB4,Rome\n"), "','");
     EXPECT_EQ(detected("a:i b:t", "oops,Ann\n1,Ann\n"), "','");
     EXPECT_EQ(above_stock("oops,washer,oops\n"), "','");
     EXPECT_EQ(above_stock("abc,nut,xyz\n"), "','");
@@ -71,7 +79,7 @@ TEST(DetectTitles, SkipsWhatStandsAboveAHeader) {
 TEST(DetectTitles, NeedsEvidenceIfThereIsNoHeader) {
     EXPECT_EQ(above_stock("Stock list\n\n"), "',' skip 2");
     EXPECT_EQ(above_stock("# Stock list\n"), "',' skip 1");
-    EXPECT_THAT(detected(people, "Staff,\n,\nAnn,Oslo\n"), HasSubstr("whether line 1 is a title"));
+    EXPECT_THAT(detected(people, "Staff,\n,\nAnn,Oslo\n", no_header), HasSubstr("whether line 1 is a title"));
 }
 
 TEST(DetectTitles, NeverDropsRowsAboveAHeader) {
@@ -96,28 +104,16 @@ TEST(DetectTrailingDelimiter, InHeaderOrRows) {
 
 TEST(DetectBlankLines, AreSkippedUnlessTheyMayBeRows) {
     const auto skips = [](std::string_view table, std::string_view text) {
-        return detect_dialect({text, true}, columns_of(table), DateOrder::mdy, {}).options.skip_blank_lines;
+        return detect_dialect({text, true}, columns_of(table), {}, {}).options.skip_blank_lines;
     };
     EXPECT_EQ(skips(people, "Ann,Oslo\n"), true);
-    EXPECT_EQ(skips("id:i", "1\n2\n"), std::nullopt);
+    EXPECT_EQ(skips("id:i", "1\n\n2\n"), std::nullopt);
     EXPECT_EQ(skips("id:i!", "1\n\n2\n"), true);
-    EXPECT_THAT(detected("id:i", "1\n\n2\n"), HasSubstr("blank line 2"));
-    EXPECT_EQ(detected("id:i", "1\n\n2\n", {.skip_blank_lines = false}), "','");
 }
 
-TEST(DetectStrayLines, ObjectsToThoseThatWouldBeStored) {
-    EXPECT_THAT(detected("item:t qty:i", "nut,2\nbolt,3\nTotal,5\n"),
-                HasSubstr("line 3 seems to be a total"));
-    EXPECT_THAT(detected("a:t b:t c:t", "x;p;1,5\ny;q;2\nSumme:;;9\n"), HasSubstr("a total"));
-    EXPECT_THAT(detected(people, "name,city\nAnn,Oslo\nname,city\n"), HasSubstr("a repeated header"));
-    EXPECT_THAT(detected("item:t mass:t", "item,mass\n,kg\nnut,2\n"), HasSubstr("a row of units"));
-    EXPECT_THAT(detected("word:t", "```\none\n```\n"), HasSubstr("a Markdown fence"));
-}
-
-TEST(DetectStrayLines, LeavesTheOthers) {
-    EXPECT_EQ(detected("firm:t site:t", "Shell,north\nEni,12\nBP,south\nTotal,12\n"), "','");
-    EXPECT_EQ(detected("firm:t wells:i", "Shell,2\nEni,3\nTotal,4\n"), "','");
-    EXPECT_EQ(detected(stock, "1,nut,2\n2,bolt,3\nTotal,,5\n"), "','");
+TEST(DetectUnits, ObjectsToWordsAboveFigures) {
+    EXPECT_THAT(detected("item:t mass:t", "item,mass\n,kg\nnut,2\n"), HasSubstr("seems to give units"));
+    EXPECT_EQ(detected("item:t mass:t", "item,mass\nbolt,light\nnut,2\n"), "',' by_name");
 }
 
 } // namespace

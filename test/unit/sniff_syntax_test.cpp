@@ -19,22 +19,24 @@ TEST(DetectDelimiter, FindsTheUsualOnes) {
 
 TEST(DetectDelimiter, FollowsASepLine) {
     EXPECT_EQ(detected(stock, "sep=^\r\nid^item^price\r\n1^nut^2\r\n"), "'^' skip 1 by_name");
-    EXPECT_EQ(detected(people, "\"sep=;\"\nAnn;Oslo\n"), "';' skip 1");
+    EXPECT_EQ(detected(people, "\"sep=;\"\nAnn;Oslo\n", no_header), "';' skip 1");
 }
 
 TEST(DetectDelimiter, IsNotMisledByText) {
-    EXPECT_EQ(detected(people, "Lee, Ann;Oslo\nRoe, Bob;Rome\n"), "';'");
-    EXPECT_EQ(detected(people, repeated("Lee, Ann;Oslo\n", 9) + "Roe, Bob\n"), "';'");
-    EXPECT_EQ(detected(people, "Ann,Oslo; Norway\nBob,Rome; Italy\n"), "','");
-    EXPECT_EQ(detected(people, "Ann,Lee\tOslo\nBob,Roe\tRome\n"), "E'\\t'");
-    EXPECT_EQ(detected(people, "Ann,\"a;b\"\nBob,\"c;d\"\n"), "','");
+    EXPECT_EQ(detected(people, "Lee, Ann;Oslo\nRoe, Bob;Rome\n", no_header), "';'");
+    EXPECT_EQ(detected(people, repeated("Lee, Ann;Oslo\n", 9) + "Roe, Bob\n", no_header), "';'");
+    EXPECT_EQ(detected(people, "Ann,Oslo; Norway\nBob,Rome; Italy\n", no_header), "','");
+    EXPECT_EQ(detected(people, "Ann,Lee\tOslo\nBob,Roe\tRome\n", no_header), "E'\\t'");
+    EXPECT_EQ(detected(people, "Ann,\"a;b\"\nBob,\"c;d\"\n", no_header), "','");
     EXPECT_EQ(detected("tags:o name:t", "{1,2}|Ann\n"), "'|'");
     EXPECT_EQ(detected("item:t price:n", "nut;1,5\nbolt;2,25\n"), "';' decimal ','");
 }
 
 TEST(DetectDelimiter, ObjectsIfTwoSuit) {
-    EXPECT_THAT(detected(people, "a,b;c\nd,e;f\n"), HasSubstr("Give DELIMITER ',' or DELIMITER ';'."));
-    EXPECT_EQ(detected(people, "a,b;c\nd,e;f\n", {.delimiter = ';'}), "';'");
+    EXPECT_THAT(detected(people, "a,b;c\nd,e;f\n", no_header),
+                HasSubstr("Give DELIMITER ',' or DELIMITER ';'."));
+    EXPECT_EQ(detected(people, "a,b;c\nd,e;f\n", {.delimiter = Token(";"), .header = HeaderUse::none}),
+              "';'");
 }
 
 TEST(DetectDelimiter, ObjectsIfAnotherEscapeFindsRowsInAValue) {
@@ -47,14 +49,17 @@ TEST(DetectDelimiter, FindsNoHeaderInTheLastLineOfAValue) {
 }
 
 TEST(DetectDelimiter, IsNotMisledByLenientOptions) {
-    EXPECT_EQ(detected(people, "Ann;Oslo\nBob\nCy;Rome\n", {.pad_missing_fields = true}), "';'");
-    EXPECT_EQ(detected(people, "Ann\nBob\nCy\n", {.pad_missing_fields = true}), "','");
+    EXPECT_EQ(
+        detected(people, "Ann;Oslo\nBob\nCy;Rome\n", {.header = HeaderUse::none, .pad_missing_fields = true}),
+        "';'");
+    EXPECT_EQ(detected(people, "Ann\nBob\nCy\n", {.header = HeaderUse::none, .pad_missing_fields = true}),
+              "','");
     EXPECT_EQ(detected(stock, "1;nut;2;x\n2;bolt;3;y\n", {.ignore_extra_fields = true}), "';'");
     EXPECT_EQ(detected("id:i", "1;nut\n2;bolt\n", {.ignore_extra_fields = true}), "';'");
 }
 
 TEST(DetectDelimiter, HandlesOneColumn) {
-    EXPECT_EQ(detected("word:t", "one\ntwo; three\nword\n"), "','");
+    EXPECT_EQ(detected("word:t", "one\ntwo; three\nword\n", no_header), "','");
     EXPECT_EQ(detected("word:t", "Word\none\n"), "',' by_name");
     EXPECT_EQ(detected("word:t", "\"word\"\n\"it's, well\"\n\"a, b\"\n"), "',' by_name");
     EXPECT_EQ(detected("price:n", "price\n1,5\n2\n3,25\n"), "';' by_name decimal ','");
@@ -72,8 +77,7 @@ TEST(DetectDelimiter, IgnoresTheCutEndOfASample) {
     const std::string text = whole_rows + "1;\"two\r\nlines, it has\";2,125\r\n2;\"nut\";1234,5\r\n";
     for (std::size_t size = whole_rows.size(); size <= text.size(); ++size) {
         const Sample sample{.text = std::string_view(text).substr(0, size)};
-        EXPECT_EQ(describe(detect_dialect(sample, columns_of(stock), DateOrder::mdy, {})),
-                  "';' by_name decimal ','")
+        EXPECT_EQ(describe(detect_dialect(sample, columns_of(stock), {}, {})), "';' by_name decimal ','")
             << size;
     }
 }
@@ -81,39 +85,46 @@ TEST(DetectDelimiter, IgnoresTheCutEndOfASample) {
 TEST(DetectDelimiter, CopesWithHugeRows) {
     const std::string row = "1;\"" + repeated("long, text\n", 20000) + "\";2\n";
     EXPECT_EQ(detected(stock, row + row), "';'");
-    EXPECT_EQ(detected(people, "\"" + repeated("long text\n", 20000) + "\";Oslo\nBob;Rome\n"), "';'");
+    EXPECT_EQ(detected(people, "\"" + repeated("long text\n", 20000) + "\";Oslo\nBob;Rome\n", no_header),
+              "';'");
 }
 
-TEST(DetectFormat, KnowsWhatCopyWrites) {
-    EXPECT_EQ(detected(stock, "1\tnut\t\\N\n"), "text E'\\t'");
-    EXPECT_EQ(detected(stock, "1\ttwo\\nlines\t2\n2\tC:\\\\temp\t3\n\\.\n"), "text E'\\t'");
-    EXPECT_EQ(detected(stock, "1\t{\"a\": 1}\t2\n2\t5\" nail\t3\n"), "text E'\\t'");
+TEST(DetectDelimiter, FindsLongOnes) {
+    EXPECT_EQ(detected(stock, "1~|~nut~|~2\n2~|~bolt~|~3\n"), "'~|~'");
+    EXPECT_EQ(detected(people, "name||city\nAnn||Oslo\n"), "'||' by_name");
+    EXPECT_EQ(detected(stock, "1||2\n2||3\n"), "'|'");
+}
+
+TEST(DetectFormat, KnowsTextByItsNulls) {
+    EXPECT_EQ(detected(stock, "1\ttwo\\nlines\t2\n2\tnut\t\\N\n\\.\n"), "text E'\\t'");
+    EXPECT_EQ(detected(stock, "1\t\"Big\" nut\t\\N\n"), "text E'\\t'");
+    EXPECT_EQ(detected(stock, "1,nut,\\N\n"), "text ','");
     EXPECT_EQ(detected("id:i", "1\n\\N\n"), "text E'\\t'");
+    EXPECT_EQ(detected(stock, "1,nut,\\N\n", {.null_marker = "\\N"}), "','");
 }
 
 TEST(DetectFormat, KeepsTheBackslashesOfPaths) {
     EXPECT_EQ(detected(stock, "1\tC:\\temp\\new\t2\n"), "E'\\t'");
-    EXPECT_EQ(detected(stock, "1\tdocs\\old\t2\n"), "E'\\t'");
+    EXPECT_EQ(detected(stock, "1\tdocs\\new\t2\n2\tdocs\\old\t2\n"), "E'\\t'");
     EXPECT_EQ(detected(stock, "1,a\\nb,2\n"), "','");
 }
 
 TEST(DetectFormat, TakesNoPartOfAQuotedValueForANull) {
     EXPECT_EQ(detected("id:i note:t", "7,\"a\r\\N\rb\"\n"), "','");
     EXPECT_EQ(detected("id:i note:t", "7,\"a,\\N,b\"\n8,c\n"), "','");
-    EXPECT_TRUE(detected("id:i note:t", "7,\"a,\\N,b\"\n8,\\N\n").starts_with("problem: cannot tell"));
 }
 
 TEST(DetectFormat, ObjectsIfNothingDecides) {
-    EXPECT_THAT(detected(stock, "1\ta\\nb\t2\n2\t\"c\"\t3\n"), HasSubstr("Give FORMAT text or FORMAT csv."));
-    EXPECT_THAT(detected(people, "Ann,\\N\n"), HasSubstr("NULL '\\N'"));
-    EXPECT_EQ(detected(people, "Ann,\\N\n", {.null_marker = "\\N"}), "','");
-    EXPECT_EQ(detected(people, "Ann,\\N\n", {.format = FormatId::text}), "text ','");
+    for (const char* input : {"1\tdocs\\new\t2\n", "1\ta\\nb\t2\n2\t\"c\"\t3\n", "1\t\"a\"\t\\N\n",
+                              "1\t\"a\nb\"\t2\n2\tc\t\\N\n3\t\"d\"\t1\n"})
+        EXPECT_THAT(detected(stock, input), HasSubstr("Give FORMAT text, or FORMAT csv")) << input;
+    EXPECT_EQ(detected(stock, "1\tdocs\\new\t2\n", {.format = FormatId::text}), "text E'\\t'");
 }
 
 TEST(DetectQuoting, LeavesOrdinaryQuotesAlone) {
     EXPECT_EQ(detected(stock, "\"id\",\"item\",\"price\"\n\"1\",\"a \"\"b\"\"\nc\",\"2\"\n"), "',' by_name");
     EXPECT_EQ(detected(stock, "1,\"C:\\dir\\\",2\n"), "','");
-    EXPECT_EQ(detected(people, "O'Neil,'s-Hertogenbosch\nAnn,Oslo\n'Bob',Rome\n"), "','");
+    EXPECT_EQ(detected(people, "O'Neil,'s-Hertogenbosch\nAnn,Oslo\n'Bob',Rome\n", no_header), "','");
 }
 
 TEST(DetectQuoting, FindsOtherQuotesAndEscapes) {
@@ -123,25 +134,22 @@ TEST(DetectQuoting, FindsOtherQuotesAndEscapes) {
     EXPECT_THAT(detected(stock, "1,'nut',2\n2,'bolt',3\n"), HasSubstr("Give QUOTE ''''"));
 }
 
-TEST(DetectQuoting, ObjectsToQuotesThatWouldVanish) {
-    constexpr std::string_view inches = "1,5\" nail,2\n2,6\" nail,3\n";
-    EXPECT_THAT(detected(stock, inches), HasSubstr("quote inside a field on line 1"));
-    EXPECT_EQ(detected(stock, inches, {.quote = '"'}), "',' quote \"");
-    EXPECT_THAT(detected(stock, "1,=\"007\",2\n"), HasSubstr("spreadsheet formulas"));
+TEST(DetectQuoting, TakesStrayQuotesForData) {
+    EXPECT_EQ(detected(stock, "1;5\" nail;2\n2;6\" nail, long;3\n"), "';'");
 }
 
-TEST(DetectQuoting, ObjectsToSpacesThatWouldBeStored) {
-    EXPECT_THAT(detected(stock, "1, nut, 2\n2, \"bolt\", 3\n"), HasSubstr("space after each delimiter"));
-    EXPECT_THAT(detected(stock, "1, nut, 2\n2,\"a, b\", 3\n"), HasSubstr("space after each delimiter"));
-    EXPECT_EQ(detected("name:t id:i", "Ann, 1\nBob, 2\n"), "','");
-    EXPECT_EQ(detected(people, "Ann, Oslo\nBob,Rome\n"), "','");
-    EXPECT_EQ(detected(people, "Ann, Oslo\nBob,\"Rome\"\nCy,\"Bern\"\n"), "','");
+TEST(DetectTrimming, NeedsASpaceAfterEachDelimiter) {
+    EXPECT_EQ(detected(stock, "1, nut, 2\n2, \"a, b\", 3\n"), "',' trim");
+    EXPECT_EQ(detected(stock, "1, nut, 2\n2,\"a, b\", 3\n"), "',' trim");
+    EXPECT_EQ(detected(people, "Ann, Oslo\nBob,Rome\n", no_header), "','");
+    EXPECT_EQ(detected(people, "name,city\nAnn, Oslo\nBob, Rome\n"), "',' by_name");
+    EXPECT_EQ(detected(people, "Ann, Oslo\nBob,\"Rome\"\nCy,\"Bern\"\n", no_header), "','");
 }
 
 TEST(DetectLineEnds, AreAnyOnlyIfMixed) {
-    EXPECT_EQ(detected(people, "Ann,Oslo\r\nBob,Rome\n"), "',' any_ends");
-    EXPECT_EQ(detected(people, "Ann,Oslo\rBob,Rome\r"), "','");
-    EXPECT_EQ(detected(people, "Ann,\"Os\nlo\"\r\nBob,Rome\r\n"), "','");
+    EXPECT_EQ(detected(people, "Ann,Oslo\r\nBob,Rome\n", no_header), "',' any_ends");
+    EXPECT_EQ(detected(people, "Ann,Oslo\rBob,Rome\r", no_header), "','");
+    EXPECT_EQ(detected(people, "Ann,\"Os\nlo\"\r\nBob,Rome\r\n", no_header), "','");
 }
 
 } // namespace

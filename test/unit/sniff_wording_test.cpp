@@ -8,10 +8,10 @@ namespace parallel_copy {
 namespace {
 
 TEST(Wording, CutsBetweenCharacters) {
-    EXPECT_EQ(sniff::shown("a" + repeated("é", 50), true), "\"a" + repeated("é", 29) + "...\"");
-    EXPECT_EQ(sniff::shown("ab" + repeated("\xB0\xA1", 50), false), "\"ab...\"");
-    EXPECT_EQ(sniff::shown("one\ntwo", true), "\"one...\"");
-    EXPECT_EQ(sniff::sentence(repeated("é", 400), true).c_str(), repeated("é", 255));
+    EXPECT_EQ(sniff::shown("a" + repeated("é", 50)), "\"a" + repeated("é", 29) + "...\"");
+    EXPECT_EQ(sniff::shown("ab" + repeated("\xB0\xA1", 50)), "\"ab...\"");
+    EXPECT_EQ(sniff::shown("one\ntwo"), "\"one...\"");
+    EXPECT_EQ(Sentence(repeated("é", 400)).c_str(), repeated("é", 255));
 }
 
 TEST(Wording, WritesLiteralsThatCanBePasted) {

@@ -16,7 +16,7 @@ public:
     }
     bool at_end() const override { return input_.file().content().at_end(); }
 
-    Cut cut(const char* bytes, std::size_t size, bool at_eof, uint32 max_rows) override {
+    Cut cut(char* bytes, std::size_t size, bool at_eof, uint32 max_rows) override {
         return splitter_.cut(bytes, size, at_eof, max_rows);
     }
     void raise_bad_framing(CutStatus status) const override;

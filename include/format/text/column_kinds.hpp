@@ -9,7 +9,7 @@ namespace parallel_copy {
 ColumnKind kind_of_type(Oid type);
 
 // A field that is passed over counts as text.
-std::span<const TargetColumn> describe_columns(Relation target, std::span<const FieldPlan> fields);
+Columns describe_columns(TupleDesc table, std::span<const FieldPlan> fields);
 
 DateOrder current_date_order();
 

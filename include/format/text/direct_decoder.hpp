@@ -3,24 +3,46 @@
 #pragma once
 
 #include "format/text/field_splitter.hpp"
+#include "format/text/respeller.hpp"
+#include "format/text/row_tally.hpp"
 #include "rows/row_reader.hpp"
 
 namespace parallel_copy {
 
+// What both ways of reading a row use.
+struct TextTools {
+    TextTools(const InputPlan& input, TupleDesc table, const ColumnDefaults& defaults,
+              ErrorPosition& position, Outbox& leader)
+        : plan(input), columns(table), log(input, table, leader),
+          splitter(input, table, defaults, position, log), respeller(input, table, log), tally(input, log) {}
+
+    const InputPlan& plan;
+    TupleDesc columns;
+    EvidenceLog log;
+    FieldSplitter splitter;
+    Respeller respeller;
+    RowTally tally;
+    const char* tail =
+        nullptr; // Where the file's last rows begin, until the leader is told. Else past the chunk.
+};
+
+// Whether a field that is passed over has nothing worth loading.
+bool may_drop(const Field& field, Unnamed may_hold);
+
 class DirectDecoder : public DirectReader {
 public:
     // For the instructions that the processor has.
-    static DirectDecoder* make_fastest(const InputPlan& plan, TupleDesc columns, FieldSplitter& splitter,
-                                       types::Surroundings& surroundings);
-    DirectDecoder(const InputPlan& plan, TupleDesc columns, FieldSplitter& splitter,
-                  types::Surroundings& surroundings);
+    static DirectDecoder* make_fastest(TextTools& tools, types::Surroundings& surroundings);
+    DirectDecoder(TextTools& tools, types::Surroundings& surroundings);
 
-    void expect(std::span<const FieldColumn> fields, const ColumnDefaults& defaults);
+    void expect(std::span<const FieldColumn> fields, std::span<const FieldPlan> plans,
+                const ColumnDefaults& defaults);
     // Call for each chunk. Unescaped text is put at "scratch".
     void begin(bool chunk_is_suitable, char* scratch);
 
 protected:
     ~DirectDecoder() = default;
+    template <bool tolerant>
     bool decode(TupleData& data);
 
 private:
@@ -28,26 +50,26 @@ private:
 
     struct Column {
         FastType type;
-        bool has_separators;
         bool is_required;
         uint16 field;
         int32 typmod;
+        ValueRule rule;
     };
 
-    bool forgives(RowEnds row, char* scratch);
+    enum class Appended : uint8 { value, null, nothing };
 
-    const InputPlan& plan_;
-    TupleDesc descriptor_;
+    bool forgives(RowEnds row, char* scratch);
+    Appended append_respelled(const Column& column, std::string_view text, char*& out, uint16& infomask);
+
+    TextTools& tools_;
     FieldSplitter& splitter_;
     types::Surroundings& surroundings_;
     char* scratch_ = nullptr;
     std::span<Column> columns_;
     std::span<uint16> null_columns_;
-    std::span<const FieldColumn> fields_;
+    std::span<const FieldPlan> fields_;
     bool passes_over_fields_ = false;
-    bool is_strict_;
     bool is_possible_ = false; // With this table and these fields.
-    Array<char> number_;
 };
 
 } // namespace parallel_copy

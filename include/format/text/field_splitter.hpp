@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exchange/chunk_queue.hpp"
+#include "format/text/field_screen.hpp"
 #include "model/error_position.hpp"
 #include "pure/scan/field_scanner.hpp"
 #include "pure/scan/simple_quotes.hpp"
@@ -9,34 +10,29 @@
 
 namespace parallel_copy {
 
-struct Field {
-    enum Kind : uint32 { value = 0, null = 1, default_marker };
-
-    const char* text;
-    uint32 size;
-    Kind kind;
-};
-
 // A row that has been found, but not yet read.
 struct RowEnds {
     const FieldEnd* ends; // Preceded by one more, just before the row's first byte.
     std::size_t count;
     std::string_view text;
     uint64 line_before;
+    uint32 delimiter_size;
 
-    uint32 start_of(std::size_t field) const { return (ends + field - 1)->next_offset(); }
+    uint32 start_of(std::size_t field) const { return (ends + field - 1)->next_offset(delimiter_size); }
     uint32 size_of(std::size_t field) const { return ends[field].offset() - start_of(field); }
 };
 
+// What is a template on "tolerant" has that false only if the plan is strict.
 class FieldSplitter {
 public:
     FieldSplitter(const InputPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
-                  ErrorPosition& position);
+                  ErrorPosition& position, EvidenceLog& log);
 
     void begin(const Chunk& chunk, const char* data);
 
     // Moves the error position to the next row, and returns its number of fields. Unescaped text is put at
     // "scratch", which moves past it.
+    template <bool tolerant>
     [[gnu::always_inline]] std::size_t split_row(char*& scratch) {
         const std::size_t expected = expected_.size();
         const char* const data = data_;
@@ -46,6 +42,8 @@ public:
         std::size_t count = 0;
         FieldEnd end{};
         line_++;
+        if constexpr (tolerant)
+            screen_.begin_row(data + start, line_);
         do {
             if (unlikely(next == last_end_))
                 next = scan_more(0);
@@ -53,13 +51,15 @@ public:
             // Surplus fields share the last entry.
             Field& field = fields[std::min(count, expected)];
             field = {data + start, static_cast<uint32>(end.offset() - start), Field::value};
-            // Nulls come at random, so no branch depends on them.
-            bool null = is_plain_null(field);
-            field.kind = static_cast<Field::Kind>(null);
-            if (unlikely((int{end.escaped()} | int{may_be_marker(field)}) > int{null}) &&
-                !strip_quotes(field))
-                interpret(field, count, end.escaped(), scratch);
-            start = end.offset() + 1;
+            if (!tolerant || !tidy(field, count, scratch)) {
+                // Nulls come at random, so no branch depends on them.
+                bool null = is_plain_null(field);
+                field.kind = static_cast<Field::Kind>(null);
+                if (unlikely((int{end.escaped()} | int{may_be_marker(field)}) > int{null}) &&
+                    !strip_quotes(field))
+                    interpret(field, count, end.escaped(), scratch);
+            }
+            start = end.offset() + (tolerant ? delimiter_size_ : 1);
             count++;
         } while (!end.ends_row());
 
@@ -72,11 +72,15 @@ public:
 
     const Field* fields() const { return fields_.data(); }
 
-    // How many of the last row's fields to read, if the options forgive its surplus ones.
+    const char* next_row() const { return data_ + row_start_; }
+
+    // Whether the options forgive so many fields beyond the expected ones.
+    bool forgives_surplus(std::string_view row, std::size_t fields, bool first_is_empty) const;
+    // How many of the last row's fields to read.
     std::size_t forgive_surplus(std::size_t count) const {
         std::size_t expected = expected_.size();
-        return count > expected &&
-                       plan_.tolerance.forgives_surplus(count - expected, fields_[expected].size == 0)
+        return count > expected && forgives_surplus(position_.row.value_or(""), count - expected,
+                                                    fields_[expected].size == 0)
                    ? expected
                    : count;
     }
@@ -88,6 +92,7 @@ public:
     // 0.
     bool has_plain_markers() const { return null_size_ == unused_size && default_size_ == unused_size; }
 
+    template <bool tolerant>
     [[gnu::always_inline]] RowEnds peek_row() {
         const FieldEnd* last = find_row_end();
         while (unlikely(last == last_end_)) {
@@ -95,15 +100,22 @@ public:
                 return {};
             last = find_row_end();
         }
-        next_end_[-1] = FieldEnd::at(row_start_ - 1, true, false);
+        const uint32 delimiter_size = tolerant ? delimiter_size_ : 1;
+        next_end_[-1] = FieldEnd::at(row_start_ - delimiter_size, true, false);
+        if constexpr (tolerant)
+            screen_.begin_row(data_ + row_start_, line_ + 1);
         return {next_end_,
                 static_cast<std::size_t>(last + 1 - next_end_),
                 {data_ + row_start_, last->offset() - row_start_},
-                line_};
+                line_,
+                delimiter_size};
     }
 
+    template <bool tolerant>
     [[gnu::always_inline]] Field read_field(const RowEnds& row, std::size_t number, char* scratch) {
         Field field{data_ + row.start_of(number), row.size_of(number), Field::value};
+        if (char* room = scratch; tolerant && tidy(field, number, room))
+            return field;
         bool escaped = row.ends[number].escaped();
         if (likely(!escaped && field.size != unescaped_null_size_))
             return field;
@@ -132,7 +144,7 @@ public:
     }
 
 private:
-    enum class Fault : uint8 { none, open_quote, bad_escaped_bytes, no_default };
+    enum class Fault : uint8 { none, open_quote, text_after_quote, bad_escaped_bytes, no_default };
 
     static constexpr uint32 unused_size = UINT32_MAX; // Matches no field.
 
@@ -148,6 +160,34 @@ private:
         if (unlikely(line_end_ == LineEnd::any) && data_ + row_start_ < data_end_)
             row_start_ += int{data_[row_start_ - 1] == '\r'} & int{data_[row_start_] == '\n'};
         position_.move_to(line_, std::string_view(data_ + start, last.offset() - start));
+    }
+
+    // Returns true if the field is read with that.
+    [[gnu::always_inline]] bool tidy(Field& field, std::size_t number, char*& scratch) {
+        if (unlikely(trims_))
+            trim(field);
+        if (likely(!screen_.may_concern(field)) || number >= expected_.size() || in_header_)
+            return false;
+        // Copies, so that the caller's can stay in registers.
+        Field examined = field;
+        char* room = scratch;
+        const bool is_read = screen_.examine(examined, expected_[number], room);
+        field = examined;
+        scratch = room;
+        return is_read;
+    }
+
+    [[gnu::always_inline]] void trim(Field& field) const {
+        for (; is_space_[static_cast<uint8>(field.text[0])] && field.size > 0; field.size--)
+            field.text++;
+        trim_end(field);
+    }
+
+    // A space after a backslash may be escaped.
+    [[gnu::always_inline]] void trim_end(Field& field) const {
+        while (field.size > 1 && is_space_[static_cast<uint8>(field.text[field.size - 1])] &&
+               (field.text[field.size - 2] != '\\' || plan_.dialect.format == FormatId::csv))
+            field.size--;
     }
 
     bool is_plain_null(const Field& field) const {
@@ -183,6 +223,10 @@ private:
     TupleDesc columns_;
     const ColumnDefaults& defaults_;
     ErrorPosition& position_;
+    FieldScreen screen_;
+    uint32 delimiter_size_;
+    bool trims_;
+    std::array<bool, 256> is_space_{};
     // The null marker is "plain" if it fits a word and no option modifies it.
     uint32 plain_null_size_ = unused_size;
     uint32 unescaped_null_size_ = unused_size; // If a field that spells it does not count as escaped.
@@ -195,6 +239,7 @@ private:
     std::span<Field> fields_;
     std::span<FieldEnd> ends_; // With a spare entry on either side.
 
+    Array<char> without_strays_; // What the scanner gets in place of a chunk that has any.
     std::optional<FieldScanner> scanner_;
     FieldEnd* next_end_ = nullptr;
     FieldEnd* last_end_ = nullptr; // Past the last, at an entry that stops the search for a row's end.

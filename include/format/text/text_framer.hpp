@@ -4,6 +4,7 @@
 #include "format/framer.hpp"
 #include "format/text/transcoder.hpp"
 #include "pure/scan/row_splitter.hpp"
+#include "pure/scan/sieve.hpp"
 
 namespace parallel_copy {
 
@@ -12,14 +13,12 @@ public:
     explicit TextFramer(const CutterContext& context);
 
     void begin_file() override;
-    std::size_t read(char* bytes, std::size_t size) override { return text_.read(bytes, size); }
-    bool at_end() const override { return text_.at_end(); }
-    bool at_invalid_bytes() const override { return text_.at_invalid_bytes(); }
-    void raise_invalid_bytes() const override { text_.raise_invalid_bytes(); }
+    std::size_t read(char* bytes, std::size_t size) override;
+    bool at_end() const override;
+    bool at_bad_bytes() const override { return text_.at_invalid_bytes() || sieve_.is_malformed(); }
+    void raise_bad_bytes() const override;
 
-    Cut cut(const char* bytes, std::size_t size, bool at_eof, uint32 max_rows) override {
-        return splitter_.cut(bytes, size, at_eof, max_rows);
-    }
+    Cut cut(char* bytes, std::size_t size, bool at_eof, uint32 max_rows) override;
     void raise_bad_framing(CutStatus status) const override;
     uint64 completed_line() const override { return splitter_.completed_line(); }
     uint64 fault_line() const override;
@@ -30,13 +29,22 @@ public:
     void report() const override;
 
 private:
-    static_assert(ChunkLimits::min_read_size >= Transcoder::min_read_size);
+    static_assert(ChunkLimits::min_read_size >= Transcoder::min_read_size + Token::capacity);
 
     const InputPlan& plan_;
     Input& input_;
     OriginalBytes* originals_;
     Transcoder text_;
     RowSplitter splitter_;
+
+    Sieve sieve_;
+    Token held_; // Read, and not passed on until it is known what follows.
+    // These count the text of all the input.
+    uint64 passed_on_ = 0;
+    uint64 scanned_ = 0;
+    uint64 past_last_stray_ = 0; // Of those that are scanned.
+    Array<uint64> strays_;       // From next_stray_ on they are not scanned.
+    std::size_t next_stray_ = 0;
 };
 
 } // namespace parallel_copy

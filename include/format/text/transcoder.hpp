@@ -11,7 +11,7 @@ namespace parallel_copy {
 class Transcoder {
 public:
     // The least room that read() needs.
-    static constexpr std::size_t min_read_size = std::size_t{64} * 1024;
+    static constexpr std::size_t min_read_size = std::size_t{32} * 1024;
 
     // Tells "originals", if there are any, what it changes.
     Transcoder(InvalidBytes on_invalid, Kernel kernel, OriginalBytes* originals = nullptr)

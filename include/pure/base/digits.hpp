@@ -13,12 +13,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 namespace parallel_copy::digits {
 
 static_assert(std::endian::native == std::endian::little, "the decoders need a little-endian CPU");
 
 inline constexpr std::size_t word_size = 8;
+
+constexpr bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+// Removes the digits at the start, and returns them.
+constexpr std::string_view take_digits(std::string_view& text) {
+    std::size_t count = 0;
+    while (count < text.size() && is_digit(text[count]))
+        ++count;
+    const std::string_view taken(text.data(), count);
+    text.remove_prefix(count);
+    return taken;
+}
 
 template <class T>
 inline T load(const char* bytes) {

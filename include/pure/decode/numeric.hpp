@@ -121,7 +121,27 @@ std::size_t decode_any(const char* text, std::size_t size, bool negative, std::i
     return write_four_groups(groups_of(integer, fraction), negative, scale, out);
 }
 
-// The same for a field in the binary format. Declines NaN and the infinities.
+// The value of what decode_numeric() has written, roughly.
+inline double approximate_numeric(const char* stored, std::size_t size) {
+    using namespace numeric_detail;
+    static constexpr auto powers = [] {
+        std::array<double, max_weight - min_weight + 1> table{}; // By the seven bits of a weight.
+        table[0] = 1;
+        for (int weight = 1; weight <= -min_weight; ++weight) {
+            table[weight & max_weight] = weight <= max_weight ? table[weight - 1] * 1e4 : 1;
+            table[table.size() - weight] = table[(table.size() - weight + 1) % table.size()] / 1e4;
+        }
+        return table;
+    }();
+    const auto header = digits::load<std::uint16_t>(stored);
+    const std::uint64_t groups = digits::keep_first(digits::load<std::uint64_t>(stored + header_size),
+                                                    std::min(size - header_size, digits::word_size));
+    const std::uint64_t pairs = (groups & 0x0000ffff0000ffff) * 10'000 + (groups >> 16 & 0x0000ffff0000ffff);
+    const auto units = static_cast<std::int64_t>((pairs & 0xffffffff) * 100'000'000 + (pairs >> 32));
+    return static_cast<double>((header & 0x2000) != 0 ? -units : units) * powers[(header - 3) & 0x7f];
+}
+
+// As decode_numeric(), for a field in the binary format. Declines NaN and the infinities.
 std::size_t receive_numeric(const char* field, std::size_t size, std::int32_t typmod, char* out);
 
 } // namespace parallel_copy

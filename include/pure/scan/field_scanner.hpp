@@ -24,8 +24,10 @@ struct FieldEnd {
 
     // Of the delimiter, or of the terminator's first byte; the input's size if the last row has none.
     constexpr std::uint32_t offset() const { return bits >> offset_shift; }
-    // That plus one. It is 0 for an entry made with an offset of -1.
-    constexpr std::uint32_t next_offset() const { return (bits + (1U << offset_shift)) >> offset_shift; }
+    // That plus the delimiter's size. It is 0 for an entry made with the negative of that size.
+    constexpr std::uint32_t next_offset(std::uint32_t delimiter_size) const {
+        return (bits + (delimiter_size << offset_shift)) >> offset_shift;
+    }
     constexpr bool ends_row() const { return (bits & ends_row_bit) != 0; }
     // Whether the field holds a quote (CSV) or a backslash (text).
     constexpr bool escaped() const { return (bits & escaped_bit) != 0; }
@@ -56,10 +58,16 @@ public:
     std::size_t next(FieldEnd* out, std::size_t capacity);
 
 private:
+    std::size_t find_ends(FieldEnd* out, std::size_t capacity);
+    std::size_t keep_whole_delimiters(FieldEnd* ends, std::size_t count);
+
     Dialect dialect_;
     Kernel kernel_;
     FieldCursor cursor_;
     bool row_open_; // The end of the input's last row is yet to be reported.
+    // With a long delimiter: where the current field starts, and whether its part so far is escaped.
+    std::size_t field_start_ = 0;
+    std::uint32_t escaped_so_far_ = 0;
 };
 
 } // namespace parallel_copy

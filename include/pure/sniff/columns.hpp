@@ -2,29 +2,33 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 
 namespace parallel_copy {
 
 // By the base type. Nothing is known of the values of "other", except that it is no string type.
-enum class ColumnKind : std::uint8_t { integer, number, boolean, date, timestamp, uuid, text, other };
+enum class ColumnKind : std::uint8_t { integer, number, money, date, timestamp, boolean, uuid, text, other };
 
-// The order in which DateStyle reads a date that does not begin with its year.
-enum class DateOrder : std::uint8_t { mdy, dmy, ymd };
+constexpr bool is_numeric(ColumnKind kind) {
+    return kind <= ColumnKind::money;
+}
+constexpr bool is_dated(ColumnKind kind) {
+    return kind == ColumnKind::date || kind == ColumnKind::timestamp;
+}
+// Whether its values can be told from words.
+constexpr bool is_typed(ColumnKind kind) {
+    return kind < ColumnKind::text;
+}
 
 struct TargetColumn {
     std::string_view name;
     ColumnKind kind = ColumnKind::other;
     bool not_null = false;
+    bool has_default = false;
+    std::int16_t attribute = 0; // None for a field that is not loaded.
 };
 
-std::string_view trim_name(std::string_view name);
-
-// Whether a header's field names the column, ignoring letter case and surrounding spaces.
-bool same_name(std::string_view field, std::string_view column);
-
-// Equal for two names exactly if same_name() holds.
-std::string folded_name(std::string_view name);
+using Columns = std::span<const TargetColumn>;
 
 } // namespace parallel_copy

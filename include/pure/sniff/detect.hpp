@@ -1,12 +1,9 @@
 // Chooses the options for "dialect auto" from the start of the input and the target's columns.
 #pragma once
 
-#include "pure/scan/syntax.hpp"
-#include "pure/sniff/columns.hpp"
-#include "pure/sniff/sentence.hpp"
+#include "pure/sniff/evidence.hpp"
 
-#include <optional>
-#include <span>
+#include <bitset>
 
 namespace parallel_copy {
 
@@ -15,36 +12,48 @@ enum class HeaderUse : std::uint8_t { none, skip, by_name };
 // An option that is set on the way in is never changed.
 struct ReadingOptions {
     std::optional<FormatId> format;
-    std::optional<char> delimiter;
+    std::optional<Token> delimiter;
     std::optional<char> quote;
     std::optional<char> escape;
-    std::optional<std::string_view> null_marker; // Never chosen.
+    std::optional<bool> keep_stray_quotes;
+    std::optional<bool> trim;
     std::optional<std::uint64_t> skip_lines;
     std::optional<HeaderUse> header;
     std::optional<bool> trailing_delimiter;
     std::optional<bool> skip_blank_lines;
     std::optional<bool> any_line_ends;
+    std::optional<bool> formatted_numbers;
     std::optional<char> decimal_separator;
-    std::optional<std::string_view> thousands_separator; // A chosen one points to a constant.
-    bool ignore_extra_fields = false;                    // Never chosen.
-    bool pad_missing_fields = false;                     // Never chosen.
+
+    // These are never chosen.
+    std::optional<std::string_view> thousands_separator;
+    std::optional<std::string_view> null_marker;
+    std::span<const Marker> null_words;
+    std::optional<Token> comment;
+    std::optional<std::uint32_t> skip_footer;
+    std::string_view date_format;
+    std::string_view timestamp_format;
+    bool ignore_extra_fields = false;
+    bool pad_missing_fields = false;
 };
 
 struct Sample {
     std::string_view text; // Valid in the database's encoding, without a byte-order mark.
     bool is_whole_input = false;
-    bool is_utf8 = true;
+    std::uint32_t file = 0;
 };
 
 struct Detection {
     ReadingOptions options; // What stays unset keeps its default.
-    // If there is a problem, the load must not start.
-    Sentence problem; // In the style of a primary message.
-    Sentence detail;
-    Sentence remedy;
+    Guesses guesses;
+    // The header, and a line of dashes under it. Both point into the sample.
+    std::array<std::string_view, 2> heading;
+    std::bitset<1601> figure_columns; // By attribute: those in which the sample has numbers.
+    Problem problem;
 };
 
-Detection detect_dialect(const Sample& sample, std::span<const TargetColumn> columns, DateOrder date_order,
-                         const ReadingOptions& given);
+// The guesses say what DateStyle is, and hold the findings of earlier files.
+Detection detect_dialect(const Sample& sample, Columns columns, const ReadingOptions& given,
+                         const Guesses& guesses);
 
 } // namespace parallel_copy

@@ -1,23 +1,51 @@
 // The parts from which problems and hints are put together.
 #pragma once
 
-#include "pure/sniff/sentence.hpp"
-
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-namespace parallel_copy::sniff {
+namespace parallel_copy {
 
-Sentence sentence(std::string_view text, bool is_utf8);
+// The text of a report, in an object that an error may jump over.
+class Sentence {
+public:
+    Sentence() = default;
+    // A long one is cut, but never within a character.
+    Sentence(const std::string& text); // NOLINT(google-explicit-constructor)
 
-// The start of a value or row, on one line and in double quotes.
-std::string shown(std::string_view value, bool is_utf8);
+    explicit operator bool() const { return text_[0] != '\0'; }
+    const char* c_str() const { return text_.data(); }
+
+private:
+    std::array<char, 512> text_{};
+};
+
+// Why a load must not go on.
+struct Problem {
+    Sentence message;
+    Sentence detail;
+    Sentence remedy;
+    std::uint64_t line = 0;
+
+    explicit operator bool() const { return bool(message); }
+};
+
+namespace sniff {
+
+// As much of the start of a value or row as a message shows.
+std::string_view excerpt(std::string_view value);
+// That, in double quotes.
+std::string shown(std::string_view value);
 
 // As it is written in an option: ';' or E'\t'.
 std::string literal(std::string_view text);
 std::string literal(char character);
 
 std::string line_name(std::uint64_t line);
+// The start of a sentence, such as: Line 3 has "1,234"
+std::string cite(std::uint64_t line, std::string_view value);
 
-} // namespace parallel_copy::sniff
+} // namespace sniff
+} // namespace parallel_copy

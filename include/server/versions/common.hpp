@@ -8,6 +8,7 @@
 extern "C" {
 #include "access/genam.h"
 #include "catalog/index.h"
+#include "catalog/pg_collation.h"
 #include "catalog/pg_constraint.h"
 #include "commands/copy.h"
 #include "commands/copyfrom_internal.h"
@@ -15,6 +16,7 @@ extern "C" {
 #include "parser/parse_node.h"
 #include "pgstat.h"
 #include "storage/fd.h"
+#include "utils/formatting.h"
 #include "utils/regproc.h"
 #include "utils/tuplesort.h"
 #if PG_VERSION_NUM >= 160000
@@ -72,6 +74,21 @@ inline bool call_input_function(FmgrInfo* function, char* text, Oid parameter, i
 #else
     *result = InputFunctionCall(function, text, parameter, typmod);
     return true;
+#endif
+}
+
+// Returns nothing after a soft error, of which there are none before PostgreSQL 16.
+inline std::optional<Datum> parse_datetime_strictly(text* value, text* pattern, [[maybe_unused]] bool soft,
+                                                    Oid& type, int& zone) {
+    int32 typmod = -1;
+#if PG_VERSION_NUM >= 160000
+    ErrorSaveContext saved{};
+    saved.type = T_ErrorSaveContext;
+    Datum result = parse_datetime(value, pattern, DEFAULT_COLLATION_OID, true, &type, &typmod, &zone,
+                                  soft ? reinterpret_cast<Node*>(&saved) : nullptr);
+    return saved.error_occurred ? std::nullopt : std::optional(result);
+#else
+    return parse_datetime(value, pattern, DEFAULT_COLLATION_OID, true, &type, &typmod, &zone, nullptr);
 #endif
 }
 

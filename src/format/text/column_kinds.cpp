@@ -18,6 +18,8 @@ ColumnKind kind_of_type(Oid type) {
     case FLOAT4OID:
     case FLOAT8OID:
         return ColumnKind::number;
+    case MONEYOID:
+        return ColumnKind::money;
     case BOOLOID:
         return ColumnKind::boolean;
     case DATEOID:
@@ -32,15 +34,16 @@ ColumnKind kind_of_type(Oid type) {
     }
 }
 
-std::span<const TargetColumn> describe_columns(Relation target, std::span<const FieldPlan> fields) {
+Columns describe_columns(TupleDesc table, std::span<const FieldPlan> fields) {
     Array<TargetColumn> columns;
     for (const FieldPlan& field : fields) {
         if (field.attribute == InvalidAttrNumber) {
             columns.push({.name = "", .kind = ColumnKind::text});
             continue;
         }
-        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target), field.attribute - 1);
-        columns.push({pstrdup(NameStr(column->attname)), kind_of_type(column->atttypid), column->attnotnull});
+        Form_pg_attribute column = TupleDescAttr(table, field.attribute - 1);
+        columns.push({pstrdup(NameStr(column->attname)), kind_of_type(column->atttypid), column->attnotnull,
+                      column->atthasdef || column->attidentity != '\0', field.attribute});
     }
     return columns.span();
 }

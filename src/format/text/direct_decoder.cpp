@@ -12,17 +12,20 @@ constexpr std::size_t longest_direct_row = BLCKSZ;
 
 } // namespace
 
-DirectDecoder::DirectDecoder(const InputPlan& plan, TupleDesc columns, FieldSplitter& splitter,
-                             types::Surroundings& surroundings)
-    : plan_(plan), descriptor_(columns), splitter_(splitter), surroundings_(surroundings),
-      columns_(make_span<Column>(columns->natts)), null_columns_(make_span<uint16>(columns->natts)),
-      is_strict_(plan.tolerance.is_strict()) {
-    if (!plan.tolerance.separators.are_standard())
-        number_.reserve(longest_direct_row + 2 * input_padding);
+bool may_drop(const Field& field, Unnamed may_hold) {
+    const std::string_view text = field.kind == Field::null ? "" : without_spaces(field.view());
+    return may_hold == Unnamed::anything || text.empty() ||
+           (may_hold == Unnamed::row_number && std::ranges::all_of(text, digits::is_digit));
 }
 
-void DirectDecoder::expect(std::span<const FieldColumn> fields, const ColumnDefaults& defaults) {
-    fields_ = fields;
+DirectDecoder::DirectDecoder(TextTools& tools, types::Surroundings& surroundings)
+    : tools_(tools), splitter_(tools.splitter), surroundings_(surroundings),
+      columns_(make_span<Column>(tools.columns->natts)),
+      null_columns_(make_span<uint16>(tools.columns->natts)) {}
+
+void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const FieldPlan> plans,
+                           const ColumnDefaults& defaults) {
+    fields_ = plans;
     passes_over_fields_ = false;
     is_possible_ = false;
     if (!splitter_.has_plain_markers() || fields.empty() || fields.size() >= no_field)
@@ -34,14 +37,14 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, const ColumnDefa
         passes_over_fields_ |= field.index < 0;
         if (field.index >= 0)
             columns_[field.index] = {.type = field.fast_type,
-                                     .has_separators = field.has_separators,
                                      .field = static_cast<uint16>(&field - fields.data()),
-                                     .typmod = field.typmod};
+                                     .typmod = field.typmod,
+                                     .rule = tools_.respeller.rule(field.index)};
         room += scratch_overhead(field.fast_type, field.typmod);
     }
 
-    for (int i = 0; i < descriptor_->natts; i++) {
-        Form_pg_attribute attribute = TupleDescAttr(descriptor_, i);
+    for (int i = 0; i < tools_.columns->natts; i++) {
+        Form_pg_attribute attribute = TupleDescAttr(tools_.columns, i);
         columns_[i].is_required = attribute->attnotnull;
         // Our decoders give short headers, which plain storage forbids.
         bool is_plain = attribute->attlen == -1 && attribute->attstorage == TYPSTORAGE_PLAIN;
@@ -59,54 +62,90 @@ void DirectDecoder::begin(bool chunk_is_suitable, char* scratch) {
 
 // Whether the options accept the row's shape. Fields that no column reads may still hold faults and lines.
 bool DirectDecoder::forgives(RowEnds row, char* scratch) {
-    const Tolerance& tolerance = plan_.tolerance;
     const std::size_t expected = fields_.size();
-    if ((tolerance.skip_blank_lines && plan_.dialect.is_blank(row.text)) ||
-        (row.count < expected && !tolerance.pad_missing_fields) ||
+    if ((row.count < expected && !tools_.plan.tolerance.pad_missing_fields) ||
         (row.count > expected &&
-         !tolerance.forgives_surplus(row.count - expected, row.size_of(expected) == 0)))
+         !splitter_.forgives_surplus(row.text, row.count - expected, row.size_of(expected) == 0)))
         return false;
 
     for (std::size_t number = passes_over_fields_ ? 0 : expected; number < row.count; number++) {
-        if (number >= expected || fields_[number].index < 0)
-            splitter_.read_field(row, number, scratch);
+        if (number < expected && fields_[number].attribute != InvalidAttrNumber)
+            continue;
+        const Field field = splitter_.read_field<true>(row, number, scratch);
+        if (number < expected && !may_drop(field, fields_[number].may_hold))
+            return false;
     }
     return true;
 }
 
+[[gnu::noinline]] DirectDecoder::Appended
+DirectDecoder::append_respelled(const Column& column, std::string_view text, char*& out, uint16& infomask) {
+    const Respelled respelled = tools_.respeller.respell(column.rule.kind, text);
+    if (respelled.kind != Respelled::Kind::text)
+        return respelled.kind == Respelled::Kind::null ? Appended::null : Appended::nothing;
+    clear_padding(out);
+    Datum value = 0;
+    if (!append_text(column.type,
+                     {surroundings_, column.typmod, respelled.text.data(), respelled.text.size(), out, value},
+                     infomask))
+        return Appended::nothing;
+    if (column.rule.sum >= 0)
+        tools_.tally.note(column.rule.sum, column.type, value, respelled.text);
+    return Appended::value;
+}
+
+template <bool tolerant>
 [[gnu::always_inline]] inline bool DirectDecoder::decode(TupleData& data) {
     char* const scratch = scratch_;
-    const RowEnds row = splitter_.peek_row();
+    RowTally& tally = tools_.tally;
+    const RowEnds row = splitter_.peek_row<tolerant>();
     if (row.count == 0 || row.text.size() > longest_direct_row)
         return false;
-    auto decline = [&] { return splitter_.unread_row(row), false; };
-    if (is_strict_ ? row.count != fields_.size() : !forgives(row, scratch))
+    auto decline = [&] { return tally.forget_row(), splitter_.unread_row(row), false; };
+    if (tolerant &&
+        (row.text.data() >= tools_.tail || (tally.may_be_no_row(row.text) && !tally.is_plain_row(row.text))))
+        return false;
+    if ((row.count != fields_.size() || (tolerant && passes_over_fields_)) &&
+        !(tolerant && forgives(row, scratch)))
         return decline();
 
     char* out = data.start;
     uint16 infomask = 0;
     uint16* next_null = null_columns_.data();
     for (const Column& column : columns_) {
-        Field field = column.field < row.count ? splitter_.read_field(row, column.field, scratch)
-                                               : Field{nullptr, 0, Field::null};
-        if (field.kind == Field::null) {
-            if (column.is_required)
+        const Field field = column.field < row.count
+                                ? splitter_.read_field<tolerant>(row, column.field, scratch)
+                                : Field{nullptr, 0, Field::null};
+        if (field.kind != Field::null) {
+            char* const start = out;
+            const uint16 infomask_before = infomask;
+            std::string_view text = field.view();
+            Datum value = 0;
+            clear_padding(out);
+            if (likely((!tolerant || tools_.respeller.start(column.rule, text)) &&
+                       append_text(column.type,
+                                   {surroundings_, column.typmod, text.data(), text.size(), out, value},
+                                   infomask))) {
+                if (tolerant && column.rule.sum >= 0)
+                    tally.note(column.rule.sum, column.type, value, text);
+                continue;
+            }
+            if (!tolerant || !column.rule.is_respelled)
                 return decline();
-            *next_null++ = &column - columns_.data();
-            continue;
-        }
-        if (unlikely(column.has_separators)) {
-            std::size_t size =
-                standardise_number(field.text, field.size, plan_.tolerance.separators, number_.data());
-            if (size == misplaced_separator)
+            // Copies, so that the loop's own can stay in registers.
+            char* end = start;
+            uint16 flags = infomask_before;
+            const Appended appended = append_respelled(column, field.view(), end, flags);
+            out = end;
+            infomask = flags;
+            if (appended == Appended::value)
+                continue;
+            if (appended == Appended::nothing)
                 return decline();
-            field = {number_.data(), static_cast<uint32>(size), Field::value};
         }
-        clear_padding(out);
-        Datum value = 0;
-        if (unlikely(!append_text(
-                column.type, {surroundings_, column.typmod, field.text, field.size, out, value}, infomask)))
+        if (column.is_required)
             return decline();
+        *next_null++ = &column - columns_.data();
     }
     clear_padding(out);
 
@@ -116,35 +155,46 @@ bool DirectDecoder::forgives(RowEnds row, char* scratch) {
     if (unlikely(data.size > data.limit || splitter_.has_fault()))
         return decline();
     splitter_.pass_row(row);
+    if constexpr (tolerant) {
+        tally.begin_row();
+        tally.end_row();
+    }
     return true;
 }
 
 namespace {
 
+template <bool tolerant>
 struct PortableDecoder final : DirectDecoder {
     using DirectDecoder::DirectDecoder;
-    bool try_row(TupleData& data) override { return decode(data); }
+    bool try_row(TupleData& data) override { return decode<tolerant>(data); }
 };
 
 #ifdef __x86_64__
 // The decoders gain from wider moves, and from shifts that take any register.
+template <bool tolerant>
 struct Avx2Decoder final : DirectDecoder {
     using DirectDecoder::DirectDecoder;
     [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] bool try_row(TupleData& data) override {
-        return decode(data);
+        return decode<tolerant>(data);
     }
 };
 #endif
 
+template <bool tolerant>
+DirectDecoder* make_for_processor(TextTools& tools, types::Surroundings& surroundings) {
+#ifdef __x86_64__
+    if (tools.plan.kernel != Kernel::scalar && kernel_supported(Kernel::avx2))
+        return make<Avx2Decoder<tolerant>>(tools, surroundings);
+#endif
+    return make<PortableDecoder<tolerant>>(tools, surroundings);
+}
+
 } // namespace
 
-DirectDecoder* DirectDecoder::make_fastest(const InputPlan& plan, TupleDesc columns, FieldSplitter& splitter,
-                                           types::Surroundings& surroundings) {
-#ifdef __x86_64__
-    if (plan.kernel != Kernel::scalar && kernel_supported(Kernel::avx2))
-        return make<Avx2Decoder>(plan, columns, splitter, surroundings);
-#endif
-    return make<PortableDecoder>(plan, columns, splitter, surroundings);
+DirectDecoder* DirectDecoder::make_fastest(TextTools& tools, types::Surroundings& surroundings) {
+    return (tools.plan.is_strict() ? make_for_processor<false> : make_for_processor<true>)(tools,
+                                                                                           surroundings);
 }
 
 } // namespace parallel_copy

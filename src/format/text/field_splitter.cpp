@@ -1,5 +1,6 @@
 #include "format/text/field_splitter.hpp"
 
+#include "format/text/stray_quotes.hpp"
 #include "pure/scan/cut.hpp"
 #include "pure/scan/kernels/table.hpp"
 #include "pure/scan/unescape.hpp"
@@ -30,14 +31,17 @@ bool ends_in_lone_backslash(const Field& field) {
 } // namespace
 
 FieldSplitter::FieldSplitter(const InputPlan& plan, TupleDesc columns, const ColumnDefaults& defaults,
-                             ErrorPosition& position)
-    : plan_(plan), columns_(columns), defaults_(defaults), position_(position),
+                             ErrorPosition& position, EvidenceLog& log)
+    : plan_(plan), columns_(columns), defaults_(defaults), position_(position), screen_(plan, columns, log),
+      delimiter_size_(plan.dialect.whole_delimiter().size()), trims_(plan.dialect.trims),
       default_size_(plan.has_default_marker ? plan.default_marker.size() : unused_size),
       strips_quotes_(plan.dialect.format == FormatId::csv && !quotes_with_line_end(plan.dialect) &&
                      std::none_of(plan.fields.begin(), plan.fields.end(),
                                   [](const FieldPlan& field) { return field.force_null; })),
       fields_(make_span<Field>(plan.fields.size() + 1)),
       ends_(make_span<FieldEnd>(field_ends_per_scan + 2).subspan(1, field_ends_per_scan)) {
+    for (char space : {' ', '\t'})
+        is_space_[static_cast<uint8>(space)] = plan.dialect.is_space(space);
     std::span<const char> marker = plan.null_marker;
     bool forced = std::any_of(plan.fields.begin(), plan.fields.end(),
                               [](const FieldPlan& field) { return field.force_not_null; });
@@ -54,7 +58,10 @@ FieldSplitter::FieldSplitter(const InputPlan& plan, TupleDesc columns, const Col
 }
 
 void FieldSplitter::begin(const Chunk& chunk, const char* data) {
-    scanner_.emplace(plan_.dialect, plan_.kernel, chunk.line_end, data, chunk.size);
+    const char* scanned =
+        chunk.has_stray_quotes ? hide_stray_quotes({data, chunk.size}, plan_, without_strays_).data() : data;
+    scanner_.emplace(plan_.dialect, plan_.kernel, chunk.line_end, scanned, chunk.size);
+    screen_.begin_chunk({data, chunk.size});
     data_ = data;
     data_end_ = data + chunk.size;
     row_start_ = 0;
@@ -92,6 +99,25 @@ bool FieldSplitter::scan_rest_of_row() {
     return true;
 }
 
+bool FieldSplitter::forgives_surplus(std::string_view row, std::size_t fields, bool first_is_empty) const {
+    const Dialect& dialect = plan_.dialect;
+    if (plan_.tolerance.ignore_extra_fields || !plan_.tolerance.trailing_delimiter || fields == 1)
+        return plan_.tolerance.ignore_extra_fields || (plan_.tolerance.trailing_delimiter && first_is_empty);
+    for (; fields > 0; fields--) {
+        while (!row.empty() && is_space_[static_cast<uint8>(row.back())] &&
+               !row.ends_with(dialect.whole_delimiter()))
+            row.remove_suffix(1);
+        const std::array empty_string{dialect.quote, dialect.quote};
+        if (dialect.format == FormatId::csv && row.ends_with(std::string_view(empty_string.data(), 2)))
+            row.remove_suffix(2);
+        if (!row.ends_with(dialect.whole_delimiter()))
+            return false;
+        row.remove_suffix(delimiter_size_);
+    }
+    return dialect.format == FormatId::csv ||
+           !ends_in_lone_backslash({row.data(), static_cast<uint32>(row.size()), Field::value});
+}
+
 // Markers are compared with the field as it was written.
 void FieldSplitter::interpret(Field& field, std::size_t number, bool escaped, char*& scratch) {
     bool csv = plan_.dialect.format == FormatId::csv;
@@ -100,10 +126,12 @@ void FieldSplitter::interpret(Field& field, std::size_t number, bool escaped, ch
     if (((shortened || may_be_marker(field)) && recognise_marker(field, number)) || !escaped)
         return;
 
-    if (csv)
+    if (csv) {
         unquote(field, number, scratch);
-    else
+    } else {
+        screen_.weigh_escapes(field);
         unescape(field, scratch);
+    }
     scratch += field.size;
 }
 
@@ -127,19 +155,27 @@ bool FieldSplitter::recognise_marker(Field& field, std::size_t number) {
 }
 
 void FieldSplitter::unquote(Field& field, std::size_t number, char* scratch) {
+    const Dialect& dialect = plan_.dialect;
+    if (dialect.keeps_stray_quotes)
+        trim_end(field);
+    // The sieve knows only the first and the last byte of a long delimiter, and so lets some of these
+    // through.
+    const bool is_enclosed = field.text[0] == dialect.quote && field.text[field.size - 1] == dialect.quote;
     // Stock COPY counts quoted CRs as lines until the first row has shown that lines end in LF.
     bool counts_lf = line_end_ == LineEnd::lf && !(starts_file_ && row_start_ == 0);
     char counted = line_end_ == LineEnd::any ? any_break : counts_lf ? '\n' : '\r';
-    Unescaped value = unquote_csv(field.text, field.size, plan_.dialect.quote, plan_.dialect.escape, counted,
-                                  scratch, plan_.kernel);
+    Unescaped value =
+        unquote_csv(field.text, field.size, dialect.quote, dialect.escape, counted, scratch, plan_.kernel);
     field.text = scratch;
     field.size = value.size;
     line_ += value.line_breaks;
 
     if (unlikely(value.unterminated))
         note_fault(Fault::open_quote, field, number);
+    if (unlikely(dialect.keeps_stray_quotes && !is_enclosed))
+        note_fault(Fault::text_after_quote, field, number);
     if (number < expected_.size() && unlikely(expected_[number].force_null) && !in_header_ &&
-        spells(field, plan_.null_marker))
+        (spells(field, plan_.null_marker) || screen_.is_null_word(field)))
         field.kind = Field::null;
 }
 
@@ -170,6 +206,8 @@ void FieldSplitter::raise_fault() {
         raise_bad_format("extra data after last expected column");
     if (fault == Fault::bad_escaped_bytes)
         pg_verifymbstr(faulty_field_.text, static_cast<int>(faulty_field_.size), false);
+    if (fault == Fault::text_after_quote)
+        raise_text_after_quote();
     if (fault == Fault::no_default)
         ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
                 errmsg("unexpected default marker in COPY data"),
@@ -178,7 +216,7 @@ void FieldSplitter::raise_fault() {
 }
 
 void FieldSplitter::match_header(char* scratch) {
-    int count = static_cast<int>(forgive_surplus(split_row(scratch)));
+    int count = static_cast<int>(forgive_surplus(split_row<true>(scratch)));
     int expected = static_cast<int>(expected_.size());
     if (expected == 0) {
         if (!position_.row.value_or("").empty())

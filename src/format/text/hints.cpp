@@ -13,21 +13,19 @@ const char* hint_for_encoding(const ErrorData& error) {
     const char* bytes = std::strstr(error.message, "0x");
     if (bytes == nullptr)
         return nullptr;
+    // Replacing the bytes would lose the characters that they stand for, so that is advised only for NUL.
     if (std::string_view(bytes).starts_with("0x00"))
         return "NUL bytes may mean UTF-16 without a byte-order mark, which must be converted first. "
-               "To replace them, give invalid_bytes replace.";
+               "If they only pad values, give invalid_bytes replace.";
     bool is_bad_utf8 = error.sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE &&
                        std::strstr(error.message, "\"UTF8\"") != nullptr;
     // This byte starts the usual mark of UTF-16, and is what a broken character of UTF-16 becomes.
     if (is_bad_utf8 && std::string_view(bytes).starts_with("0xff"))
         return "The input may be UTF-16 that is damaged, as by psql's \\copy, or whose mark ENCODING "
-               "overrides. For another encoding, give ENCODING. To replace such bytes, give invalid_bytes "
-               "replace.";
+               "overrides. For another encoding, give ENCODING.";
     if (is_bad_utf8)
-        return "The input may be in Latin-1 or Windows-1252: give ENCODING 'LATIN1' or ENCODING 'WIN1252'. "
-               "To replace such bytes, give invalid_bytes replace.";
-    return "The input may be in another encoding: give ENCODING. To replace such bytes, give invalid_bytes "
-           "replace.";
+        return "If the input is in Windows-1252 or Latin-1, give ENCODING 'WIN1252' or ENCODING 'LATIN1'.";
+    return "The input may be in another encoding: give ENCODING.";
 }
 
 bool is_stray_line_end(const ErrorData& error) {
@@ -65,8 +63,7 @@ const char* hint_for_row(const ErrorData& error, const InputPlan& plan, Relation
         std::max<uint64>(line_in_file(position.line), plan.skip_lines + count_line_ends(row.text) + 1);
     row.is_first_row = row.text.data() == position.first_row;
     row.has_header = plan.header != Header::none;
-    row.is_utf8 = GetDatabaseEncoding() == PG_UTF8;
-    row.columns = describe_columns(target, plan.fields_at(position.line));
+    row.columns = describe_columns(RelationGetDescr(target), plan.fields_at(position.line));
     row.value = position.value.value_or("");
     if (*fault == RowFault::bad_value || *fault == RowFault::null_value) {
         std::string_view name = position.column != nullptr ? position.column : error.column_name;
@@ -77,9 +74,9 @@ const char* hint_for_row(const ErrorData& error, const InputPlan& plan, Relation
             return nullptr;
     }
 
-    const Separators& separators = plan.tolerance.separators;
-    Sentence hint =
-        diagnose(row, {plan.dialect, current_date_order(), separators.decimal, separators.thousands()});
+    const Separators& separators = plan.spelling.separators;
+    Sentence hint = diagnose(row, {plan.dialect, current_date_order(), separators.decimal,
+                                   separators.thousands(), plan.spelling.null_words});
     return hint ? pstrdup(hint.c_str()) : nullptr;
 }
 
@@ -99,7 +96,7 @@ void add_hint(ErrorData& error, const InputPlan& plan, Relation target, const Er
         error.sqlerrcode == ERRCODE_UNTRANSLATABLE_CHARACTER)
         hint = position.row ? nullptr : hint_for_encoding(error);
     else if (is_stray_line_end(error))
-        hint = "If the input mixes styles of line end, give line_ends 'any'.";
+        hint = "If the input mixes styles of line end, give line_ends mixed.";
     else
         hint = hint_for_row(error, plan, target, position);
 

@@ -2,13 +2,21 @@
 
 #include "format/text/headers.hpp"
 #include "format/text/original_bytes.hpp"
+#include "format/text/stray_quotes.hpp"
 #include "server/errors.hpp"
 
 namespace parallel_copy {
+namespace {
+
+// DOS ends a file with it.
+constexpr std::string_view end_of_file_mark = "\x1A";
+
+} // namespace
 
 TextFramer::TextFramer(const CutterContext& context)
     : plan_(context.statement.input), input_(context.input), originals_(context.originals),
-      text_(plan_.invalid_bytes, plan_.kernel, originals_), splitter_(plan_.dialect, plan_.kernel) {}
+      text_(plan_.invalid_bytes, plan_.kernel, originals_), splitter_(plan_.dialect, plan_.kernel),
+      sieve_(plan_.dialect, plan_.kernel) {}
 
 void TextFramer::begin_file() {
     InputFile& file = input_.file();
@@ -18,6 +26,57 @@ void TextFramer::begin_file() {
     text_.begin(file.content(), file.encoding());
     splitter_ = RowSplitter(plan_.dialect, plan_.kernel);
     splitter_.skip_lines(line_before_file(input_.file_number()) + file.lines_skipped());
+    sieve_ = Sieve(plan_.dialect, plan_.kernel);
+    held_ = {};
+    passed_on_ = scanned_ = text_.produced();
+    next_stray_ = strays_.size();
+}
+
+std::size_t TextFramer::read(char* bytes, std::size_t size) {
+    if (sieve_.is_malformed())
+        return 0;
+    std::size_t count = held_.view().copy(bytes, size);
+    count += text_.read(bytes + count, size - count);
+    const std::string_view text(bytes, count);
+    std::size_t taken = count - (plan_.checks.dialect_is_guessed && text.ends_with(end_of_file_mark) ? 1 : 0);
+    if (Sieve::is_needed(plan_.dialect)) {
+        strays_.resize(
+            std::copy(strays_.begin() + std::exchange(next_stray_, 0), strays_.end(), strays_.begin()) -
+            strays_.begin());
+        taken = sieve_.sift({bytes, taken}, text_.at_end(),
+                            [&](std::size_t offset) { strays_.push(passed_on_ + offset); });
+    }
+    held_ = Token(text.substr(taken));
+    passed_on_ += taken;
+    return taken;
+}
+
+bool TextFramer::at_end() const {
+    return text_.at_end() && !sieve_.is_malformed() && (held_.empty() || held_.view() == end_of_file_mark);
+}
+
+void TextFramer::raise_bad_bytes() const {
+    if (!sieve_.is_malformed())
+        text_.raise_invalid_bytes();
+    raise_text_after_quote();
+}
+
+// Stray quotes are hidden only from the splitter, so that errors and rejects show the rows as they are.
+Cut TextFramer::cut(char* bytes, std::size_t size, bool at_eof, uint32 max_rows) {
+    uint64* first = strays_.begin() + next_stray_;
+    const std::span<uint64> strays(first, std::lower_bound(first, strays_.end(), scanned_ + size));
+    for (uint64 place : strays)
+        bytes[place - scanned_] = hidden_byte;
+    Cut cut = splitter_.cut(bytes, size, at_eof, max_rows);
+    for (uint64 place : strays) {
+        bytes[place - scanned_] = plan_.dialect.quote;
+        if (place < scanned_ + cut.scanned) {
+            past_last_stray_ = place + 1;
+            next_stray_++;
+        }
+    }
+    scanned_ += cut.scanned;
+    return cut;
 }
 
 void TextFramer::raise_bad_framing(CutStatus status) const {
@@ -55,7 +114,8 @@ Framer::AfterMarker TextFramer::after_marker() const {
 }
 
 void TextFramer::describe(Chunk& chunk, uint64 unsent) const {
-    chunk.text_offset = text_.produced() - unsent;
+    chunk.text_offset = passed_on_ - unsent;
+    chunk.has_stray_quotes = past_last_stray_ > chunk.text_offset;
     chunk.encoding = input_.file().encoding();
     chunk.line_end = splitter_.line_end();
 }

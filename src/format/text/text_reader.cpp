@@ -1,6 +1,5 @@
 #include "format/text/text_reader.hpp"
 
-#include "format/text/column_kinds.hpp"
 #include "format/text/marked_bytes.hpp"
 #include "server/errors.hpp"
 #include "server/versions/common.hpp"
@@ -11,35 +10,36 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
-
-bool has_separators(Oid type, const Separators& separators) {
-    if (separators.are_standard())
-        return false;
-    ColumnKind kind = kind_of_type(type);
-    return kind == ColumnKind::number || (kind == ColumnKind::integer && separators.thousands_size > 0);
-}
-
-} // namespace
 
 TextReader::TextReader(const ReaderContext& context)
-    : RowReader(context), leader_(context.leader), splitter_(plan_, descriptor_, defaults_, position_),
-      direct_(DirectDecoder::make_fastest(plan_, descriptor_, splitter_, surroundings_)) {
-    for (FieldColumn& column : all_columns_)
-        column.has_separators =
-            column.index >= 0 &&
-            has_separators(TupleDescAttr(descriptor_, column.index)->atttypid, plan_.tolerance.separators);
-}
+    : RowReader(context), leader_(context.leader), tools_(plan_, descriptor_, defaults_, position_, leader_),
+      direct_(DirectDecoder::make_fastest(tools_, surroundings_)), is_strict_(plan_.is_strict()),
+      is_verified_(plan_.needs_verifying()) {}
 
 void TextReader::begin(const Chunk& chunk, const char* data) {
     if (prepare_for(chunk, data))
-        direct_->expect(columns_, defaults_);
+        direct_->expect(columns_, fields_, defaults_);
     bool has_marks = plan_.invalid_bytes == InvalidBytes::mark && has_marked_bytes({data, chunk.size});
     marked_encoding_ = has_marks ? std::optional(chunk.encoding) : std::nullopt;
-    tolerant_ = has_marks || !plan_.tolerance.is_strict();
+    tolerant_ = has_marks || !is_strict_;
     is_rehearsing_ = false;
     direct_->begin(!has_marks, scratch_.data());
-    splitter_.begin(chunk, data);
+    tools_.splitter.begin(chunk, data);
+    tools_.tally.clear();
+    past_chunk_ = data + chunk.size + 1;
+    tools_.tail = data + std::min(chunk.tail_offset, chunk.size + 1);
+    tools_.log.line = chunk.line_before + 1;
+}
+
+void TextReader::end() {
+    if (is_verified_)
+        tools_.tally.send(Evidence::Kind::counts);
+}
+
+void TextReader::reach_tail() {
+    tools_.tail = past_chunk_;
+    if (!is_rehearsing_)
+        tools_.tally.send(Evidence::Kind::last_counts);
 }
 
 Decoded TextReader::read_row(Datum* values, bool* nulls) {
@@ -51,31 +51,35 @@ Decoded TextReader::rehearse_row(Datum* values, bool* nulls) {
     if (policy_.survives_bad_values())
         return read_row(values, nulls);
     char* scratch = scratch_.data();
-    std::size_t count = std::min(splitter_.split_row(scratch), columns_.size());
-    if (is_blank_line())
+    FieldSplitter& splitter = tools_.splitter;
+    std::size_t count = std::min(
+        is_strict_ ? splitter.split_row<false>(scratch) : splitter.split_row<true>(scratch), columns_.size());
+    if (!is_data(row_text()))
         return Decoded::blank_line;
     for (std::size_t i = 0; plan_.has_default_marker && i < count; i++) {
-        if (splitter_.fields()[i].kind == Field::default_marker)
+        if (splitter.fields()[i].kind == Field::default_marker)
             defaults_.evaluate(fields_[i].attribute, values, nulls);
     }
     return Decoded::row;
 }
 
-inline bool TextReader::is_blank_line() const {
-    return plan_.tolerance.skip_blank_lines && plan_.dialect.is_blank(position_.row.value_or(""));
-}
-
 template <bool tolerant>
 inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
+    FieldSplitter& splitter = tools_.splitter;
+    if (tolerant && unlikely(splitter.next_row() >= tools_.tail))
+        reach_tail();
     char* after_fields = scratch_.data();
-    std::size_t count = splitter_.split_row(after_fields);
+    std::size_t count = splitter.split_row<tolerant>(after_fields);
     const std::span<const FieldColumn> columns = columns_;
     if (tolerant && marked_encoding_ && has_marked_bytes(row_text()))
         raise_marked_bytes(row_text(), *marked_encoding_);
-    if (tolerant && is_blank_line())
-        return Decoded::blank_line;
-    if (tolerant)
-        count = splitter_.forgive_surplus(count);
+    if constexpr (tolerant) {
+        if (!is_data(row_text()))
+            return Decoded::blank_line;
+        tools_.tally.forget_row();
+        tools_.tally.begin_row();
+        count = splitter.forgive_surplus(count);
+    }
     if (unlikely(count > columns.size())) {
         if (columns.empty() && position_.row.value_or("").empty())
             return Decoded::row;
@@ -83,17 +87,20 @@ inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
     }
 
     char* scratch = after_fields;
-    const Field* fields = splitter_.fields();
+    const Field* fields = splitter.fields();
     for (std::size_t i = 0; i < count; i++) {
         const Field field = fields[i];
         const FieldColumn column = columns[i];
-        if (tolerant && column.index < 0)
+        if (tolerant && column.index < 0) {
+            if (!may_drop(field, fields_[i].may_hold))
+                tools_.log.doubt(Doubt::unnamed_value, field.view());
             continue;
+        }
         if (likely(field.kind == Field::value)) {
             nulls[column.index] = false;
-            if (tolerant && column.has_separators) {
+            if (tolerant && !tools_.respeller.rule(column.index).is_plain()) {
                 char* next = scratch;
-                if (!decode_number(i, fields[i], next, values, nulls))
+                if (!decode_by_rule(i, fields[i], next, values, nulls))
                     return Decoded::bad_row;
                 scratch = next;
                 continue;
@@ -108,28 +115,64 @@ inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
         if (!call_input_function(i, fields[i], {field.text, field.size}, values, nulls))
             return Decoded::bad_row;
     }
-    return likely(count == columns.size()) || pad_row(count, values, nulls) ? Decoded::row : Decoded::bad_row;
+    if (unlikely(count != columns.size()) && !pad_row(count, values, nulls))
+        return Decoded::bad_row;
+    if constexpr (tolerant)
+        tools_.tally.end_row();
+    return Decoded::row;
 }
 
-bool TextReader::decode_number(std::size_t number, const Field& field, char*& scratch, Datum* values,
-                               bool* nulls) {
+bool TextReader::decode_by_rule(std::size_t number, const Field& field, char*& scratch, Datum* values,
+                                bool* nulls) {
     const FieldColumn& column = columns_[number];
-    number_.reserve(field.size + 2 * input_padding);
-    std::size_t size = standardise_number(field.text, field.size, plan_.tolerance.separators, number_.data());
-    if (likely(size != misplaced_separator)) {
-        return decode_text(column.fast_type, {surroundings_, column.typmod, number_.data(), size, scratch,
-                                              values[column.index]}) ||
-               call_input_function(number, field, {number_.data(), size}, values, nulls);
-    }
+    Respeller& respeller = tools_.respeller;
+    const ValueRule& rule = respeller.rule(column.index);
+    auto decode = [&](std::string_view text) __attribute__((noinline)) {
+        char* end = scratch;
+        if (!decode_text(column.fast_type,
+                         {surroundings_, column.typmod, text.data(), text.size(), end, values[column.index]}))
+            return false;
+        scratch = end;
+        if (rule.sum >= 0)
+            tools_.tally.note(rule.sum, column.fast_type, values[column.index], text);
+        return true;
+    };
+    if (std::string_view text = field.view(); respeller.start(rule, text) && decode(text))
+        return true;
 
+    Respelled respelled = rule.is_respelled ? respeller.respell(rule.kind, field.view())
+                                            : Respelled{Respelled::Kind::text, field.view()};
+    if (respelled.kind == Respelled::Kind::for_template) {
+        point_at(number, field);
+        respelled = respeller.apply_template(rule.kind, respelled.text, policy_.skip_bad_rows);
+        position_.column = nullptr;
+    }
+    if (respelled.kind == Respelled::Kind::null)
+        return call_input_function(number, {"", 0, Field::null}, "", values, nulls);
+    if (respelled.kind == Respelled::Kind::refused)
+        return refuse(number, field);
+    if (rule.is_respelled && decode(respelled.text))
+        return true;
+    if (rule.sum >= 0)
+        tools_.tally.note(rule.sum, FastType::none, 0, field.view());
+    return call_input_function(number, field, respelled.text, values, nulls);
+}
+
+// Returns false.
+bool TextReader::refuse(std::size_t number, const Field& field) {
     point_at(number, field);
-    if (!policy_.skip_bad_rows)
-        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-                errmsg("invalid input syntax for type %s: \"%s\"",
-                       format_type_be(getBaseType(TupleDescAttr(descriptor_, column.index)->atttypid)),
-                       pnstrdup(field.text, field.size)),
-                errdetail("Its separators do not follow decimal_separator and thousands_separator."));
-    return skip_row(number, field);
+    if (policy_.skip_bad_rows)
+        return skip_row(number, field);
+    const int column = columns_[number].index;
+    const bool is_date = is_dated(tools_.respeller.rule(column).kind);
+    ereport(ERROR, errcode(is_date ? ERRCODE_INVALID_DATETIME_FORMAT : ERRCODE_INVALID_TEXT_REPRESENTATION),
+            errmsg("invalid input syntax for type %s: \"%s\"",
+                   format_type_be(getBaseType(TupleDescAttr(descriptor_, column)->atttypid)),
+                   pnstrdup(field.text, field.size)),
+            !is_date && plan_.spelling.has_separators
+                ? errdetail("Its separators do not follow decimal_separator and thousands_separator.")
+                : 0);
+    pg_unreachable();
 }
 
 // A field that is passed over may be missing only if the option says so, as the row may have lost another.

@@ -22,12 +22,14 @@ bool is_known_server_option(std::string_view name, std::string_view value) {
         return is_one_of(value, {"text", "csv", "binary"});
     if (name == "header")
         return is_one_of(value, {"", "0", "1", "true", "false", "on", "off", "match"});
+    if (name == "delimiter")
+        return value.size() <= 1;
     if (name == "on_error")
         return is_one_of(value, {"stop", "ignore"});
     if (name == "log_verbosity")
         return is_one_of(value, {"silent", "default", "verbose"});
-    return is_one_of(name, {"freeze", "delimiter", "null", "default", "quote", "escape", "force_not_null",
-                            "force_null", "convert_selectively", "encoding", "reject_limit"});
+    return is_one_of(name, {"freeze", "null", "default", "quote", "escape", "force_not_null", "force_null",
+                            "convert_selectively", "encoding", "reject_limit"});
 }
 
 } // namespace parallel_copy

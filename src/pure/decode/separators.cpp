@@ -8,9 +8,7 @@
 namespace parallel_copy {
 namespace {
 
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
+using digits::is_digit;
 
 bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');

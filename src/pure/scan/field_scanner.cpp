@@ -2,6 +2,7 @@
 // agree on which bytes are quoted or escaped, in all dialects but those of needs_bytewise_scan().
 #include "pure/scan/field_scanner.hpp"
 
+#include "pure/base/digits.hpp"
 #include "pure/scan/cut.hpp"
 #include "pure/scan/kernels/escapes.hpp"
 #include "pure/scan/kernels/table.hpp"
@@ -60,6 +61,53 @@ std::size_t find_fields_bytewise(const Dialect& dialect, FieldCursor& cursor, Fi
 } // namespace
 
 std::size_t FieldScanner::next(FieldEnd* out, std::size_t capacity) {
+    for (;;) {
+        const std::size_t count = find_ends(out, capacity);
+        if (count == 0 || dialect_.long_delimiter.empty())
+            return count;
+        if (const std::size_t kept = keep_whole_delimiters(out, count))
+            return kept;
+    }
+}
+
+// The kernels look for the first byte alone.
+std::size_t FieldScanner::keep_whole_delimiters(FieldEnd* ends, std::size_t count) {
+    using digits::load;
+    const std::size_t size = dialect_.long_delimiter.size();
+    std::array<char, Token::capacity> bytes{};
+    dialect_.long_delimiter.view().copy(bytes.data(), size);
+    const std::size_t low_size = std::min(size, digits::word_size);
+    const std::uint64_t low_mask = digits::keep_first(~0ULL, low_size);
+    const std::uint64_t high_mask = digits::keep_first(~0ULL, size - low_size);
+    const auto low = load<std::uint64_t>(bytes.data());
+    const auto high = load<std::uint64_t>(bytes.data() + digits::word_size);
+
+    const char* const data = cursor_.data;
+    const std::size_t data_size = cursor_.size;
+    std::size_t field_start = field_start_;
+    std::uint32_t escaped = escaped_so_far_;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; i++) {
+        const FieldEnd end{ends[i].bits | escaped};
+        const std::size_t offset = end.offset();
+        if (!end.ends_row()) {
+            const std::uint64_t differences = ((load<std::uint64_t>(data + offset) & low_mask) ^ low) |
+                                              ((load<std::uint64_t>(data + offset + 8) & high_mask) ^ high);
+            if (offset < field_start || differences != 0 || offset + size > data_size) {
+                escaped = end.bits & FieldEnd::escaped_bit;
+                continue;
+            }
+            field_start = offset + size;
+        }
+        escaped = 0;
+        ends[kept++] = end;
+    }
+    field_start_ = field_start;
+    escaped_so_far_ = escaped;
+    return kept;
+}
+
+std::size_t FieldScanner::find_ends(FieldEnd* out, std::size_t capacity) {
     // One entry is kept for the end of an unterminated row.
     std::size_t count = needs_bytewise_scan(dialect_)
                             ? find_fields_bytewise(dialect_, cursor_, out, capacity - 1)

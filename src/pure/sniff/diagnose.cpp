@@ -1,12 +1,9 @@
 // Causes that concern the whole file or line come first, since they also explain a bad value.
 #include "pure/sniff/diagnose.hpp"
 
-#include "pure/sniff/fit.hpp"
-#include "pure/sniff/hints.hpp"
+#include "pure/decode/number_forms.hpp"
+#include "pure/sniff/names.hpp"
 #include "pure/sniff/values.hpp"
-#include "pure/sniff/wording.hpp"
-
-#include <algorithm>
 
 #include "pure/base/no_server.hpp"
 
@@ -20,17 +17,16 @@ constexpr std::size_t bytes_to_split = std::size_t{256} * 1024;
 class Diagnosis {
 public:
     Diagnosis(const FailedRow& failed, const Conventions& conventions)
-        : failed_(failed), conventions_(conventions), dialect_(conventions.dialect), row_(split(dialect_)),
-          types_(fit_types(row_, failed.columns)), names_(failed.columns) {}
+        : failed_(failed), conventions_(conventions), dialect_(conventions.dialect),
+          width_(failed.columns.size()), row_(split(dialect_)), types_(fit_types(row_, failed.columns)) {}
 
     std::string hint() const {
-        for (const auto cause : {&Diagnosis::runaway_quote, &Diagnosis::foreign_line, &Diagnosis::header,
-                                 &Diagnosis::other_syntax, &Diagnosis::total_or_title,
-                                 &Diagnosis::field_count, &Diagnosis::value}) {
-            if (std::string hint = (this->*cause)(); !hint.empty())
-                return hint;
-        }
-        return {};
+        std::string hint = hint_at_quote(failed_, dialect_);
+        for (const auto cause : {&Diagnosis::foreign_line, &Diagnosis::header, &Diagnosis::other_syntax,
+                                 &Diagnosis::title_or_footer, &Diagnosis::field_count})
+            hint = hint.empty() ? (this->*cause)() : hint;
+        return hint.empty() && failed_.fault == RowFault::bad_value ? hint_at_value(failed_, conventions_)
+                                                                    : hint;
     }
 
 private:
@@ -44,14 +40,8 @@ private:
     }
 
     bool suits(const Row& row) const {
-        const std::size_t width = failed_.columns.size();
-        return (row.cells.size() == width || (row.cells.size() == width + 1 && row.ends_in_delimiter())) &&
-               !row.has_open_quote;
+        return row.cells.size() >= width_ && row.used_width() <= width_ && !row.has_open_quote;
     }
-
-    bool is_at_top() const { return failed_.is_first_row && !failed_.has_header; }
-
-    std::string runaway_quote() const { return hint_at_quote(failed_, dialect_); }
 
     std::string foreign_line() const {
         if (row_.is_blank && !row_.is_cut)
@@ -60,69 +50,78 @@ private:
             delimiter != '\0' && failed_.is_first_row)
             return "The line names the delimiter for a spreadsheet. Use skip_lines 1 with DELIMITER " +
                    literal(delimiter) + ", or dialect auto.";
-        if (failed_.is_utf8 && failed_.text.starts_with("\xEF\xBB\xBF") &&
+        if (failed_.text.starts_with("\xEF\xBB\xBF") &&
             (failed_.fault != RowFault::bad_value || failed_.column == 0))
             return "The line starts with a byte-order mark, as happens where files were joined. Load the "
                    "files separately or by a pattern, or remove the mark.";
         if (failed_.text == "\x1A")
-            return "The line is the end-of-file mark of DOS. Remove the last byte.";
+            return "The line is the end-of-file mark of DOS. Use dialect auto.";
         if (failed_.text.starts_with("```"))
-            return "The line is a Markdown fence. Remove the fences around the data.";
+            return "The line is a Markdown fence. Use comment '```'.";
+        if (failed_.text.starts_with('#') && types_.fitting == 0 && !suits(row_))
+            return "If all lines that begin with \"#\" are comments, use comment '#'.";
         return {};
     }
 
-    bool names_columns(const Row& row) const {
-        const NameFit names = names_.fit(row);
-        return 2 * names.close > row.count_filled() && (names.close >= 2 || failed_.columns.size() == 1);
+    // Returns whether most fields name a column, and sets whether any points to another than that in its
+    // place.
+    bool names_columns(const Row& row, bool& is_out_of_order) const {
+        std::vector<std::string_view> names(row.cells.size());
+        std::ranges::transform(row.cells, names.begin(), &Cell::value);
+        std::vector<int> found(names.size());
+        match_names(names, failed_.columns, found);
+        is_out_of_order = names.size() != width_;
+        for (std::size_t i = 0; i < names.size() && !is_out_of_order; ++i)
+            is_out_of_order = found[i] >= 0 ? found[i] != static_cast<int>(i)
+                                            : column_pointed_to(names[i], i, failed_.columns) >= 0;
+        const std::size_t known = found.size() - std::ranges::count(found, no_column);
+        return 2 * known > row.count_filled() && (known >= 2 || width_ == 1);
     }
 
     std::string header() const {
-        if (!names_columns(row_)) {
-            const auto is_word = [](const Cell& cell) { return is_wordy(cell.value); };
-            if (is_at_top() && suits(row_) && types_.fitting == 0 && types_.words > 0 &&
-                std::all_of(row_.cells.begin(), row_.cells.end(), is_word))
-                return "If the line is a header, use HEADER true.";
+        bool is_out_of_order = false;
+        const bool is_named = names_columns(row_, is_out_of_order);
+        if (is_named && !failed_.is_first_row)
+            return "The line repeats the header, as happens where files were joined. Use dialect auto.";
+        if (is_named && failed_.has_header)
+            return "The line is the header, so what was skipped is a title. Use dialect auto.";
+        if (is_named)
+            return is_out_of_order ? "The line is a header, whose fields are not the columns in their order. "
+                                     "Use header by_name."
+                                   : "The line is a header. Use HEADER true or header by_name.";
+        if (!failed_.is_first_row || failed_.has_header || !suits(row_) || types_.fitting > 0 ||
+            types_.words == 0 || !std::ranges::all_of(row_.cells, is_wordy, &Cell::value))
             return {};
-        }
-        if (!failed_.is_first_row)
-            return "The line repeats the header, as happens where files were joined. Remove it, or load the "
-                   "files by a pattern.";
-        if (failed_.has_header)
-            return "The line is the header, so what was skipped is a title. Use skip_lines " +
-                   std::to_string(std::max<std::uint64_t>(failed_.last_line, 2) - 1) + ", or dialect auto.";
-        const NameFit names = names_.fit(row_);
-        if (names.in_place == names.close && row_.cells.size() == failed_.columns.size())
-            return "The line is a header. Use HEADER true or header by_name.";
-        return "The line is a header, whose fields are not the columns in their order. Use header by_name.";
+        return is_out_of_order ? "If the line is a header, its fields seem to be in another order than the "
+                                 "columns. List the columns in that order."
+                               : "If the line is a header, use HEADER true.";
     }
 
     std::string other_syntax() const {
         if (failed_.fault == RowFault::open_quote)
             return {};
         const bool is_text = dialect_.format == FormatId::text;
-        const std::string format = is_text ? "FORMAT csv with " : "";
-        const Dialect csv =
-            is_text ? Dialect{.format = FormatId::csv, .delimiter = dialect_.delimiter} : dialect_;
+        const Dialect csv{FormatId::csv, dialect_.delimiter, dialect_.quote, dialect_.escape};
         for (const char delimiter : usual_delimiters) {
             if (delimiter == dialect_.delimiter ||
-                (failed_.fault == RowFault::bad_value && suits(row_) && failed_.columns.size() > 1))
+                (failed_.fault == RowFault::bad_value && suits(row_) && width_ > 1))
                 continue;
             const Row row = split({csv.format, delimiter, csv.quote, csv.escape});
             const TypeFit types = fit_types(row, failed_.columns);
             const bool is_likely = suits(row) ? row_.cells.size() == 1 || types.misfits == 0
                                               : row_.cells.size() == 1 && row.cells.size() > 2 &&
                                                     failed_.is_first_row && types.fitting > 0;
-            if (row.cells.size() > 1 && (is_likely || names_columns(row)) &&
-                !(failed_.columns.size() == 1 && number_shape(failed_.value)))
+            bool ignored = false;
+            if (row.cells.size() > 1 && (is_likely || names_columns(row, ignored)) &&
+                !(width_ == 1 && is_number(failed_.value)))
                 return "The fields seem to be separated by " + literal(delimiter) + ", not " +
-                       literal(dialect_.delimiter) + ". Use " + format + "DELIMITER " + literal(delimiter) +
-                       ", or dialect auto.";
+                       literal(dialect_.whole_delimiter()) + ". Use " + (is_text ? "FORMAT csv with " : "") +
+                       "DELIMITER " + literal(delimiter) + ", or dialect auto.";
         }
         const auto reads_well = [this](const Dialect& dialect) {
             const Row row = split(dialect);
-            return suits(row) && !row.has_stray_quote && fit_types(row, failed_.columns).misfits == 0 &&
-                   std::any_of(row.cells.begin(), row.cells.end(),
-                               [](const Cell& cell) { return cell.is_quoted; });
+            return suits(row) && !row.is_malformed && fit_types(row, failed_.columns).misfits == 0 &&
+                   std::ranges::any_of(row.cells, &Cell::is_quoted);
         };
         if (suits(row_) && types_.misfits == 0)
             return {};
@@ -130,7 +129,7 @@ private:
             return reads_well(csv)
                        ? "The line has quoted fields, which text format does not know. Use FORMAT csv."
                        : "";
-        if (dialect_.escape != '\\' && row_.has_stray_quote &&
+        if (dialect_.escape != '\\' && row_.is_malformed &&
             reads_well({csv.format, csv.delimiter, csv.quote, '\\'}))
             return "Backslashes seem to escape the quotes. Use ESCAPE '\\'.";
         if (dialect_.quote != '\'' && reads_well({csv.format, csv.delimiter, '\'', '\''}))
@@ -138,79 +137,47 @@ private:
         return {};
     }
 
-    std::string total_or_title() const {
-        const Cell* first = row_.first_filled();
-        if (first == nullptr)
-            return {};
-        const bool is_label_at_fault =
-            failed_.fault != RowFault::bad_value || trim_name(failed_.value) == first->value;
-        if (!failed_.is_first_row && is_label_at_fault && is_total_label(first->value))
-            return "The line seems to be a total. Remove it, or use on_error reject.";
-        if (!failed_.is_first_row)
-            return {};
-        const auto is_unit_or_empty = [](const Cell& cell) {
-            return cell.value.empty() || is_unit(cell.value);
-        };
-        if (failed_.has_header && suits(row_) &&
-            std::all_of(row_.cells.begin(), row_.cells.end(), is_unit_or_empty))
-            return "The line seems to give the columns' units. Remove it, or use on_error reject.";
+    // A row that merely lacks its last fields must not be taken for one of these.
+    std::string title_or_footer() const {
+        const std::string_view first = row_.cells[0].value;
         const bool is_lone_text =
-            row_.count_filled() == 1 && failed_.columns.size() > 1 && first == row_.cells.data();
-        const bool is_short_prose = row_.cells.size() < failed_.columns.size() && types_.words > 0;
-        if (types_.fitting == 0 && is_wordy(first->value) &&
-            (is_lone_text || is_short_prose || failed_.text.starts_with("# ")))
+            failed_.fault == RowFault::too_few_fields && row_.count_filled() == 1 && types_.fitting == 0;
+        const bool has_label = types_.words > 0 && is_wordy(first) && row_.count_filled() < width_;
+        if (failed_.is_first_row && !failed_.has_header && types_.fitting == 0 && (is_lone_text || has_label))
             return "If the line is a title, use skip_lines N to drop the lines above the header or data, or "
                    "dialect auto.";
+        if (!failed_.is_first_row && (has_label || (is_lone_text && reads_like_note(first))))
+            return "If the line is a total or a note after the data, use skip_footer N to drop the last N "
+                   "rows.";
         return {};
     }
 
-    // Whether joining a number with the digits after it would put the row right.
-    bool has_comma_in_number() const {
-        if (dialect_.delimiter != ',' || row_.cells.size() != failed_.columns.size() + 1)
-            return false;
-        for (std::size_t i = 0; i < failed_.columns.size(); ++i) {
-            const std::string_view left = row_.cells[i].raw;
-            const std::string_view joined(left.data(), left.size() + 1 + row_.cells[i + 1].raw.size());
-            if (failed_.columns[i].kind == ColumnKind::number && !left.empty() && !joined.ends_with(',') &&
-                number_shape(joined))
-                return true;
-        }
-        return false;
-    }
-
+    // Dropping extra fields is never advised: one of them may be the rest of a value that lacks its quotes.
     std::string field_count() const {
         if (failed_.fault == RowFault::too_few_fields)
             return "If the missing fields stand for NULL, use missing_fields pad.";
         if (failed_.fault != RowFault::too_many_fields)
             return {};
-        if (suits(row_) && row_.ends_in_delimiter() && !row_.is_cut)
+        if (suits(row_) && !row_.is_cut)
             return "The line ends with a delimiter. Use trailing_delimiter true.";
-        if (has_comma_in_number())
-            return "If a number has a decimal comma, it needs quotes or another delimiter, and "
-                   "decimal_separator ','. To drop extra fields, use extra_fields ignore.";
-        return "If a value holds the delimiter, it must be " +
-               std::string(dialect_.format == FormatId::csv ? "quoted" : "escaped") +
-               ". To drop extra fields, use extra_fields ignore.";
-    }
-
-    std::string value() const {
-        return failed_.fault == RowFault::bad_value ? hint_at_value(failed_, conventions_) : "";
+        return std::string(
+                   "If a value holds the delimiter, such as a number with a decimal comma, it must be ") +
+               (dialect_.format == FormatId::csv ? "quoted" : "escaped") +
+               ". Otherwise the table needs a column for each field.";
     }
 
     const FailedRow& failed_;
     const Conventions& conventions_;
     const Dialect& dialect_;
+    std::size_t width_;
     Row row_;
     TypeFit types_;
-    ColumnNames names_;
 };
 
 } // namespace
 
 Sentence diagnose(const FailedRow& row, const Conventions& conventions) {
-    if (!is_delimited(conventions.dialect.format))
-        return {};
-    return sentence(Diagnosis(row, conventions).hint(), row.is_utf8);
+    return Diagnosis(row, conventions).hint();
 }
 
 } // namespace parallel_copy

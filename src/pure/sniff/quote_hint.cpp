@@ -1,10 +1,7 @@
 // Reads the whole row, however large, but keeps nothing of it.
 #include "pure/scan/unescape.hpp"
-#include "pure/sniff/hints.hpp"
+#include "pure/sniff/diagnose.hpp"
 #include "pure/sniff/rows.hpp"
-#include "pure/sniff/wording.hpp"
-
-#include <algorithm>
 
 #include "pure/base/no_server.hpp"
 
@@ -24,6 +21,11 @@ std::optional<QuotedPart> find_runaway(const FailedRow& row, const Dialect& dial
         row.fault == RowFault::too_few_fields || row.fault == RowFault::too_many_fields;
     std::optional<QuotedPart> suspect;
     for (std::size_t opening = text.find(dialect.quote); opening < text.size();) {
+        if (dialect.keeps_stray_quotes && opening > 0 && !dialect.is_space(text[opening - 1]) &&
+            text[opening - 1] != dialect.whole_delimiter().back()) {
+            opening = text.find(dialect.quote, opening + 1);
+            continue;
+        }
         const std::size_t closing = find_closing_quote(text, opening, dialect);
         if (closing == text.size())
             return QuotedPart{opening, closing};
@@ -56,13 +58,15 @@ std::string hint_at_quote(const FailedRow& row, const Dialect& dialect) {
     // COPY does not count the line feeds inside a file's first row, as it does not know the line end yet.
     const std::uint64_t opened = (row.last_line > all ? row.last_line - all : 1) + before;
 
-    std::string hint = "The quote that opens on " + line_name(opened) + ", at " +
-                       shown(text.substr(part->opening), row.is_utf8);
+    std::string hint =
+        "The quote that opens on " + line_name(opened) + ", at " + shown(text.substr(part->opening));
     hint += row.fault == RowFault::open_quote ? ", is not closed."
                                               : ", is not closed until " + line_name(opened + inside) + ".";
     const std::string_view line = text.substr(0, text.find('\n', part->opening));
     if (dialect.escape != '\\' && line.find(std::string{'\\', dialect.quote}) != std::string_view::npos)
         return hint + " If backslashes escape quotes, use ESCAPE '\\'.";
+    if (part->opening > 0 && text[part->opening - 1] != dialect.delimiter && !dialect.keeps_stray_quotes)
+        return hint + " If quotes within unquoted fields are data, use stray_quotes keep.";
     return hint + " Close it, or if it is data, " + (dialect.escape == dialect.quote ? "double" : "escape") +
            " it and quote the field.";
 }

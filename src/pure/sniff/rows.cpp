@@ -1,9 +1,10 @@
 #include "pure/sniff/rows.hpp"
 
+#include "pure/decode/number_forms.hpp"
 #include "pure/scan/unescape.hpp"
-#include "pure/sniff/columns.hpp"
 
 #include <algorithm>
+#include <strings.h>
 
 #include "pure/base/no_server.hpp"
 
@@ -13,68 +14,50 @@ namespace {
 // Far more than a table has columns. It bounds the memory for a line of nothing but delimiters.
 constexpr std::size_t max_cells = 4000;
 
-bool is_filled(const Cell& cell) {
-    return !cell.value.empty();
-}
-
-// Spares most values the search for each kind of space.
-std::string_view trimmed(std::string_view text) {
-    const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
-    return text.empty() || (is_visible(text.front()) && is_visible(text.back())) ? text : trim_name(text);
-}
-
 } // namespace
 
 std::size_t Row::count_filled() const {
-    return std::count_if(cells.begin(), cells.end(), is_filled);
+    return std::ranges::count_if(cells, [](const Cell& cell) { return !cell.value.empty(); });
 }
 
-const Cell* Row::first_filled() const {
-    const auto found = std::find_if(cells.begin(), cells.end(), is_filled);
-    return found == cells.end() ? nullptr : &*found;
+std::size_t Row::used_width() const {
+    std::size_t width = cells.size();
+    while (width > 0 && cells[width - 1].value.empty())
+        --width;
+    return width;
 }
 
-Cell RowReader::take_text_cell() {
+inline bool RowReader::ends_field(std::size_t at) const {
+    return at >= rest_.size() || rest_[at] == '\n' || rest_[at] == '\r' ||
+           (rest_[at] == dialect_.delimiter && rest_.substr(at).starts_with(dialect_.long_delimiter.view()));
+}
+
+Cell RowReader::take_cell(Row& row) {
+    while (dialect_.trims && !rest_.empty() && dialect_.is_space(rest_[0]))
+        rest_.remove_prefix(1);
+    const bool is_csv = dialect_.format == FormatId::csv;
     std::size_t size = 0;
-    while (size < rest_.size() && !ends_field(rest_[size])) {
-        if (rest_[size++] == '\\' && size < rest_.size()) {
-            lines_passed_ += rest_[size] == '\n' ? 1 : 0;
-            ++size;
-        }
-    }
-    const std::string_view raw = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return {.raw = raw, .value = trimmed(raw)};
-}
-
-Cell RowReader::take_csv_cell(Row& row) {
-    std::size_t size = 0;
-    std::size_t opening = 0;
-    std::size_t closing = 0;
     std::size_t quoted_parts = 0;
-    for (; size < rest_.size() && !ends_field(rest_[size]); ++size) {
-        if (rest_[size] != dialect_.quote)
-            continue;
-        ++quoted_parts;
-        opening = size;
-        size = closing = find_closing_quote(rest_, opening, dialect_);
-        lines_passed_ += count_line_ends(rest_.substr(opening, closing - opening));
-        if (closing == rest_.size()) {
-            row.has_open_quote = true;
-            break;
+    std::size_t closing = 0;
+    for (; !ends_field(size); ++size) {
+        if (!is_csv && rest_[size] == '\\') {
+            size += size + 1 < rest_.size() ? 1 : 0;
+        } else if (is_csv && rest_[size] == dialect_.quote && (size == 0 || !dialect_.keeps_stray_quotes)) {
+            ++quoted_parts;
+            closing = find_closing_quote(rest_, size, dialect_);
+            lines_passed_ += count_line_ends(rest_.substr(size, closing - size));
+            row.has_open_quote = closing == rest_.size();
+            size = row.has_open_quote ? closing - 1 : closing;
         }
     }
-    Cell cell{.raw = rest_.substr(0, size)};
-    cell.value = trimmed(cell.raw);
-    if (quoted_parts > 0) {
-        cell.is_quoted = quoted_parts == 1 && cell.value.data() == rest_.data() + opening &&
-                         (row.has_open_quote || cell.value.size() == closing + 1 - opening);
-        cell.has_stray_quote = !cell.is_quoted;
-        if (cell.is_quoted)
-            cell.value = trimmed(rest_.substr(opening + 1, closing - opening - 1));
-    }
+    std::string_view raw = rest_.substr(0, size);
     rest_.remove_prefix(size);
-    return cell;
+    while ((dialect_.trims || (quoted_parts > 0 && dialect_.keeps_stray_quotes)) && !raw.empty() &&
+           dialect_.is_space(raw.back()))
+        raw.remove_suffix(1);
+    const bool is_quoted = quoted_parts == 1 && raw[0] == dialect_.quote && closing + 1 >= raw.size();
+    row.is_malformed |= quoted_parts > 0 && !is_quoted;
+    return {raw, without_spaces(is_quoted ? raw.substr(1, closing - 1) : raw), is_quoted};
 }
 
 bool RowReader::take_line_end() {
@@ -92,27 +75,39 @@ bool RowReader::take_line_end() {
 }
 
 bool RowReader::read(Row& row) {
-    // What psql sends after the rows of a script.
-    if (rest_.empty() || rest_ == "\\." || rest_ == "\\.\n" || rest_ == "\\.\r\n")
+    // What psql sends after the rows of a script, and what DOS puts after a file.
+    if (rest_.empty() || rest_ == "\\." || rest_ == "\\.\n" || rest_ == "\\.\r\n" || rest_ == "\x1A")
         return false;
     const std::string_view start = rest_;
     row.line = lines_passed_ + 1;
     row.cells.clear();
-    row.has_open_quote = row.has_stray_quote = false;
-    while (true) {
-        const Cell cell = dialect_.format == FormatId::csv ? take_csv_cell(row) : take_text_cell();
-        row.has_stray_quote |= cell.has_stray_quote;
+    row.has_open_quote = row.is_malformed = false;
+    if (dialect_.is_comment(start))
+        rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+    for (const std::string_view gap = dialect_.whole_delimiter();; rest_.remove_prefix(gap.size())) {
+        const Cell cell = take_cell(row);
         if (row.cells.size() < max_cells)
             row.cells.push_back(cell);
-        if (!rest_.starts_with(dialect_.delimiter))
+        if (!rest_.starts_with(gap[0]))
             break;
-        rest_.remove_prefix(1);
     }
     row.text = start.substr(0, start.size() - rest_.size());
-    row.is_blank =
-        std::all_of(row.text.begin(), row.text.end(), [this](char c) { return dialect_.is_blank(c); });
+    row.is_blank = dialect_.is_blank(row.text) || dialect_.is_comment(row.text);
     row.is_cut = !take_line_end() && !is_whole_;
     return true;
+}
+
+void RowReader::skip_row() {
+    Row row;
+    read(row);
+}
+
+std::vector<Row> RowReader::peek_filled(std::size_t count) const {
+    RowReader reader = *this;
+    std::vector<Row> rows;
+    for (Row row; rows.size() < count && reader.read_filled(row);)
+        rows.push_back(row);
+    return rows;
 }
 
 bool RowReader::read_filled(Row& row) {
@@ -151,7 +146,7 @@ char announced_delimiter(std::string_view text) {
     text = text.substr(0, text.find_first_of("\r\n"));
     if (text.size() > 2 && text.starts_with('"') && text.ends_with('"'))
         text = text.substr(1, text.size() - 2);
-    if (text.size() <= prefix.size() || !same_name(text.substr(0, prefix.size()), prefix))
+    if (text.size() <= prefix.size() || strncasecmp(text.data(), prefix.data(), prefix.size()) != 0)
         return '\0';
     // A spreadsheet that saves such a file again fills the line up with delimiters.
     const char delimiter = text[prefix.size()];

@@ -5,6 +5,7 @@
 #include "pure/scan/field_scanner.hpp"
 #include "pure/scan/kernel.hpp"
 #include "pure/scan/row_splitter.hpp"
+#include "pure/scan/sieve.hpp"
 #include "pure/scan/syntax.hpp"
 #include "pure/scan/unescape.hpp"
 
@@ -22,6 +23,10 @@ struct KernelTable {
     // Reports the delimiters and terminators of as many blocks as surely fit.
     std::size_t (*find_fields)(const Dialect& dialect, FieldCursor& cursor, FieldEnd* out,
                                std::size_t capacity);
+    // Lists the offsets of stray quotes. It stops before a row that may be a comment, before text that
+    // follows a closing quote, and when the list may be full.
+    Sifted (*sift_quotes)(const Dialect& dialect, const char* data, std::size_t size, SieveState& state,
+                          std::uint32_t* strays, std::size_t capacity);
     Unescaped (*unquote_csv)(const char* field, std::size_t size, char quote, char escape, char counted_break,
                              char* out);
     decltype(unquote_csv) unquote_csv_any_break;

@@ -1,0 +1,68 @@
+#include "scan_sieve_checks.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace parallel_copy {
+namespace {
+
+constexpr std::array kernels{Kernel::scalar, Kernel::avx2, Kernel::avx512, Kernel::neon};
+
+std::string random_text(std::mt19937& random, std::span<const std::string_view> pieces, std::size_t most) {
+    std::string text;
+    for (std::size_t count = random() % most; count > 0; count--)
+        text += pieces[random() % pieces.size()];
+    return text;
+}
+
+TEST(Sieve, HidesStrayQuotesAndWipesComments) {
+    const Dialect dialect{
+        .format = FormatId::csv, .delimiter = ',', .keeps_stray_quotes = true, .comment = Token("#")};
+    using namespace std::string_literals;
+    EXPECT_EQ(sieve_in_pieces("5\" nail,\"a\"\"\n#\"\n# \"b\n", dialect, Kernel::automatic, 99).text,
+              "5\0 nail,\"a\"\"\n#\"\n####\n"s);
+    EXPECT_EQ(sieve_in_pieces("a,\"b\" c\n", dialect, Kernel::automatic, 99), (SievedText{"a,\"b\" ", true}));
+}
+
+TEST(Sieve, AgreesWithABytewiseReader) {
+    constexpr std::array<std::string_view, 16> pieces{
+        "a",   "some longer text", ",",         ",",          "\n", "\r\n", " ", "   ", "\\", "-", "--",
+        "x\"", ",\"a,\n--b\",",    ", \"a\" ,", ",\"\"\"\",", "\""};
+    std::mt19937 random(1);
+    for (int round = 0; round < 6000; round++) {
+        const Dialect dialect{.format = round % 7 == 0 ? FormatId::text : FormatId::csv,
+                              .delimiter = ',',
+                              .escape = round % 3 == 0 ? '\\' : '"',
+                              .keeps_stray_quotes = round % 5 != 0,
+                              .trims = round % 2 == 0,
+                              .comment = Token(round % 11 < 5 ? "--" : "")};
+        // Without a lone quote, faults are rare enough for long texts to be read to their end.
+        const std::string text =
+            random_text(random, std::span(pieces).first(15 + round % 2), round % 100 == 0 ? 9000 : 90);
+        const SievedText expected = sieve_bytewise(text, dialect);
+        for (const Kernel kernel : kernels) {
+            if (kernel_supported(kernel)) {
+                ASSERT_EQ(sieve_in_pieces(text, dialect, kernel,
+                                          round % 4 == 0 ? SIZE_MAX / 2 : 1 + random() % 150),
+                          expected)
+                    << round << text;
+            }
+        }
+    }
+}
+
+TEST(FieldScanner, TakesLongDelimitersFromTheLeft) {
+    constexpr std::array<std::string_view, 6> pieces{"a", "~", "|", "~|~", "\n", "~|~|~|~|~|~|~|~|"};
+    std::mt19937 random(1);
+    for (int round = 0; round < 600; round++) {
+        const std::string text = random_text(random, pieces, 400);
+        for (const std::string_view delimiter : {"||", "~|~", "~|~|~|~|~", "~|~|~|~|~|~|~|~|"})
+            ASSERT_EQ(scan_field_ends(text, delimiter, kernels[round % kernels.size()]),
+                      field_ends_bytewise(text, delimiter))
+                << text;
+    }
+}
+
+} // namespace
+} // namespace parallel_copy
