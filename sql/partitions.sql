@@ -38,6 +38,29 @@ CREATE TABLE rest PARTITION OF t DEFAULT;
 CALL compare(:'load', E'-1,x,\n1,x,\n3000,x,\n', probe => :'counts');
 CALL compare('COPY rest FROM :input (FORMAT csv, parallel 2)');
 
+-- Bounds that are remembered: at their edges, with gaps, at infinity, and in either order of the input.
+DROP TABLE t;
+CREATE TABLE t (id smallint, day date, twice int GENERATED ALWAYS AS (id * 2) STORED) PARTITION BY RANGE (day);
+CREATE TABLE never PARTITION OF t FOR VALUES FROM (MINVALUE) TO ('-infinity');
+CREATE TABLE old PARTITION OF t FOR VALUES FROM ('-infinity') TO ('1999-12-30');
+CREATE TABLE turn PARTITION OF t FOR VALUES FROM ('1999-12-30') TO ('2000-01-02');
+CREATE TABLE new PARTITION OF t FOR VALUES FROM ('2000-01-04') TO (MAXVALUE) PARTITION BY LIST (id);
+CREATE TABLE few PARTITION OF new FOR VALUES IN (-3, 1, NULL);
+CREATE TABLE more PARTITION OF new DEFAULT;
+CREATE TABLE rest PARTITION OF t DEFAULT;
+\set places 'SELECT tableoid::regclass::text, count(*), min(day), max(day), sum(twice) FROM t GROUP BY 1 ORDER BY 1'
+CALL write_rows($$SELECT i % 7 - 3, CASE i % 50 WHEN 0 THEN 'infinity' WHEN 1 THEN '-infinity' WHEN 2 THEN NULL
+                         ELSE date '1999-12-27' + CASE WHEN i < 300 THEN i / 30 ELSE i * 7 % 11 END END
+                  FROM generate_series(1, 900) i$$, 'FORMAT csv');
+CALL compare(:'load', probe => :'places');
+DROP TABLE t;
+CREATE TABLE t (id smallint, day date, twice int GENERATED ALWAYS AS (id * 2) STORED) PARTITION BY LIST (id);
+CREATE TABLE few PARTITION OF t FOR VALUES IN (-3, 1, NULL);
+CREATE TABLE more PARTITION OF t FOR VALUES IN (-2, -1, 0, 3);
+CALL compare(:'load');
+CREATE TABLE rest PARTITION OF t DEFAULT;
+CALL compare(:'load', probe => :'places');
+
 -- No partitions, then many, by the hash of an expression.
 DROP TABLE t;
 CREATE TABLE t (id int) PARTITION BY HASH ((id / 2));

@@ -18,6 +18,18 @@ CALL compare('COPY t (n, a) FROM :input (parallel 2)', E'1\t5\n', probe => 'SELE
 CALL compare('COPY t (b) FROM :input (parallel 2)', E'5\n', probe => 'TABLE t');
 CALL compare(:'load', '', probe => 'SELECT is_called FROM t_a_seq');
 
+-- Values that are drawn in blocks, up to the very end of their sequence.
+SET parallel_copy.chunk_size = '2kB';
+ALTER SEQUENCE t_a_seq CACHE 1 INCREMENT 7 MAXVALUE 6994;
+CALL compare(:'load', repeat(E'1\n', 1000), probe => 'SELECT currval(''t_a_seq''), lastval(), last_value FROM t_a_seq');
+CALL compare(:'load', repeat(E'1\n', 1001));
+ALTER SEQUENCE t_a_seq AS bigint MAXVALUE 9223372036854775807;
+CALL compare(:'load', before => $$SELECT setval('t_a_seq', 2147483000)$$);
+ALTER SEQUENCE t_a_seq INCREMENT 4611686018427387904;
+CALL compare(:'load', before => $$SELECT setval('t_a_seq', 1, false)$$);
+ALTER SEQUENCE t_a_seq RESTART;
+SET parallel_copy.chunk_size = '100B';
+
 -- Exhaustion is an error of the line that meets it, unless an earlier line is bad.
 ALTER SEQUENCE t_a_seq CACHE 1 INCREMENT 1 MAXVALUE 700;
 CALL write_rows('SELECT generate_series(1, 700)');

@@ -25,19 +25,44 @@ public:
     void evaluate(AttrNumber attribute, Datum* values, bool* nulls);
 
     // Sets the columns that the input does not give.
-    void fill_absent(Datum* values, bool* nulls) {
-        for (AttrNumber attribute : absent_)
-            evaluate(attribute, values, nulls);
+    [[gnu::always_inline]] void fill_absent(Datum* values, bool* nulls) {
+        for (AttrNumber attribute : absent_) {
+            const Column& column = columns_[attribute - 1];
+            if (column.kind == Kind::known) {
+                values[attribute - 1] = column.value;
+                nulls[attribute - 1] = column.is_null;
+            } else if (column.kind == Kind::drawn && !recording_ && next_value_ < drawn_values_.size() &&
+                       drawn_values_[next_value_] >= ~column.largest &&
+                       drawn_values_[next_value_] <= column.largest) {
+                values[attribute - 1] = Int64GetDatum(drawn_values_[next_value_++]);
+                nulls[attribute - 1] = false;
+            } else {
+                evaluate(attribute, values, nulls);
+            }
+        }
     }
 
 private:
+    enum class Kind : uint8 {
+        known,    // It has none, or a constant one that has been evaluated.
+        constant, // The first row that needs it evaluates it, and gets any error.
+        drawn,    // A drawn integer as it is.
+        computed,
+    };
+
     struct Column {
         ExprState* expression;
         PlanRange draws;
+        Kind kind;
+        bool is_null;
+        Datum value;
+        int64 largest; // That a drawn value may be.
     };
 
     void reset(std::span<int64> drawn_values, bool recording);
 
+    TupleDesc descriptor_;
+    MemoryContext memory_ = CurrentMemoryContext;
     ExprContext* context_;
     std::span<const Draw> uses_;
     std::span<Column> columns_;

@@ -2,7 +2,7 @@
 // constraints.
 #pragma once
 
-#include "rows/executor.hpp"
+#include "rows/partition_finder.hpp"
 
 namespace parallel_copy {
 
@@ -32,17 +32,19 @@ public:
 
     // These run in this order. The first and the last return false if the row is not to be stored.
     bool passes_where() const;
-    ResultRelInfo* find_table() const; // Opens all that prepare() needs.
+    ResultRelInfo* find_table(); // Opens all that prepare() needs.
     bool prepare(RoutedRow& row) const;
 
 private:
     void widen_headers() const;
+    void generate_columns(const RoutedRow& row, bool is_triggered) const;
     bool stock_has_formed_tuple(const RoutedRow& row) const;
 
     const LoadPlan& plan_;
     const Executor& executor_;
     TupleTableSlot* slot_;
     ExprState* where_;
+    PartitionFinder partitions_;
     bool always_needed_;
     bool mimics_headers_; // On the rows route, the planner has not seen all the code.
     Array<int> required_; // The NOT NULL columns.

@@ -1,11 +1,13 @@
-// Makes the draws of each chunk, in the leader and in the order of the input. A sequence's values come from
-// the server's nextval(), so caching, cycling, currval() and other users of the sequence are as usual.
+// Makes the draws of each chunk, in the leader and in the order of the input. A chunk's first and last value
+// of a sequence come from the server's nextval(), so rights and currval() are as usual. So do all of one that
+// caches or cycles.
 #pragma once
 
 #include "exchange/chunk_queue.hpp"
 #include "exchange/crew.hpp"
 #include "model/load_plan.hpp"
 #include "rows/drawn_values.hpp"
+#include "server/bypass/sequence_block.hpp"
 
 extern "C" {
 #include "datatype/timestamp.h"
@@ -28,7 +30,8 @@ public:
 
 private:
     void draw(uint64 chunk, std::span<int64> entries);
-    void draw_value(int64* entry);
+    void draw_value(int64* entry, const int64* end);
+    int64 next_in_sequence(const int64* entry, const int64* end);
     void reserve_times(std::span<const int64> entries);
 
     const Route& route_;
@@ -36,7 +39,8 @@ private:
     DrawnValues& values_;
     const Crew& crew_;
     bool demand_varies_;
-    std::span<ExprState*> calls_; // By use.
+    std::span<ExprState*> calls_;                    // By use.
+    std::span<std::optional<SequenceBlock>> blocks_; // By use, once the chunk has had a value.
     ExprContext* call_context_;
     int64 second_half_ = 0;
     TimestampTz last_time_;

@@ -1,8 +1,10 @@
 #include "model/defaults.hpp"
 
 #include "model/function_traits.hpp"
+#include "server/versions/common.hpp"
 
 extern "C" {
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
@@ -58,7 +60,34 @@ void extract_from_coercion(Expr* expression, AttrNumber attribute, Array<Draw>& 
     coercion->arg = extract_draws(coercion->arg, attribute, uses);
 }
 
+bool may_vary(Node* node, void* /*unused*/) {
+    if (node == nullptr)
+        return false;
+    // A domain's checks are not part of the expression.
+    auto is_users = [](Oid function, void*) { return function >= FirstNormalObjectId; };
+    return IsA(node, Param) || IsA(node, CoerceToDomain) ||
+           check_functions_in_node(node, is_users, nullptr) ||
+           versions::walk_expression(node, may_vary, nullptr);
+}
+
 } // namespace
+
+bool is_constant_in_statement(Expr* expression) {
+    auto* node = reinterpret_cast<Node*>(expression);
+    return !contain_volatile_functions(node) && !may_vary(node, nullptr);
+}
+
+int64 largest_plain_draw(Expr* expression) {
+    if (IsA(expression, FuncExpr)) {
+        auto* cast = castNode(FuncExpr, expression);
+        const int64 largest = cast->funcid == F_INT4_INT8   ? INT32_MAX
+                              : cast->funcid == F_INT2_INT8 ? INT16_MAX
+                                                            : 0;
+        return largest > 0 && IsA(linitial(cast->args), Param) ? largest : 0;
+    }
+    const Oid type = IsA(expression, Param) ? castNode(Param, expression)->paramtype : InvalidOid;
+    return type == INT8OID ? INT64_MAX : type == INT4OID ? INT32_MAX : type == INT2OID ? INT16_MAX : 0;
+}
 
 Expr* planned_default(Relation table, AttrNumber attribute, const InputPlan& plan) {
     Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), attribute - 1);

@@ -2,23 +2,35 @@
 
 #include "model/defaults.hpp"
 
+extern "C" {
+#include "utils/datum.h"
+}
+
 namespace parallel_copy {
 
 ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
-    : context_(GetPerTupleExprContext(executor.estate)), uses_(plan.route.draws),
+    : descriptor_(RelationGetDescr(executor.relation())), context_(GetPerTupleExprContext(executor.estate)),
+      uses_(plan.route.draws),
       columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
     Array<Draw> uses;
     for (std::size_t i = 0; i < columns_.size(); i++) {
         auto attribute = static_cast<AttrNumber>(i + 1);
         Expr* expression = planned_default(executor.relation(), attribute, plan.input);
+        Column& column = columns_[i] = {.kind = Kind::known, .is_null = true};
         if (expression == nullptr)
             continue;
 
-        Column& column = columns_[i];
         column.draws.first = uses.size();
         if (plan.route.sink != SinkKind::rows)
             expression = extract_draws(expression, attribute, uses);
         column.draws.end = uses.size();
+        column.largest = largest_plain_draw(expression);
+        // Where the leader stores each row before it reads the next, a trigger may change a setting in
+        // between.
+        if (plan.route.sink == SinkKind::pages && is_constant_in_statement(expression))
+            column.kind = Kind::constant;
+        else
+            column.kind = column.largest > 0 ? Kind::drawn : Kind::computed;
         column.expression = ExecInitExpr(expression, nullptr);
     }
     if (uses.size() != plan.route.draws.size())
@@ -46,7 +58,7 @@ void ColumnDefaults::reset(std::span<int64> drawn_values, bool recording) {
 }
 
 void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
-    const Column& column = columns_[attribute - 1];
+    Column& column = columns_[attribute - 1];
     for (uint32 use = column.draws.first; use < column.draws.end; use++) {
         if (unlikely(next_value_ == drawn_values_.size())) {
             ran_out_ = true;
@@ -67,6 +79,15 @@ void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) 
     if (column.expression != nullptr && !recording_)
         values[attribute - 1] = ExecEvalExpr(column.expression, context_, &nulls[attribute - 1]);
     evaluating_ = false;
+
+    if (column.kind == Kind::constant && !recording_) {
+        const FormData_pg_attribute& type = *TupleDescAttr(descriptor_, attribute - 1);
+        MemoryContext outer = MemoryContextSwitchTo(memory_);
+        column.is_null = nulls[attribute - 1];
+        column.value = column.is_null ? 0 : datumCopy(values[attribute - 1], type.attbyval, type.attlen);
+        column.kind = Kind::known;
+        MemoryContextSwitchTo(outer);
+    }
 }
 
 } // namespace parallel_copy

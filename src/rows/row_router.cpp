@@ -14,7 +14,7 @@ namespace parallel_copy {
 RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : plan_(plan), executor_(executor),
       slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
-      where_(ExecInitQual(executor.where, &executor.modify->ps)),
+      where_(ExecInitQual(executor.where, &executor.modify->ps)), partitions_(executor),
       mimics_headers_(plan.route.measures_values || plan.route.sink == SinkKind::rows) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     const TupleConstr* constraints = columns->constr;
@@ -64,13 +64,27 @@ bool RowRouter::passes_where() const {
     return ExecQual(where_, context);
 }
 
-ResultRelInfo* RowRouter::find_table() const {
-    ResultRelInfo* table = executor_.target;
-    if (executor_.routing != nullptr)
-        table = ExecFindPartition(executor_.modify, table, executor_.routing, slot_, executor_.estate);
+ResultRelInfo* RowRouter::find_table() {
+    ResultRelInfo* table = executor_.routing != nullptr ? partitions_.find(slot_) : executor_.target;
     if (table->ri_TrigDesc != nullptr || mimics_headers_)
         ExecGetTriggerNewSlot(executor_.estate, table);
     return table;
+}
+
+// The server copies every value of the row, twice. It prepares the expressions when it first needs them.
+void RowRouter::generate_columns(const RoutedRow& row, bool is_triggered) const {
+    TupleTableSlot* slot = row.slot;
+    ExprState** expressions = versions::generating_expressions(row.table);
+    if (expressions == nullptr || is_triggered || mimics_headers_) {
+        ExecComputeStoredGenerated(row.table, executor_.estate, slot, CMD_INSERT);
+        return;
+    }
+    ExprContext* context = GetPerTupleExprContext(executor_.estate);
+    context->ecxt_scantuple = slot;
+    for (int i = 0; i < slot->tts_tupleDescriptor->natts; i++) {
+        if (expressions[i] != nullptr)
+            slot->tts_values[i] = ExecEvalExprSwitchContext(expressions[i], context, &slot->tts_isnull[i]);
+    }
 }
 
 bool RowRouter::prepare(RoutedRow& row) const {
@@ -97,7 +111,7 @@ bool RowRouter::prepare(RoutedRow& row) const {
 
     if (const TupleConstr* constraints = RelationGetDescr(table)->constr) {
         if (constraints->has_generated_stored)
-            ExecComputeStoredGenerated(row.table, estate, row.slot, CMD_INSERT);
+            generate_columns(row, triggered);
         if (unlikely(mimics_headers_) && constraints->num_check > 0 &&
             row.slot != row.table->ri_TrigNewSlot && stock_has_formed_tuple(row)) {
             row.slot = ExecCopySlot(row.table->ri_TrigNewSlot, row.slot);

@@ -14,6 +14,7 @@ namespace parallel_copy {
 ValueDrawer::ValueDrawer(const LoadPlan& plan, ChunkQueue& chunks, DrawnValues& values, const Crew& crew)
     : route_(plan.route), chunks_(chunks), values_(values), crew_(crew),
       demand_varies_(plan.demand_for_draws_varies()), calls_(make_span<ExprState*>(route_.draws.size())),
+      blocks_(make_span<std::optional<SequenceBlock>>(calls_.size())),
       call_context_(CreateStandaloneExprContext()), last_time_(GetCurrentTimestamp()) {
     for (std::size_t use = 0; use < calls_.size(); use++)
         calls_[use] = ExecInitExpr(route_.draws[use].call, nullptr);
@@ -50,10 +51,28 @@ void ValueDrawer::reserve_times(std::span<const int64> entries) {
         pg_usleep(ahead);
 }
 
-void ValueDrawer::draw_value(int64* entry) {
+int64 ValueDrawer::next_in_sequence(const int64* entry, const int64* end) {
+    constexpr int64 least_block = 8;
+    std::optional<SequenceBlock>& block = blocks_[*entry];
+    if (block && block->left > 0)
+        return block->take();
+
+    const Draw& use = route_.draws[*entry];
+    const int64 value = nextval_internal(use.sequence, use.needs_privilege);
+    if (!block) {
+        // Columns that share a sequence take its values in turns.
+        const bool is_shared = std::ranges::count(route_.draws, use.sequence, &Draw::sequence) > 1;
+        const int64 between = std::count(entry, end, *entry) - 2;
+        block = between >= least_block && !is_shared ? reserve_sequence_block(use.sequence, between)
+                                                     : SequenceBlock{};
+    }
+    return value;
+}
+
+void ValueDrawer::draw_value(int64* entry, const int64* end) {
     const Draw& use = route_.draws[*entry];
     if (use.kind == DrawKind::sequence) {
-        *entry = nextval_internal(use.sequence, use.needs_privilege);
+        *entry = next_in_sequence(entry, end);
     } else if (use.kind == DrawKind::clock) {
         *entry = route_.needs_distinct_times ? ++last_time_ : GetCurrentTimestamp();
     } else if (use.kind == DrawKind::second_half) {
@@ -75,8 +94,9 @@ void ValueDrawer::draw_value(int64* entry) {
 void ValueDrawer::draw(uint64 chunk, std::span<int64> entries) {
     volatile std::size_t count = 0;
     auto draw_all = [&] {
+        std::ranges::fill(blocks_, std::nullopt);
         for (int64& entry : entries) {
-            draw_value(&entry);
+            draw_value(&entry, entries.data() + entries.size());
             count = count + 1;
         }
     };

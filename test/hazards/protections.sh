@@ -74,6 +74,8 @@ protection thaw_is_logged scenarios test_concurrent_settling.Frozen \
     server/bypass/thaw.cpp 'if (RelationNeedsWAL(table))' 'if (false)'
 
 # The leader's transaction
+protection sequence_limits regress sequences \
+    server/bypass/sequence_block.cpp 'last <= limits.seqmax' 'true'
 protection partition_locks scenarios test_concurrent_ddl.Locks.test_rewrite_of_a_leaf_keeps_the_rows \
     command/load.cpp 'unlock_unused(leader->written_tables())' 'unlock_unused(NIL)'
 protection serializable_write scenarios test_conflicts.Serializable.test_write_skew \

@@ -26,6 +26,7 @@ FORMS = {
     "create": (f"DROP TABLE t; {indexed_table.CREATE}", ""),
 }
 READY = "database system is ready to accept connections"
+ONES = "1\n" * 100000
 
 
 class CrashRounds(Scenario):
@@ -150,6 +151,26 @@ class Crashes(CrashRounds):
 
     def test_logical_wal(self):
         self.run_rounds("logical", ["append"])
+
+
+class Sequences(Scenario):
+    def setUp(self):
+        self.cluster = self.start_cluster({"shared_preload_libraries": "parallel_copy", **IN_WORKERS})
+        self.cluster.sql("CREATE TABLE t (id bigserial PRIMARY KEY, n int)")
+        self.load = f"COPY t (n) FROM '{self.cluster.write_file('input', ONES)}' (parallel 2);"
+
+    def test_values_are_not_given_again_after_a_crash(self):
+        self.cluster.sql("SELECT nextval('t_id_seq'); CHECKPOINT;" + self.load)
+        self.cluster.kill()
+        self.cluster.start()
+        self.assertEqual(self.cluster.sql("SELECT nextval('t_id_seq') > max(id), count(*) FROM t"), "t|100000")
+
+    def test_others_draw_meanwhile(self):
+        with self.cluster.session() as loader, self.cluster.session() as inserter:
+            inserter.send("INSERT INTO t (n) SELECT 2 FROM generate_series(1, 200000);")
+            loader.sql(self.load * 2)
+            inserter.wait()
+        self.assertEqual(self.cluster.sql("SELECT count(*), max(id) FROM t"), "400000|400000")
 
 
 class StalledWalWriter(Scenario):
