@@ -10,6 +10,8 @@ CALL make_targets('id bigint DEFAULT nextval(''counter''), n int, s text');
 CALL load_text(E'1,a\n2,"b\nc"\nTotal,3\n\n"End\nof file"\n\n', 'FORMAT csv, skip_footer 2', :'ns');
 CALL load_text(E'n\ts\n1\ta\n(1 row)', 'HEADER match, skip_footer 1', :'ns');
 CALL load_text(E'n\ts\n1\ta\n', 'HEADER match, skip_footer 5', :'ns');
+-- A quote that swallows rows is not dropped with the footer.
+CALL load_text(E'1,a\n2,5" nail\n3,c\nend\n', 'FORMAT csv, skip_footer 1', :'ns');
 CALL put('footer-1', utf8(E'1,a\n2,b\nend\n'));
 CALL put('footer-2', utf8(''));
 CALL put('footer-3', gzip(utf8(E'3,c\nend\n')));

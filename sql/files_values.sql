@@ -29,7 +29,7 @@ CALL load_text(E'03.04.2024 10:00 -05\n', $$timestamp_format 'DD.MM.YYYY HH24:MI
 -- The clock has no such time in this zone, which must not shift a timestamp without one.
 CALL load_text(E'31 March 2024 02:30\n', $$timestamp_format 'DD Month YYYY HH24:MI'$$, '(t)');
 -- Nothing of a value is passed over, and no year is that short.
-CALL load_text(E'03.04.2024 10:00:59\n', $$timestamp_format 'DD.MM.YYYY HH24:MI'$$, '(t)');
+CALL load_text(E'03.04.2024 10:00:59\n', $$timestamp_format 'DD.MM.YYYY HH12:MI'$$, '(t)');
 CALL load_text(E'03.04.24 10:00\n', $$timestamp_format 'DD.MM.YYYY HH24:MI'$$, '(t)');
 CALL load_text(E'1700000000\t1700000000500\t-1\n', $$date_format 'epoch', timestamp_format 'epoch_ms'$$, '(d, t, z)');
 CALL load_text(E'soon\n', $$timestamp_format 'epoch'$$, '(t)');

@@ -24,6 +24,7 @@ struct Chunk {
     bool has_first_row = false; // Of its file, after any header.
     bool is_header = false;
     bool has_stray_quotes = false;
+    bool ends_in_quotes = false;
     bool in_file = false; // The ring had no room for it. Usually it is one large row.
 };
 

@@ -51,22 +51,23 @@ void insist_on_quoting(std::string_view text, ReadingOptions& options) {
         options.escape = options.escape.value_or(quote);
 }
 
+void require_alike(bool same, const char* what) {
+    if (!same)
+        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+                errmsg("the files of the pattern differ in their %s", what),
+                errhint("Give the option that suits them all, or load each kind by itself."));
+}
+
 // One set of options reads all files. What one file needs and another merely does not show is taken up.
 void reconcile(ReadingOptions& chosen, const ReadingOptions& next) {
-    auto require = [](bool same, const char* what) {
-        if (!same)
-            ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-                    errmsg("the files of the pattern differ in their %s", what),
-                    errhint("Give the option that suits them all, or load each kind by itself."));
-    };
     auto take_up = [&](auto& mine, const auto& theirs, const char* what) {
-        require(!mine || !theirs || mine == theirs, what);
+        require_alike(!mine || !theirs || mine == theirs, what);
         mine = mine ? mine : theirs;
     };
-    require(chosen.delimiter == next.delimiter, "delimiter");
-    require(chosen.format == next.format, "format");
-    require(chosen.skip_lines.value_or(0) == next.skip_lines.value_or(0), "title lines");
-    require(chosen.header == next.header, "header");
+    require_alike(chosen.delimiter == next.delimiter, "delimiter");
+    require_alike(chosen.format == next.format, "format");
+    require_alike(chosen.skip_lines.value_or(0) == next.skip_lines.value_or(0), "title lines");
+    require_alike(chosen.header == next.header, "header");
     take_up(chosen.quote, next.quote, "quote");
     take_up(chosen.escape, next.escape, "escape");
     take_up(chosen.trim, next.trim, "spaces");
@@ -78,7 +79,8 @@ void reconcile(ReadingOptions& chosen, const ReadingOptions& next) {
 // Samples the files one by one.
 class Sampler {
 public:
-    Sampler(Columns columns, const ReadingOptions& given) : columns_(columns), given_(given) {
+    Sampler(Columns columns, Columns unlisted, const ReadingOptions& given)
+        : columns_(columns), unlisted_(unlisted), given_(given) {
         guesses_.date_style = current_date_order();
         guesses_.date_style_is_chosen = chooses_date_order();
     }
@@ -92,9 +94,9 @@ public:
         for (std::size_t size = has_text_ ? later_sample_size : first_sample_size;; size *= 4) {
             // The load meets invalid bytes again.
             FileSample sample(file, size, InvalidBytes::replace);
-            Detection found =
-                detect_dialect({sample.text(), sample.is_whole_file(), static_cast<uint32>(number)}, columns_,
-                               given, guesses_);
+            Detection found = detect_dialect(
+                {sample.text(), sample.is_whole_file(), static_cast<uint32>(number), unlisted_}, columns_,
+                given, guesses_);
             if (found.problem) {
                 file.check_for_damage();
                 raise_problem(found.problem);
@@ -142,6 +144,8 @@ private:
             reconcile(chosen_, found.options);
         else
             chosen_ = found.options;
+        if (!given_.header && chosen_.header == HeaderUse::skip && columns_.size() > 1 && !headings_.empty())
+            require_alike(found.heading[0] == headings_.data(), "header");
         found.guesses.doubts_hash_lines |= guesses_.doubts_hash_lines;
         guesses_ = found.guesses;
         figure_columns_ |= found.figure_columns;
@@ -151,8 +155,28 @@ private:
         if (const std::string_view header = found.heading[0]; columns_.size() > 1 && !header.empty()) {
             add_heading(header);
             add_heading(psprintf("\xEF\xBB\xBF%.*s", static_cast<int>(header.size()), header.data()));
+            add_heading(with_other_quoting(header));
         }
         add_heading(found.heading[1]);
+    }
+
+    // Without quotes if it has any, or else with all its names in quotes.
+    std::string_view with_other_quoting(std::string_view header) const {
+        const char quote = chosen_.quote.value_or('"');
+        const Token delimiter = chosen_.delimiter.value_or(Token(","));
+        const std::string_view added(&quote, header.find(quote) == std::string_view::npos ? 1 : 0);
+        Array<char> line;
+        line.append(added);
+        for (std::size_t size = 1; !header.empty(); header.remove_prefix(size)) {
+            const bool is_delimiter = header.starts_with(delimiter.view());
+            size = is_delimiter ? delimiter.size() : 1;
+            for (std::string_view part :
+                 {is_delimiter ? added : "", header.substr(0, header[0] == quote ? 0 : size),
+                  is_delimiter ? added : ""})
+                line.append(part);
+        }
+        line.append(added);
+        return {line.data(), line.size()};
     }
 
     void add_heading(std::string_view line) {
@@ -163,6 +187,7 @@ private:
     }
 
     Columns columns_;
+    Columns unlisted_;
     ReadingOptions given_;
     ReadingOptions chosen_;
     Guesses guesses_;
@@ -272,7 +297,13 @@ Request before_detection(Request request) {
 }
 
 Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
-    Sampler sampler(describe_columns(RelationGetDescr(target), assumed.fields),
+    TupleDesc table = RelationGetDescr(target);
+    Array<FieldPlan> unlisted;
+    for (AttrNumber attribute = 1; attribute <= table->natts; attribute++) {
+        if (!TupleDescAttr(table, attribute - 1)->attisdropped && !assumed.reads(attribute))
+            unlisted.push({attribute});
+    }
+    Sampler sampler(describe_columns(table, assumed.fields), describe_columns(table, unlisted.span()),
                     given_options(request, assumed));
     Array<char> paths;
     MemoryContext sample_memory = make_context("parallel_copy sample");

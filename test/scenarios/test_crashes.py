@@ -9,7 +9,7 @@ import time
 import unittest
 
 import indexed_table
-from faults import rows
+from faults import IN_WORKERS, rows
 from harness import LONG, Scenario, processes, wait_until
 from loads import PRELOADED, digest
 

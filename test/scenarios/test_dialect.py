@@ -65,6 +65,10 @@ class SmallFiles(Loading):
                 with self.subTest(text, options=options):
                     self.assertIn("Line 3 has", self.load(text, options).error["detail"])
 
+    def test_no_line_ends_a_file_of_csv_unnoticed(self):
+        self.create("s text, n int")
+        self.assertEqual(self.load("s,n\na,1\n\\.\nb,2\n", "dialect auto").error["sqlstate"], "22P04")
+
     def test_notices_tell_what_is_left_out(self):
         self.create("id serial, n int, s text")
         self.assertEqual(

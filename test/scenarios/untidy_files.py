@@ -31,7 +31,7 @@ HEADERS = {
     ),
     "saved index": File("tree text, age int", "Unnamed: 0,age,tree\n4,12,ash\n", "('ash', 12)"),
     "empty columns": File("n int, s text", "n,,s,,\r\n1,,a,,\r\n2,,b\r\n,,,,\r\n", "(1, 'a'), (2, 'b')"),
-    "repeated": File("a text, b text", "a,b\nx,y\n\ufeffa,b\nz,w\na,b\n", "('x', 'y'), ('z', 'w')"),
+    "repeated": File("a text, b text", "a,b\nx,y\n\ufeffa,b\nz,w\n\"a\",\"b\"\na,b\n", "('x', 'y'), ('z', 'w')"),
 }
 
 OTHER_LINES = {
@@ -72,6 +72,7 @@ SYNTAX = {
     "accounts": File(
         "n int, s text", "1\tLAB\\ted\n2\tLAB\\ruth\n", r"(1, 'LAB\ted'), (2, 'LAB\ruth')", "FORMAT csv"
     ),
+    "blank line": File("n int, s text", "1\ta\\tb\n\n2\tc\n", "(1, E'a\\tb'), (2, 'c')", "FORMAT text"),
     "paths": File("n int, s text", "1\tdocs\\new\n2\tdocs\\old\n", r"(1, 'docs\new'), (2, 'docs\old')"),
     "escaped breaks": File(
         "k text, s text", "K1\ta\\\nb\\\tc\nK2\td\n", r"('K1', E'a\nb\tc'), ('K2', 'd')", "FORMAT text"
@@ -101,6 +102,7 @@ VALUES = {
     "accounting": File(
         "s text, n numeric", "s,n\na,(1.50)\nb,£4.00\nc,2.25-\n", "('a', -1.50), ('b', 4.00), ('c', -2.25)"
     ),
+    "powers": File("n int, m int", "n,m\n1e+05,2.0\n", "(100000, 2)"),
     "money": File("n int, m money", "n;m\n1;7,25\n", "(1, '7.25')"),
     "day first": File("d date", "d\n02/06/2031\n30/06/2031\n", "('2031-06-02'), ('2031-06-30')"),
     "either first": File("d date, n int", "05-06-2031;1\n", "('2031-06-05', 1)", "date_format 'DD-MM-YYYY'"),

@@ -50,6 +50,19 @@ TEST(DateForms, KeepWhatSurroundsTheDate) {
         EXPECT_EQ(reordered(text, DateOrder::dmy), "") << text;
 }
 
+TEST(DateForms, PutTheYearFirstQuickly) {
+    const auto quick = [](std::string text, bool has_day_first) {
+        const std::size_t size = text.size();
+        std::array<char, 64> out{};
+        return std::string(put_year_first({text.append(64, '1').data(), size}, has_day_first, out.data()));
+    };
+    EXPECT_EQ(quick("3/4/2024", true), "2024-04-03");
+    EXPECT_EQ(quick("03.4.2024 10:00:00.123456+05:30", false), "2024-03-04 10:00:00.123456+05:30");
+    EXPECT_EQ(quick("3-14-2024T10:00", false), "2024-03-14T10:00");
+    for (const char* text : {"2024-04-03", "3/4/24", "3/4-2024", "3", ""})
+        EXPECT_EQ(quick(text, true), text);
+}
+
 TEST(DateTemplate, ReadsCommonPatterns) {
     EXPECT_EQ(iso("DD/MM/YYYY", "3.4.2024"), "2024-04-03");
     EXPECT_EQ(iso("yyyymmddhh24miss", "20240403231559"), "2024-04-03 23:15:59");

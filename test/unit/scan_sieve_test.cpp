@@ -27,8 +27,23 @@ TEST(Sieve, HidesStrayQuotesAndWipesComments) {
 
 TEST(Sieve, AgreesWithABytewiseReader) {
     constexpr std::array<std::string_view, 16> pieces{
-        "a",   "some longer text", ",",         ",",          "\n", "\r\n", " ", "   ", "\\", "-", "--",
-        "x\"", ",\"a,\n--b\",",    ", \"a\" ,", ",\"\"\"\",", "\""};
+        "a",
+        "text that is longer than two blocks, so that the sieve finds one block which it can pass over, and "
+        "another from which it learns what follows ",
+        ",",
+        ",",
+        "\n",
+        "\r\n",
+        " ",
+        "   ",
+        "\\",
+        "-",
+        "--",
+        "x\"",
+        ",\"a,\n--b\",",
+        ", \"a\" ,",
+        ",\"\"\"\",",
+        "\""};
     std::mt19937 random(1);
     for (int round = 0; round < 6000; round++) {
         const Dialect dialect{.format = round % 7 == 0 ? FormatId::text : FormatId::csv,

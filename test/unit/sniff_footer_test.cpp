@@ -20,7 +20,9 @@ std::string footer_of(std::string_view table, std::string_view rows) {
 
 TEST(Footer, KnowsATotalByItsSum) {
     for (const char* rows :
-         {"nut,120\nbolt,35\nZusammen,155\n", "nut,2\nbolt,3\n,5\n", "nut,2\nbolt,3\nTotal,5\n",
+         {"a,3\nb,4\nc,5\nGrand Total,12\n", "a,10.33\nb,20.33\nc,5.33\nAll,36.00\n", "a,2\nb,9\nTOTAL,\n",
+          "a,20\nSubtotal,20\nb,9\nc,4\nSubtotal,13\nTotal:,33\n", "nut,120\nbolt,35\nZusammen,155\n",
+          "nut,2\nbolt,3\n,5\n", "nut,2\nbolt,3\nTotal,5\n",
           "rent,-900.50\npay,1200\nfee,-4.25\nSaldo,295.25\n", "a,$1.50\nb,(0.25)\nAll,$1.25\n"})
         EXPECT_THAT(footer_of("item:t qty:n", rows), HasSubstr("a total, not a row")) << rows;
 }
@@ -34,7 +36,7 @@ TEST(Footer, CountsWhatFollowsATotal) {
 
 TEST(Footer, KnowsANoteByBeingUnlikeTheRows) {
     for (const char* last : {"END\n", "Source: the ministry,,\n", ",,\nProvisional,,\n",
-                             "All figures are rounded,,\n", "(2 rows)\n"})
+                             "All figures are rounded,,\n", "(2 rows)\n", "TRL,2\n", ",,\nPrinted,2024,\n"})
         EXPECT_THAT(footer_of("region:t year:i people:i", std::string("North,2020,5\nEast,2020,7\n") + last),
                     HasSubstr("give skip_footer 1."))
             << last;
@@ -46,7 +48,12 @@ TEST(Footer, LeavesOrdinaryLastRows) {
           "1,Shell,20\n2,Eni,31\n3,Total,40\n", "1,a,2\n2,b,3\n3,,\n", "1,a,2\n2,b,3\n3,c\n",
           "1,a,2\nx,b,3\n", "1,a,120\n2,b,0\n3,c,120\n", "1,a,20\n2,b,35\n3,c,55\n4,d,9\n"})
         EXPECT_EQ(footer_of("id:i item:t qty:i", rows), "") << rows;
-    EXPECT_EQ(footer_of("region:t year:i people:i", "North,2020,5\nEast,2020,7\nFar West,,\n"), "");
+    for (const char* last :
+         {"Far West,,\n", "Isle of the Blessed,,\n", "West\n", "West,2020\n", "Summer,2020,12\n"})
+        EXPECT_EQ(footer_of("region:t year:i people:i", std::string("North,2020,5\nEast,2020,7\n") + last),
+                  "")
+            << last;
+    EXPECT_EQ(footer_of("day:d amount:i", "2024-01-01,100\n2024-01-02,50\n2024-01-03,150\n"), "");
 }
 
 TEST(Footer, FindsRowsThatAreNotBlank) {

@@ -53,6 +53,27 @@ TEST(DetectHeader, ObjectsIfInDoubt) {
     EXPECT_EQ(detected(people, "name,city\nAnn,Oslo\n", {.header = HeaderUse::none}), "','");
 }
 
+TEST(DetectHeader, DropsNoRowThatMayBeData) {
+    for (const char* row : {"Ann,#DIV/0!,#VALUE!\n", "Ann,ND,NR\n", "No name,TBD,\n", "Ann,pending,absent\n",
+                            "Land,2010,2015\n", ",0,1\n", "0,1,2\n"})
+        EXPECT_THAT(detected("name:t a:n b:n", std::string(row) + "Bo,7,2\nCy,5,9\n"),
+                    HasSubstr("is a header"))
+            << row;
+    EXPECT_THAT(detected("a:t b:t c:t", "Firm,Address 1,Address 2\nAcme,Dock 7,Leith\n"),
+                HasSubstr("is a header"));
+}
+
+TEST(DetectHeader, LeavesANameThatPointsElsewhereToBeRefused) {
+    EXPECT_EQ(detected("id:i phone:t mail:t", "id,Email,Telephone\n1,a,b\n"), "',' by_name");
+    EXPECT_EQ(detected("id:i annee:i eleves:i", "id,Élèves,Année\n1,2,3\n"), "',' by_name");
+    EXPECT_EQ(detected("id:i tmin:n tmax:n", "id,Max Temp,Min Temp\n1,2,3\n"), "',' by_name");
+    EXPECT_EQ(detected("id:i price:n cost:n", "id,price,price incl vat\n1,2,3\n"), "',' by_name");
+    EXPECT_EQ(describe(detect_dialect({"id,phone\n1,2\n", true, 0, columns_of("phone:t")},
+                                      columns_of("id:i email:t"), {}, {})),
+              "',' by_name");
+    EXPECT_THAT(detected("year:i a:i b:i note:t", ",a,b\n2019,4,5\n2020,6,9\n"), HasSubstr("does not name"));
+}
+
 TEST(DetectHeader, KeepsABadFirstRow) {
     for (const char* row : {"oops,washer,1.5\n", "7,washer,oops\n", "7,washer\n", "7\n", "garbage\n",
                             "n/a,washer,n/a\n", "7,price,1\n", "7,washer,1,2\n", ",washer,\n"})

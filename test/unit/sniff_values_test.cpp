@@ -65,6 +65,11 @@ TEST(DetectDates, TakesTheOrderThatIsShown) {
     EXPECT_EQ(dates("03/04/2024\n04/25/2024\n", DateOrder::dmy), "',' mdy");
 }
 
+TEST(DetectDates, DoubtsYearsThatVaryMoreThanDays) {
+    EXPECT_THAT(dates("24/03/04\n25/12/31\n"), HasSubstr("has the year first"));
+    EXPECT_EQ(dates("04/03/24\n31/12/25\n"), "',' dmy");
+}
+
 TEST(DetectDates, AsksUnlessTheConnectionHasChosen) {
     EXPECT_THAT(dates("03/04/2024\n"), HasSubstr("date_format"));
     EXPECT_EQ(dates("03/04/2024\n", DateOrder::mdy), "','");

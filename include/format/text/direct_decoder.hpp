@@ -50,6 +50,7 @@ private:
 
     struct Column {
         FastType type;
+        bool needs_tidying;
         bool is_required;
         uint16 field;
         int32 typmod;

@@ -44,6 +44,10 @@ public:
             return *known;
         return has_noted(clue) ? clue.answer : find_answer(clue, value);
     }
+    // The answer, once only a value that contradicts it is worth a report.
+    std::optional<bool> settled(Question question) const {
+        return known_[static_cast<std::size_t>(question)];
+    }
     void note(Clue clue, std::string_view value);
     bool has_noted(Clue clue) const { return noted_.has(clue); }
     void doubt(Doubt doubt, std::string_view value);

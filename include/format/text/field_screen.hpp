@@ -14,10 +14,15 @@ public:
     void begin_chunk(std::string_view text);
     [[gnu::always_inline]] void begin_row(const char* start, uint64 line) {
         log_.line = line;
+        row_start_ = start;
         if (unlikely(next_backslash_ < start))
             find_backslash(start);
     }
 
+    bool concerns(ColumnKind kind) const {
+        return !plan_.spelling.null_words.empty() ||
+               (plan_.checks.dialect_is_guessed && (!is_typed(kind) || may_be_text_));
+    }
     [[gnu::always_inline]] bool may_concern(const Field& field) const {
         return ((sizes_by_first_byte_[static_cast<uint8>(field.text[0])] >> (field.size % 64) & 1) |
                 uint64{field.text + field.size > next_backslash_}) != 0;
@@ -31,6 +36,7 @@ public:
 private:
     void mark_concerns();
     void note_csv(Clue clue, std::string_view raw);
+    bool is_in_blank_line() const;
     void find_backslash(const char* from);
     bool weigh_format(Field& field, ColumnKind kind, char*& scratch);
 
@@ -42,6 +48,7 @@ private:
     bool may_be_text_; // It is read as CSV for want of a sign, and a field may still show escapes.
     // A bit for each size, modulo 64.
     std::array<uint64, 256> sizes_by_first_byte_{};
+    const char* row_start_ = nullptr;
     const char* next_backslash_ = nullptr;
     const char* chunk_end_ = nullptr;
 };

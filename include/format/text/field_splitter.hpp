@@ -111,10 +111,10 @@ public:
                 delimiter_size};
     }
 
-    template <bool tolerant>
-    [[gnu::always_inline]] Field read_field(const RowEnds& row, std::size_t number, char* scratch) {
+    [[gnu::always_inline]] Field read_field(const RowEnds& row, std::size_t number, char* scratch,
+                                            bool needs_tidying) {
         Field field{data_ + row.start_of(number), row.size_of(number), Field::value};
-        if (char* room = scratch; tolerant && tidy(field, number, room))
+        if (char* room = scratch; needs_tidying && tidy(field, number, room))
             return field;
         bool escaped = row.ends[number].escaped();
         if (likely(!escaped && field.size != unescaped_null_size_))
@@ -129,6 +129,9 @@ public:
         interpret(interpreted, number, true, room);
         return interpreted;
     }
+
+    // If not, a decoder of that kind declines all that the screen would be concerned with.
+    bool needs_tidying(ColumnKind kind) const { return trims_ || screen_.concerns(kind); }
 
     bool has_fault() const { return fault_ != Fault::none; }
 

@@ -8,7 +8,13 @@ namespace parallel_copy {
 // How the values of a column are read.
 struct ValueRule {
     // What its decoder is offered first. That is quick, and takes most values.
-    enum class Start : uint8 { as_written, with_standard_separators, nothing };
+    enum class Start : uint8 {
+        as_written,
+        with_standard_separators,
+        with_day_first,
+        with_month_first,
+        nothing
+    };
 
     bool is_plain() const { return !is_respelled && sum < 0; }
 
@@ -31,11 +37,18 @@ public:
     Respeller(const InputPlan& plan, TupleDesc columns, EvidenceLog& log);
 
     const ValueRule& rule(int column) const { return rules_[column]; }
+    // Call between chunks. Returns true if what was learnt of the input has changed some rules.
+    bool revise_rules();
 
     // Returns false if the value has to be respelled first.
     [[gnu::always_inline]] bool start(const ValueRule& rule, std::string_view& text) {
         if (likely(rule.start == ValueRule::Start::as_written))
             return true;
+        if (rule.start == ValueRule::Start::with_day_first ||
+            rule.start == ValueRule::Start::with_month_first) {
+            text = put_year_first(text, rule.start == ValueRule::Start::with_day_first, buffer_.data());
+            return true;
+        }
         if (rule.start == ValueRule::Start::nothing || text.size() > usual_size)
             return false;
         text = {buffer_.data(),
@@ -50,6 +63,7 @@ private:
     static constexpr std::size_t usual_size = 256;
 
     ValueRule rule_for(ColumnKind kind) const;
+    std::optional<DateOrder> given_order(ColumnKind kind, bool has_short_year) const;
     Respelled respell_number(ColumnKind kind, std::string_view text);
     Separators separators_for(const NumberShape& shape, ColumnKind kind, std::string_view text);
     Respelled respell_date(ColumnKind kind, std::string_view text);
@@ -66,6 +80,7 @@ private:
     Separators quick_separators_;
     std::string_view currency_; // These two are those of lc_monetary.
     char money_point_ = '.';
+    std::optional<bool> has_day_first_; // As the rules have it.
     std::span<ValueRule> rules_;
     Array<char> buffer_;
 };

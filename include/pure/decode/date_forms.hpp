@@ -2,6 +2,9 @@
 // exist is left to the decoder.
 #pragma once
 
+#include "pure/base/digits.hpp"
+#include "pure/base/vectors.hpp"
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -30,6 +33,34 @@ struct DateShape {
 
 std::optional<DateShape> date_shape(std::string_view text);
 
+// The quick way for a padded text like 3/4/2024 10:00, which leaves even its digits to the decoder. Returns
+// any other text as it is.
+[[gnu::always_inline]] inline std::string_view put_year_first(std::string_view text, bool has_day_first,
+                                                              char* out) {
+    using namespace digits;
+    constexpr std::size_t longest_time = 32;
+    const char* const bytes = text.data();
+    const std::size_t first_size = is_digit(bytes[1]) ? 2 : 1;
+    const char separator = bytes[first_size];
+    const std::size_t year_at = first_size + (is_digit(bytes[first_size + 2]) ? 4 : 3);
+    const std::size_t time_size = text.size() - year_at - 4;
+    if (separator < '-' || separator > '/' || bytes[year_at - 1] != separator || time_size > longest_time)
+        return text;
+
+    const auto two_digits = [](const char* at, bool has_two) -> std::uint64_t {
+        return has_two ? load<std::uint16_t>(at) : '0' | static_cast<std::uint8_t>(*at) << 8;
+    };
+    const std::uint64_t first = two_digits(bytes, first_size == 2);
+    const std::uint64_t second = two_digits(bytes + first_size + 1, year_at == first_size + 4);
+    const char* const time = bytes + year_at + 4;
+    const vectors::Uint64x2 start{load<std::uint32_t>(bytes + year_at) | (word_of("-") * 0x1000001) << 32 |
+                                      (has_day_first ? second : first) << 40,
+                                  (has_day_first ? first : second) | load<std::uint64_t>(time) << 16};
+    std::memcpy(out, &start, sizeof(start));
+    std::memcpy(out + sizeof(start), time + 6, longest_time);
+    return {out, 10 + time_size};
+}
+
 // The value of date_format or timestamp_format. It reads the common patterns of to_timestamp() itself.
 class DateTemplate {
 public:
@@ -44,6 +75,8 @@ public:
     // If it has a day, a month and a year, all as numbers, whose order another value could leave open.
     std::optional<DateOrder> order() const { return order_; }
     bool has_time() const { return has_time_; }
+    // Whether what follows its date is nothing, or the hours, minutes and seconds of ISO 8601.
+    bool ends_like_iso() const;
     // Whether ISO 8601 could match it with another meaning.
     bool clashes_with_iso() const { return clashes_with_iso_; }
 

@@ -40,6 +40,7 @@ public:
     std::uint64_t completed_line() const { return state_.completed_line; }
     // The line number that stock COPY gives to an error at the scan position.
     std::uint64_t current_line() const { return state_.current_line; }
+    bool ended_in_quotes() const { return state_.quotes.in_quotes && !state_.row_begun; }
     LineEnd line_end() const { return state_.line_end; }
 
     // After end_marker: whether data preceded the marker on its line, which text input may do before

@@ -3,8 +3,6 @@
 
 #include "pure/sniff/evidence.hpp"
 
-#include <bitset>
-
 namespace parallel_copy {
 
 enum class HeaderUse : std::uint8_t { none, skip, by_name };
@@ -41,6 +39,7 @@ struct Sample {
     std::string_view text; // Valid in the database's encoding, without a byte-order mark.
     bool is_whole_input = false;
     std::uint32_t file = 0;
+    Columns unlisted; // The table's other columns, which a header may name but cannot load.
 };
 
 struct Detection {

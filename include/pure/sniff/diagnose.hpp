@@ -23,7 +23,7 @@ struct FailedRow {
 
 struct Conventions {
     Dialect dialect;
-    DateOrder date_order = DateOrder::mdy;
+    std::optional<DateOrder> date_order = DateOrder::mdy; // None if it is not that of DateStyle.
     char decimal_separator = '.';
     std::string_view thousands_separator;
     std::span<const Marker> null_words;

@@ -11,6 +11,8 @@
 #include "pure/sniff/rows.hpp"
 #include "pure/sniff/wording.hpp"
 
+#include <bitset>
+
 namespace parallel_copy {
 
 // The answer is yes for COPY's text format, for a decimal comma, and for the day before the month.
@@ -89,6 +91,11 @@ struct Guesses {
     // What the survey has met, for the notice.
     std::array<bool, group_marks.size()> saw_group_mark{};
     bool saw_formatted_number = false;
+    // And of the dates with a short year.
+    Witness short_year;
+    bool rules_out_year_first = false;
+    std::bitset<100> first_parts;
+    std::bitset<100> last_parts;
 
     bool is_open(Question question) const { return open[static_cast<std::size_t>(question)]; }
 
@@ -97,6 +104,8 @@ struct Guesses {
     std::optional<Clue> weigh_number(const NumberShape& shape, ColumnKind kind) const;
     std::optional<Clue> weigh_date(const DateShape& date) const;
     bool may_begin_with_year(const DateShape& date) const;
+    void add_short_year(const DateShape& date, const Witness& seen);
+    bool seems_to_begin_with_year() const;
 
     // Reads all whole rows, and adds their clues to the findings.
     void survey(sniff::RowReader& rows, Columns fields, std::uint32_t file);

@@ -30,6 +30,7 @@ struct FileEnds {
     std::uint64_t rows_summed = 0;
     std::uint64_t rows_missed = 0;
     bool pads_rows = false;
+    bool is_one_of_several = false;
 };
 
 Problem check_footer(const FileEnds& file);

@@ -37,6 +37,8 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
         passes_over_fields_ |= field.index < 0;
         if (field.index >= 0)
             columns_[field.index] = {.type = field.fast_type,
+                                     .needs_tidying =
+                                         splitter_.needs_tidying(tools_.respeller.rule(field.index).kind),
                                      .field = static_cast<uint16>(&field - fields.data()),
                                      .typmod = field.typmod,
                                      .rule = tools_.respeller.rule(field.index)};
@@ -71,7 +73,7 @@ bool DirectDecoder::forgives(RowEnds row, char* scratch) {
     for (std::size_t number = passes_over_fields_ ? 0 : expected; number < row.count; number++) {
         if (number < expected && fields_[number].attribute != InvalidAttrNumber)
             continue;
-        const Field field = splitter_.read_field<true>(row, number, scratch);
+        const Field field = splitter_.read_field(row, number, scratch, true);
         if (number < expected && !may_drop(field, fields_[number].may_hold))
             return false;
     }
@@ -113,9 +115,9 @@ template <bool tolerant>
     uint16 infomask = 0;
     uint16* next_null = null_columns_.data();
     for (const Column& column : columns_) {
-        const Field field = column.field < row.count
-                                ? splitter_.read_field<tolerant>(row, column.field, scratch)
-                                : Field{nullptr, 0, Field::null};
+        const Field field = column.field < row.count ? splitter_.read_field(row, column.field, scratch,
+                                                                            tolerant && column.needs_tidying)
+                                                     : Field{nullptr, 0, Field::null};
         if (field.kind != Field::null) {
             char* const start = out;
             const uint16 infomask_before = infomask;

@@ -73,6 +73,11 @@ void FieldScreen::find_backslash(const char* from) {
     next_backslash_ = found != nullptr ? static_cast<const char*>(found) : chunk_end_;
 }
 
+bool FieldScreen::is_in_blank_line() const {
+    const std::string_view rest(row_start_, chunk_end_);
+    return plan_.dialect.is_blank(rest.substr(0, rest.find_first_of("\r\n")));
+}
+
 bool FieldScreen::is_null_word(const Field& field) const {
     return std::ranges::any_of(plan_.spelling.null_words,
                                [&](const Marker& word) { return word.view() == field.view(); });
@@ -118,7 +123,7 @@ void FieldScreen::weigh_escapes(const Field& field) {
 bool FieldScreen::weigh_format(Field& field, ColumnKind kind, char*& scratch) {
     const std::string_view raw = field.view();
     const std::optional<Clue> clue = guesses_.weigh_field(raw, kind, plan_.dialect);
-    if (!clue)
+    if (!clue || (raw.empty() && !log_.has_noted(*clue) && is_in_blank_line()))
         return false;
     // An empty field is NULL and quotes are syntax from here on, lest every file that has them be searched
     // for \N.

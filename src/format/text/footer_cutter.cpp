@@ -5,7 +5,7 @@
 namespace parallel_copy {
 namespace {
 
-constexpr std::size_t rows_to_judge = 8;
+constexpr std::size_t rows_to_judge = 20;
 constexpr std::size_t first_rows_size = std::size_t{16} * 1024;
 // No total or note is longer.
 constexpr std::size_t longest_footer_row = 4096;
@@ -158,7 +158,8 @@ sniff::RowPlace FooterCutter::find_last_rows(const Held& held, std::size_t& want
 void FooterCutter::end_file() {
     const bool judges = plan_.checks.looks_for_footer;
     std::optional<std::pair<std::size_t, sniff::RowPlace>> tail;
-    std::size_t wanted = last_rows_;
+    // A quote that is left open may have swallowed any number of rows. The reader has to report it.
+    std::size_t wanted = queue_.back().chunk.ends_in_quotes ? 0 : last_rows_;
     for (std::size_t i = queue_.size();
          wanted > 0 && i-- > first_held_ && !(judges && queue_[i].chunk.in_file);) {
         CHECK_FOR_INTERRUPTS();

@@ -84,6 +84,9 @@ public:
         // Rows of nothing but defaults are never what was meant.
         const bool names_any = std::ranges::count(is_named, true) > 0;
         const bool may_ignore = plan_.tolerance.ignore_extra_fields && names_any;
+        // The numbers may be meant for a column that the header leaves out. Detection has looked at them.
+        const bool may_have_index =
+            plan_.checks.dialect_is_guessed || std::ranges::all_of(unnamed_columns(is_named), is_serial);
         Array<FieldPlan> fields;
         for (std::size_t i = 0; i < names.size(); i++) {
             const bool is_unnamed = sniff::is_unnamed(names[i]) && names_any;
@@ -94,9 +97,9 @@ public:
                     errmsg("header name \"%s\" matches more than one column", shorten_for_display(names[i])));
             if (found[i] < 0 && !may_ignore && !is_unnamed)
                 raise_unknown(names[i], names.size(), is_named);
-            const Unnamed may_hold = may_ignore ? Unnamed::anything
-                                     : i == 0   ? Unnamed::row_number
-                                                : Unnamed::nothing;
+            const Unnamed may_hold = may_ignore                 ? Unnamed::anything
+                                     : i == 0 && may_have_index ? Unnamed::row_number
+                                                                : Unnamed::nothing;
             fields.push(found[i] >= 0 ? plan_.fields[found[i]] : FieldPlan{.may_hold = may_hold});
             if (found[i] < 0)
                 mention(dropped_, is_unnamed ? psprintf("unnamed field %zu", i + 1)
@@ -139,21 +142,30 @@ private:
         return text.data;
     }
 
-    // While a column goes without a field, the name may be meant for it, and dropping the field would lose
-    // that.
-    [[noreturn]] void raise_unknown(std::string_view name, std::size_t name_count,
-                                    std::span<const bool> is_named) const {
+    static bool is_serial(const TargetColumn& column) {
+        return column.has_default && column.kind == ColumnKind::integer;
+    }
+
+    Columns unnamed_columns(std::span<const bool> is_named) const {
         Array<TargetColumn> unnamed;
         for (std::size_t i = 0; i < columns_.size(); i++) {
             if (!is_named[i])
                 unnamed.push(columns_[i]);
         }
-        const int likely_column = sniff::column_pointed_to(name, SIZE_MAX, unnamed.span());
+        return unnamed.span();
+    }
+
+    // While a column goes without a field, the name may be meant for it, and dropping the field would lose
+    // that.
+    [[noreturn]] void raise_unknown(std::string_view name, std::size_t name_count,
+                                    std::span<const bool> is_named) const {
+        const Columns unnamed = unnamed_columns(is_named);
+        const int likely_column = sniff::column_pointed_to(name, SIZE_MAX, unnamed);
         const char* hint = "Add a column for it. If its values are not wanted, give extra_fields ignore.";
         if (name_count == 1 && columns_.size() > 1)
             hint = "The delimiter may be another, or a title may come first. Give DELIMITER, skip_lines or "
                    "dialect auto.";
-        else if (likely_column >= 0 || !std::ranges::all_of(unnamed, &TargetColumn::has_default))
+        else if (likely_column >= 0 || !std::ranges::all_of(unnamed, is_serial))
             hint = "Write the column's name in the header, or list the columns in the input's order and give "
                    "HEADER true.";
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),

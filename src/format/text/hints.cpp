@@ -74,9 +74,12 @@ const char* hint_for_row(const ErrorData& error, const InputPlan& plan, Relation
             return nullptr;
     }
 
+    const bool follows_date_style = !plan.checks.dialect_is_guessed && plan.spelling.date_format.empty() &&
+                                    plan.spelling.timestamp_format.empty();
     const Separators& separators = plan.spelling.separators;
-    Sentence hint = diagnose(row, {plan.dialect, current_date_order(), separators.decimal,
-                                   separators.thousands(), plan.spelling.null_words});
+    Sentence hint =
+        diagnose(row, {plan.dialect, follows_date_style ? std::optional(current_date_order()) : std::nullopt,
+                       separators.decimal, separators.thousands(), plan.spelling.null_words});
     return hint ? pstrdup(hint.c_str()) : nullptr;
 }
 

@@ -63,10 +63,24 @@ ValueRule Respeller::rule_for(ColumnKind kind) const {
         rule.is_respelled |= has_other_marks || spelling_.formatted_numbers ||
                              (kind == ColumnKind::money && spelling_.has_separators);
     } else if (is_dated(kind)) {
-        rule.start = template_for(kind).clashes_with_iso() ? Start::nothing : Start::as_written;
+        const DateTemplate& own = template_for(kind);
+        const std::optional<DateOrder> order = given_order(kind, false);
+        const std::optional<bool> has_day_first = order ? order == DateOrder::dmy : has_day_first_;
+        if (own.clashes_with_iso())
+            rule.start = Start::nothing;
+        else if (has_day_first && (!own.is_given() || (own.order() && own.ends_like_iso())))
+            rule.start = *has_day_first ? Start::with_day_first : Start::with_month_first;
         rule.is_respelled |= templates_[0].is_given() || templates_[1].is_given();
     }
     return rule;
+}
+
+bool Respeller::revise_rules() {
+    if (has_day_first_ || !(has_day_first_ = log_.settled(Question::has_day_first)))
+        return false;
+    for (ValueRule& rule : rules_)
+        rule.start = rule_for(rule.kind).start;
+    return true;
 }
 
 Respelled Respeller::respell(ColumnKind kind, std::string_view text) {
@@ -122,18 +136,31 @@ Respelled Respeller::respell_number(ColumnKind kind, std::string_view text) {
         return refusal;
     if (is_money)
         out[sign_size + point] = money_point_;
+    // R writes 1e+05. With more digits it may be a spreadsheet's, which has rounded them.
+    if (kind == ColumnKind::integer && shape && spelling_.formatted_numbers && size == 5 &&
+        digits.substr(1, 2) == "e+" && digits[3] <= '1') {
+        const auto zeros = static_cast<std::size_t>((digits[3] - '0') * 10 + digits[4] - '0');
+        std::fill_n(out + sign_size + 1, zeros, '0');
+        return written(sign_size + 1 + zeros);
+    }
     const bool is_whole = kind == ColumnKind::integer && shape && spelling_.formatted_numbers && point > 0 &&
                           digits.find_first_not_of('0', point + 1) == std::string_view::npos;
     return written(sign_size + (is_whole ? point : size));
 }
 
 // Either template gives the order of day and month for all columns.
-std::optional<DateOrder> Respeller::order_for(const DateShape& date, ColumnKind kind, std::string_view text) {
+std::optional<DateOrder> Respeller::given_order(ColumnKind kind, bool has_short_year) const {
     for (const DateTemplate* given :
          {&template_for(kind), &template_for(ColumnKind::date), &template_for(ColumnKind::timestamp)}) {
-        if (given->order() && (given->order() != DateOrder::ymd || date.has_short_year))
+        if (given->order() && (given->order() != DateOrder::ymd || has_short_year))
             return given->order();
     }
+    return std::nullopt;
+}
+
+std::optional<DateOrder> Respeller::order_for(const DateShape& date, ColumnKind kind, std::string_view text) {
+    if (const std::optional<DateOrder> order = given_order(kind, date.has_short_year))
+        return order;
     const Guesses& guesses = checks_.guesses;
     if (!guesses.is_open(Question::has_day_first) || template_for(kind).is_given())
         return std::nullopt;

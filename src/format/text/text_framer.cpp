@@ -110,12 +110,16 @@ uint64 TextFramer::fault_line() const {
 Framer::AfterMarker TextFramer::after_marker() const {
     if (input_.file().source().is_client())
         return AfterMarker::rest_is_ignored;
+    // Nobody has said that the file is one of COPY's, in which alone such a line ends the data.
+    if (plan_.checks.dialect_is_guessed && plan_.dialect.format == FormatId::csv)
+        return AfterMarker::rest_is_a_fault;
     return splitter_.marker_ended_row() ? AfterMarker::more_rows : AfterMarker::file_ends;
 }
 
 void TextFramer::describe(Chunk& chunk, uint64 unsent) const {
     chunk.text_offset = passed_on_ - unsent;
     chunk.has_stray_quotes = past_last_stray_ > chunk.text_offset;
+    chunk.ends_in_quotes = splitter_.ended_in_quotes();
     chunk.encoding = input_.file().encoding();
     chunk.line_end = splitter_.line_end();
 }

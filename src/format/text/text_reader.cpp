@@ -17,7 +17,8 @@ TextReader::TextReader(const ReaderContext& context)
       is_verified_(plan_.needs_verifying()) {}
 
 void TextReader::begin(const Chunk& chunk, const char* data) {
-    if (prepare_for(chunk, data))
+    const bool has_new_rules = tools_.respeller.revise_rules();
+    if (prepare_for(chunk, data) || has_new_rules)
         direct_->expect(columns_, fields_, defaults_);
     bool has_marks = plan_.invalid_bytes == InvalidBytes::mark && has_marked_bytes({data, chunk.size});
     marked_encoding_ = has_marks ? std::optional(chunk.encoding) : std::nullopt;

@@ -63,7 +63,8 @@ std::optional<uint64> Verifier::check_last_rows() {
         findings_.shown(Question::has_decimal_comma).value_or(plan_.spelling.separators.decimal == ',');
     object(sniff::check_footer({reader(first, false), reader(last, true), describe_columns(columns_, fields),
                                 has_decimal_comma ? ',' : '.', sums.span(), rows_summed_,
-                                rows_begun_ - rows_summed_, plan_.tolerance.pad_missing_fields}),
+                                rows_begun_ - rows_summed_, plan_.tolerance.pad_missing_fields,
+                                plan_.file_fields.size() > 1}),
            file_);
     first.text.release();
     last.text.release();

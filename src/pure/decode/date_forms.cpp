@@ -86,7 +86,8 @@ std::optional<DateShape> date_at(std::string_view text, std::size_t start) {
     }
     const std::size_t year_size = take_number(text, 5, shape.parts[2]);
     shape.has_short_year = year_size <= 2;
-    shape.after = text;
+    // The server would take the time in "2024 - 10:30" for a zone.
+    shape.after = text.substr(text.starts_with(" - ") ? 2 : 0);
     // With a colon, the third number is the hour of a date like "Mar 4 24 10:00".
     const bool is_date = year_size == 4 || (year_size > 0 && year_size <= 2 && !text.starts_with(':'));
     return is_date ? std::optional(shape) : std::nullopt;
@@ -168,6 +169,14 @@ DateTemplate::DateTemplate(std::string_view text) : text_(text) {
         order_ = DateOrder::ymd;
     clashes_with_iso_ = has_all && year < day && day < month;
     has_time_ = place(Step::hour, Step::half_day_hour) < step_count_;
+}
+
+bool DateTemplate::ends_like_iso() const {
+    constexpr std::size_t date_steps = 5;
+    constexpr std::array clock{Step::separator, Step::hour,      Step::separator,
+                               Step::minute,    Step::separator, Step::second};
+    return step_count_ >= date_steps && step_count_ <= date_steps + clock.size() &&
+           std::equal(steps_.begin() + date_steps, steps_.begin() + step_count_, clock.begin());
 }
 
 bool DateTemplate::is_valid() const {

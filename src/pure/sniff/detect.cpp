@@ -120,6 +120,8 @@ void survey_rows(const Inquiry& inquiry, Layout& layout, Detection& found) {
         options.decimal_separator = ',';
     if (const std::optional<Clue> clue = findings.contradiction(); clue && !found.problem)
         found.problem = findings.problem_with(*clue);
+    if (!found.problem && found.guesses.seems_to_begin_with_year())
+        found.problem = problem_with(Doubt::short_year, found.guesses.short_year);
 }
 
 } // namespace

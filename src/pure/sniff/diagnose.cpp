@@ -155,7 +155,7 @@ private:
     // Dropping extra fields is never advised: one of them may be the rest of a value that lacks its quotes.
     std::string field_count() const {
         if (failed_.fault == RowFault::too_few_fields)
-            return "If the missing fields stand for NULL, use missing_fields pad.";
+            return "If the missing fields stand for NULL, use missing_fields pad with blank_lines skip.";
         if (failed_.fault != RowFault::too_many_fields)
             return {};
         if (suits(row_) && !row_.is_cut)

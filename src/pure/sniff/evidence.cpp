@@ -21,7 +21,8 @@ struct Wording {
 constexpr std::array<Wording, question_count> question_wordings{{
     {"cannot tell whether the input is CSV or in text format",
      {"CSV, in which a backslash is data", "text format, in which a backslash is an escape"},
-     "Give FORMAT text, or FORMAT csv with null_if ('\\N') if that stands for NULL."},
+     "Give FORMAT text, or FORMAT csv with null_if ('\\N') if that stands for NULL, and with ESCAPE '\\' if "
+     "backslashes escape within quotes."},
     {"cannot tell the decimal separator of the input's numbers",
      {"a decimal point", "a decimal comma"},
      "Give decimal_separator '.' or decimal_separator ','."},
@@ -160,9 +161,10 @@ std::optional<Clue> Guesses::weigh_number(const NumberShape& shape, ColumnKind k
         return Clue{has_decimal_comma, shape.either == ',', Support::shown};
     // Without three decimal places, the mark that is not the usual decimal one can only group thousands.
     const bool is_usual_mark = (shape.either == ',') == is_comma_usual;
-    const bool is_customary = kind == ColumnKind::number
-                                  ? is_usual_mark && !is_comma_usual
-                                  : !is_usual_mark && (shape.has_fraction || !is_comma_usual);
+    const bool is_customary =
+        kind == ColumnKind::number
+            ? is_usual_mark && !is_comma_usual
+            : !is_usual_mark && ((shape.has_fraction && kind == ColumnKind::integer) || !is_comma_usual);
     return Clue{has_decimal_comma, is_comma_usual, is_customary ? presumed : assumed};
 }
 
@@ -184,6 +186,26 @@ bool Guesses::may_begin_with_year(const DateShape& date) const {
     return date.has_short_year && date.can_be(DateOrder::ymd) &&
            ((date_style_is_chosen && date_style == DateOrder::ymd) ||
             (date.separator == '-' && !(date_style_is_chosen && date.can_be(date_style))));
+}
+
+void Guesses::add_short_year(const DateShape& date, const Witness& seen) {
+    if (!date.has_short_year)
+        return;
+    rules_out_year_first |=
+        !date.can_be(DateOrder::ymd) || (date_style_is_chosen && date_style == DateOrder::dmy);
+    short_year = short_year ? short_year : seen;
+    first_parts.set(date.parts[0]);
+    last_parts.set(date.parts[2]);
+}
+
+// 24/03/04 and 25/12/31 can be read with the day first, but years vary less than days.
+bool Guesses::seems_to_begin_with_year() const {
+    const auto spread = [](const std::bitset<100>& parts) {
+        const std::string marks = parts.to_string();
+        return marks.rfind('1') - marks.find('1');
+    };
+    return short_year && is_open(has_day_first) && !rules_out_year_first &&
+           spread(first_parts) < spread(last_parts);
 }
 
 void Guesses::survey(RowReader& rows, Columns fields, std::uint32_t file) {
@@ -215,8 +237,10 @@ void Guesses::survey(RowReader& rows, Columns fields, std::uint32_t file) {
                                         (fields[i].kind == ColumnKind::integer && shape->decimal != '\0');
             }
             if (const auto date = is_dated(fields[i].kind) ? date_shape(cell.value) : std::nullopt;
-                date && !may_begin_with_year(*date))
+                date && !may_begin_with_year(*date)) {
                 add(weigh_date(*date));
+                add_short_year(*date, {file, row.line, cell.value});
+            }
         }
     }
 }

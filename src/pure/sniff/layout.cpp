@@ -138,8 +138,10 @@ private:
 
     // A data frame's index counts from 0 or 1, and has no name.
     bool has_index(const Line& header, std::span<const Row> below) const {
-        return is_unnamed(header.row.cells[0].value) && !below.empty() &&
-               is_one_of(below[0].cells[0].value, {"0", "1"});
+        double next = below.empty() || below[0].cells[0].value != "1" ? 0 : 1;
+        return is_unnamed(header.row.cells[0].value) && std::ranges::all_of(below, [&](const Row& row) {
+                   return amount_of(row.cells[0].value, '.').value_or(Amount{-1}).value == next++;
+               });
     }
 
     // Fields load by position only if some name is no column's, and none points to another column.
@@ -152,8 +154,11 @@ private:
         for (std::size_t i = 0; i < width && width == columns_.size(); ++i) {
             const std::string_view name = line.row.cells[i].value;
             const int named = line.columns[i] >= 0 ? line.columns[i] : column_pointed_to(name, i, columns_);
-            const bool is_spoken_for = line.columns[i] < 0 && named >= 0 && line.columns[named] == named;
-            if ((named >= 0 && named != static_cast<int>(i) && !is_spoken_for) ||
+            const auto is_named = [&](const TargetColumn& other) {
+                return resemblance(name, other.name) > resemblance(name, columns_[i].name);
+            };
+            if ((named >= 0 && named != static_cast<int>(i)) ||
+                (named < 0 && std::ranges::any_of(inquiry_.sample.unlisted, is_named)) ||
                 (i == 0 && has_index(line, below) && columns_[0].has_default))
                 return HeaderUse::by_name;
             are_all_known &= line.columns[i] >= 0;
@@ -242,6 +247,13 @@ private:
         layout_.heading[0] = header.row.text;
         if (use == HeaderUse::by_name)
             layout_.fields = fields_of(header);
+        if (use == HeaderUse::by_name && is_unnamed(header.row.cells[0].value) &&
+            header.known_names < columns_.size() && !given_.ignore_extra_fields) {
+            const std::vector<Row> rows = header.after.peek_filled(rows_to_compare);
+            if (!has_index(header, rows) && !rows[0].cells[0].value.empty())
+                layout_.problem =
+                    problem_with(Doubt::unnamed_value, {0, rows[0].line, rows[0].cells[0].value});
+        }
         layout_.header_ends_in_delimiter = header.row.cells.size() > layout_.fields.size() &&
                                            header.row.used_width() <= layout_.fields.size();
 

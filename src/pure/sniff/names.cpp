@@ -78,6 +78,17 @@ std::string in_form(std::string_view name, std::size_t form) {
     return letters;
 }
 
+// For the small letters of Latin-1.
+std::string without_accents(std::string_view word) {
+    constexpr std::string_view plain = "aaaaaaaceeeeiiiidnooooo/ouuuuypy";
+    std::string result;
+    for (std::size_t i = 0; i < word.size(); ++i) {
+        const bool has_accent = word[i] == '\xC3' && i + 1 < word.size() && (word[i + 1] & 0xE0) == 0xA0;
+        result += has_accent ? plain[word[++i] & 0x1F] : word[i];
+    }
+    return result;
+}
+
 // Splits "Order date", "order_date" and "orderDate" alike, and sets numbers apart.
 std::vector<std::string> words_of(std::string_view name) {
     std::vector<std::string> words;
@@ -86,14 +97,16 @@ std::vector<std::string> words_of(std::string_view name) {
             is_digit(name[i]) == is_digit(name[i - 1]) && (!is_capital(name[i]) || is_capital(name[i - 1])))
             continue;
         if (is_in_word(name[start]))
-            words.push_back(in_lower_case(name.substr(start, i - start)));
+            words.push_back(without_accents(in_lower_case(name.substr(start, i - start))));
         start = i;
     }
     return words;
 }
 
-// As "qty" does "quantity".
+// As "qty" does "quantity", and "phone" does "telephone".
 bool abbreviates(std::string_view part, std::string_view word) {
+    if (part.size() >= 3 && word.ends_with(part) && !is_digit(part[0]))
+        return true;
     if (part.size() < 2 || is_digit(part[0]) || part[0] != word[0])
         return part == word;
     for (const char c : word)

@@ -48,9 +48,9 @@ std::string hint_at_number(std::string_view value, ColumnKind kind, const Conven
     return {};
 }
 
-std::string hint_at_date(std::string_view value, ColumnKind kind, DateOrder order) {
+std::string hint_at_date(std::string_view value, ColumnKind kind, std::optional<DateOrder> order) {
     const std::string option = kind == ColumnKind::date ? "date_format" : "timestamp_format";
-    if (const std::optional<DateShape> date = date_shape(value); date && !date->can_be(order)) {
+    if (const std::optional<DateShape> date = date_shape(value); date && order && !date->can_be(*order)) {
         const bool is_day_first = date->can_be(DateOrder::dmy);
         if (date->has_short_year && date->can_be(DateOrder::ymd) && date->separator == '-')
             return "Use date_format 'YY-MM-DD' if the year comes first, or date_format 'DD-MM-YY' if the day "

@@ -17,6 +17,8 @@ public:
         SieveState now = state;
         Sifted done;
         for (bool stops = false; !stops && done.size < size && done.strays + block_size <= capacity;) {
+            if (!now.after_closing_quote && !now.must_end_field && !now.is_escaped)
+                done.size += sifter.count_dull_bytes(data + done.size, size - done.size);
             const Block block(data + done.size);
             std::size_t count = size - done.size < block_size ? size - done.size : block_size - 1;
             Step step = sifter.take(block, count, now);
@@ -54,6 +56,19 @@ private:
 
     // Moves each mark that is on a space to the first byte after that run: the addition carries it there.
     static Mask past(Mask spaces, Mask marks) { return (marks | (spaces + (marks & spaces))) & ~spaces; }
+
+    // Those that can be passed over. The last dull block is left, as it tells what the next byte begins.
+    [[gnu::always_inline]] std::size_t count_dull_bytes(const char* data, std::size_t size) const {
+        const char comment = dialect_.comment.empty() ? escape_ : dialect_.comment.view()[0];
+        std::size_t dull = 0;
+        for (std::size_t at = 0; at + block_size <= size; at += block_size) {
+            const Block block(data + at);
+            if ((block.equal(dialect_.quote) | block.equal(escape_) | block.equal(comment)) != 0)
+                break;
+            dull = dialect_.is_space(data[at]) ? dull : at;
+        }
+        return dull;
+    }
 
     [[gnu::always_inline]] Step take(const Block& block, std::size_t count, const SieveState& before) const {
         const Mask valid = (Mask{1} << count) - 1;
