@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import math
-from html import escape
+import re
+from html import escape, unescape
+from pathlib import Path
 from typing import Mapping
 
+Ratios = Mapping[str, Mapping[str, float]]  # By workload, and then by loader.
+
+_TITLES = {"everyday": "Times as fast as stock COPY: everyday tables, default settings",
+           "reference": "Times as fast as stock COPY: reference workloads, tuned server"}
 _WIDTH, _LEFT, _RIGHT, _TOP = 760, 130, 50, 76
 _BAR, _GAP = 14, 12
 _OUR_COLOURS = ("#0b5fa5", "#3b8fd4", "#1b7f5c", "#7cb8e8", "#5a3fa0", "#58b894", "#0a3358")
@@ -27,14 +34,13 @@ def _colours(loaders: list[str]) -> dict[str, str]:
             **dict(zip(rivals, _RIVAL_COLOURS))}
 
 
-def draw(ratios: Mapping[str, Mapping[str, float]], caption: str) -> str:
-    """`ratios` gives each workload's ratio for each loader."""
+def _panel(title: str, caption: str, ratios: Ratios, largest: int) -> tuple[list[str], int]:
+    """Returns its elements and its height."""
     colours = _colours(list(dict.fromkeys(loader for bars in ratios.values() for loader in bars)))
-    largest = math.ceil(max(ratio for bars in ratios.values() for ratio in bars.values()))
     unit = (_WIDTH - _LEFT - _RIGHT) / largest
     bottom = _TOP + sum(len(bars) * _BAR + _GAP for bars in ratios.values())
 
-    parts = [_text(_LEFT, 22, "Times as fast as stock COPY", 'font-size="15" font-weight="bold"'),
+    parts = [_text(_LEFT, 22, title, 'font-size="15" font-weight="bold"'),
              _text(_LEFT, 40, caption, 'fill="#555"')]
     legend_step = min(110, (_WIDTH - _LEFT) / len(colours))
     for i, (loader, colour) in enumerate(colours.items()):
@@ -56,7 +62,29 @@ def draw(ratios: Mapping[str, Mapping[str, float]], caption: str) -> str:
             y += _BAR
         y += _GAP
 
+    return parts, bottom + 36
+
+
+def _draw(studies: Mapping[str, tuple[str, Ratios]]) -> str:
+    largest = math.ceil(max(ratio for _, ratios in studies.values() for bars in ratios.values()
+                            for ratio in bars.values()))
+    parts, height = [], 0
+    for study, title in _TITLES.items():
+        if study in studies:
+            panel, panel_height = _panel(title, *studies[study], largest)
+            parts += [f'<g transform="translate(0 {height})">', *panel, "</g>"]
+            height += panel_height
+
     return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {bottom + 28}" width="{_WIDTH}" '
-        f'height="{bottom + 28}" font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" width="{_WIDTH}" '
+        f'height="{height}" font-family="sans-serif" font-size="12">',
+        f"<metadata>{escape(json.dumps(studies), quote=False)}</metadata>",
         '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>\n"])
+
+
+def update(path: Path, study: str, caption: str, ratios: Ratios) -> None:
+    """Draws one study anew. The two need different servers, so the file keeps the other's figures."""
+    kept = re.search("<metadata>(.*)</metadata>", path.read_text()) if path.exists() else None
+    rounded = {workload: {loader: round(ratio, 3) for loader, ratio in bars.items()}
+               for workload, bars in ratios.items()}
+    path.write_text(_draw({**(json.loads(unescape(kept[1])) if kept else {}), study: (caption, rounded)}))

@@ -6,8 +6,9 @@ import gzip
 import re
 import shutil
 import subprocess
-import time
+import sys
 from dataclasses import dataclass
+from functools import partial, reduce
 from pathlib import Path
 from statistics import median
 from typing import Callable, Iterable, Iterator
@@ -104,34 +105,38 @@ def _compressed(path: Path, program: str) -> Path:
 @dataclass(frozen=True)
 class _Variant:
     name: str
-    path: Path
+    file: Callable[[], Path]  # Writes it, if no run has yet.
     options: str = ""
+    date_style: str = "ISO, MDY"
 
 
 def _variants(clean: Path) -> list[_Variant]:
-    with_header = _rewritten(clean, _with_header)
+    def rewritten(*rewrites: Rewrite) -> Callable[[], Path]:
+        return lambda: reduce(_rewritten, rewrites, clean)
+
     return [
-        *(_Variant(name, _compressed(clean, name)) for name in ("zstd", "lz4") if shutil.which(name)),
-        _Variant("gzip", _gzipped(clean)),
-        _Variant("header by_name", with_header, "header by_name"),
-        _Variant("extra_fields, missing_fields, blank_lines", clean,
+        *(_Variant(name, partial(_compressed, clean, name)) for name in ("zstd", "lz4")
+          if shutil.which(name)),
+        _Variant("gzip", partial(_gzipped, clean)),
+        _Variant("header by_name", rewritten(_with_header), "header by_name"),
+        _Variant("extra_fields, missing_fields, blank_lines", rewritten(),
                  "extra_fields ignore, missing_fields pad, blank_lines skip"),
-        _Variant("line_ends, mixed", _rewritten(clean, _mixed_line_ends), "line_ends mixed"),
-        _Variant("decimal_separator", _rewritten(clean, _decimal_commas),
+        _Variant("line_ends, mixed", rewritten(_mixed_line_ends), "line_ends mixed"),
+        _Variant("decimal_separator", rewritten(_decimal_commas),
                  "delimiter ';', decimal_separator ','"),
-        _Variant("thousands_separator", clean, "thousands_separator ' '"),
-        _Variant("invalid_bytes", clean, "invalid_bytes replace"),
-        _Variant("formatted_numbers", clean, "formatted_numbers true"),
-        _Variant("null_if", clean, "null_if ('NA', 'N/A', 'NULL')"),
-        _Variant("trim, every field", _rewritten(clean, _spaced), "trim true"),
-        _Variant("skip_footer", clean, "skip_footer 2"),
-        _Variant("comment", _rewritten(clean, _some_comments), "comment '#'"),
-        _Variant("stray_quotes", clean, "stray_quotes keep"),
-        _Variant("long delimiter", _rewritten(clean, _long_delimiter), "delimiter '~|~'"),
-        _Variant("date_format", _rewritten(clean, _day_first), "date_format 'DD/MM/YYYY'"),
-        _Variant("dialect auto", with_header, "dialect auto"),
-        _Variant("dialect auto, day first", _rewritten(with_header, _day_first), "dialect auto"),
-        _Variant("on_error reject, 1% bad", _rewritten(clean, _some_bad_values),
+        _Variant("thousands_separator", rewritten(), "thousands_separator ' '"),
+        _Variant("invalid_bytes", rewritten(), "invalid_bytes replace"),
+        _Variant("formatted_numbers", rewritten(), "formatted_numbers true"),
+        _Variant("null_if", rewritten(), "null_if ('NA', 'N/A', 'NULL')"),
+        _Variant("trim, every field", rewritten(_spaced), "trim true"),
+        _Variant("skip_footer", rewritten(), "skip_footer 2"),
+        _Variant("comment", rewritten(_some_comments), "comment '#'"),
+        _Variant("stray_quotes", rewritten(), "stray_quotes keep"),
+        _Variant("long delimiter", rewritten(_long_delimiter), "delimiter '~|~'"),
+        _Variant("date_format", rewritten(_day_first), "date_format 'DD/MM/YYYY'"),
+        _Variant("dialect auto", rewritten(_with_header), "dialect auto"),
+        _Variant("dialect auto, day first", rewritten(_with_header, _day_first), "dialect auto", "ISO, DMY"),
+        _Variant("on_error reject, 1% bad", rewritten(_some_bad_values),
                  "on_error reject, reject_table 'rejects'"),
     ]
 
@@ -147,20 +152,20 @@ def _time(server: Server, table: str, path: Path, statements: list[str]) -> floa
     return seconds
 
 
-def _inflation_seconds(path: Path) -> float:
-    started = time.perf_counter()
-    with gzip.open(path) as file:
-        while file.read(1 << 20):
-            pass
-    return time.perf_counter() - started
-
-
 def _study_reading(server: Server, clean: Path, options: Options) -> None:
     def load(variant: _Variant) -> float:
         given = ", ".join(filter(None, ["FORMAT csv", f"parallel {options.workers[0]}", variant.options]))
-        return _time(server, "lineitem", variant.path, [f"COPY lineitem FROM '{variant.path}' ({given})"])
+        path = variant.file()
+        return _time(server, "lineitem", path,
+                     [f"SET DateStyle = '{variant.date_style}'", f"COPY lineitem FROM '{path}' ({given})"])
 
-    baseline, variants = _Variant("clean", clean), _variants(clean)
+    baseline, variants = _Variant("clean", lambda: clean), _variants(clean)
+    for wanted in options.variants:
+        if not any(variant.name.startswith(wanted) for variant in variants):
+            sys.exit(f"error: no such variant as {wanted!r} among {[variant.name for variant in variants]}")
+    if options.variants:
+        variants = [variant for variant in variants if variant.name.startswith(tuple(options.variants))]
+
     for _ in range(_WARM_UP_LOADS):
         load(baseline)
 
@@ -169,8 +174,7 @@ def _study_reading(server: Server, clean: Path, options: Options) -> None:
         pairs = [(load(baseline), load(variant)) for _ in range(options.pairs)]
         table.append({"input": variant.name, "time": f"{median(ours for _, ours in pairs):.3f} s",
                       "of the clean rate": f"{median(plain / ours for plain, ours in pairs):.0%}"})
-    print_table(f"lineitem, in turn with the clean file. Inflating the gzip file alone takes "
-                f"{_inflation_seconds(_gzipped(clean)):.3f} s.", table)
+    print_table("lineitem, in turn with the clean file:", table)
 
 
 def _staged(path: Path, mode: str) -> list[str]:
@@ -207,5 +211,6 @@ def study_features(server: Server, options: Options) -> None:
     for scale in options.scales:
         count = _LINEITEM.rows_at(scale)
         _study_reading(server, server.input_file(_LINEITEM, range(1, count + 1)), options)
-        quarter = server.input_file(_LINEITEM, range(1, count // 4 + 2))
-        _study_conflicts(server, _rewritten(quarter, _repeated_keys), options)
+        if not options.variants:
+            quarter = server.input_file(_LINEITEM, range(1, count // 4 + 2))
+            _study_conflicts(server, _rewritten(quarter, _repeated_keys), options)

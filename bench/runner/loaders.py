@@ -57,6 +57,14 @@ def run_at_once(sessions: Sequence[Session], statements: Sequence[CopyStatement]
     return Timing(time.perf_counter() - started)
 
 
+def run_bulkload(server: Server, table: str, path: Path, encoding: str = "") -> Timing:
+    options = ["TYPE=CSV", "WRITER=DIRECT", "MULTI_PROCESS=YES", *[f"ENCODING={encoding}"] * bool(encoding)]
+    started = time.perf_counter()
+    server.cluster.run("pg_bulkload", "--input", path, "--output", table,
+                       *(word for option in options for word in ("-o", option)), timeout=LOAD_TIMEOUT)
+    return Timing(time.perf_counter() - started)
+
+
 class Loader:
     name: str
     keeps_order = True
@@ -114,10 +122,7 @@ class Bulkload(Loader):
         return server.has_bulkload and workload.suits_bulkload
 
     def load(self, server: Server, workload: Workload, files: Sequence[Path]) -> Timing:
-        started = time.perf_counter()
-        server.cluster.run("pg_bulkload", "--input", files[0], "--output", workload.table, "-o", "TYPE=CSV",
-                           "-o", "WRITER=DIRECT", "-o", "MULTI_PROCESS=YES", timeout=LOAD_TIMEOUT)
-        return Timing(time.perf_counter() - started)
+        return run_bulkload(server, workload.table, files[0])
 
 
 STOCK = Copy()

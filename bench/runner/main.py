@@ -15,20 +15,22 @@ from session import SqlError
 
 from .concurrent_loads import WORKERS_PER_CONCURRENT_LOAD
 from .connecting import study_connect
+from .everyday import study_everyday
 from .features import study_features
 from .loaders import CopyStatement
 from .measure import WrongRows, new_rows
 from .memory import study_memory
 from .options import Options, parse
-from .ratios import study_ratios, study_sizes
+from .ratios import study_reference, study_sizes
 from .report import hardware
 from .restore import study_restore
 from .scaling import study_scaling
-from .server import SETTINGS, Server
+from .server import TUNED, Server
 
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
-_STUDIES = {"ratios": study_ratios, "sizes": study_sizes, "memory": study_memory, "scaling": study_scaling,
-            "features": study_features, "restore": study_restore, "connect": study_connect}
+_STUDIES = {"everyday": study_everyday, "reference": study_reference, "sizes": study_sizes,
+            "memory": study_memory, "scaling": study_scaling, "features": study_features,
+            "restore": study_restore, "connect": study_connect}
 
 
 def _install(options: Options) -> Path:
@@ -40,11 +42,16 @@ def _install(options: Options) -> Path:
     return Path(cache)
 
 
-def _start_cluster(options: Options, cache: Path) -> Cluster:
+def _settings(options: Options) -> dict[str, object]:
+    if options.study == "everyday":
+        return {}
     # No load may be short of workers because of a limit.
     workers = max(*options.workers, max(options.loads, default=1) * WORKERS_PER_CONCURRENT_LOAD)
-    limits = {"max_worker_processes": workers + 8, "max_parallel_workers": workers}
-    return Cluster.create({**SETTINGS, **limits, **options.settings}, ["--locale=C.UTF-8"],
+    return {**TUNED, "max_worker_processes": workers + 8, "max_parallel_workers": workers}
+
+
+def _start_cluster(options: Options, cache: Path) -> Cluster:
+    return Cluster.create({**_settings(options), **options.settings}, ["--locale=C.UTF-8"],
                           (options.directory or cache).resolve())
 
 
@@ -71,7 +78,7 @@ def main() -> None:
     cache = _install(options)
     cluster = _start_cluster(options, cache)
     try:
-        server = Server(cluster, cache, options.full_cache)
+        server = Server(cluster, cache, options.full_cache, with_tables=options.study != "everyday")
         print(f"`{shlex.join(['bench/run', *sys.argv[1:]])}` on PostgreSQL "
               f"{server.sql('SHOW server_version').split()[0]}, {hardware()}")
         if options.study in _STUDIES:

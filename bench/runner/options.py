@@ -8,22 +8,27 @@ from pathlib import Path
 
 from . import workloads
 from .loaders import RIVALS, Loader
-from .workloads import Workload
+from .workloads import EVERYDAY, Everyday, Workload
 
-_STUDIES = """studies:
-  ratios   stock COPY's time over each loader's, with heap, index and WAL sizes
-  sizes    the same ratio from one row up
-  memory   peak private memory of each process, and the shared segment, at each scale
-  scaling  worker counts and concurrent loads, with stages, waits, and a model for more cores
-  features the cost of compression, reading options and rejects, and the gain of on_conflict
-  restore  pg_restore with and without parallel_copy.default_workers
-  connect  the CPU time of a connection that never loads, with and without the library
-  serve    only write the input files, and leave the server running
+_STUDIES = f"""studies:
+  everyday  stock COPY's time over each loader's, on a server as initdb leaves it (the default)
+  reference the same on a tuned server, as all the rest are, with heap, index and WAL sizes
+  sizes     the same ratio from one row up
+  memory    peak private memory of each process, and the shared segment, at each scale
+  scaling   worker counts and concurrent loads, with stages, waits, and a model for more cores
+  features  the cost of compression, reading options and rejects, and the gain of on_conflict
+  restore   pg_restore with and without parallel_copy.default_workers
+  connect   the CPU time of a connection that never loads, with and without the library
+  serve     only write the input files, and leave the server running
 
-workloads, by group ("all" is every group):
+workloads of the everyday study:
+  {' '.join(EVERYDAY)}
+
+workloads of the others, by group ("all" is every group):
 """
 _DEFAULT_WORKLOADS = {
-    "ratios": "reference",
+    "everyday": ",".join(EVERYDAY),
+    "reference": "reference",
     "sizes": "readings,mixed_index,events,orders",
     "memory": "readings,mixed_index",
     "scaling": "lineitem,mixed_index",
@@ -38,6 +43,8 @@ _DEFAULT_WORKLOADS = {
 class Options:
     study: str
     workloads: list[Workload]
+    everyday: list[Everyday]
+    variants: list[str]
     scales: list[float]
     workers: list[int]
     loads: list[int]
@@ -72,9 +79,11 @@ def _parser() -> argparse.ArgumentParser:
         prog="bench/run", epilog=_STUDIES + groups, formatter_class=argparse.RawDescriptionHelpFormatter,
         description="Builds the extension and measures it on a throwaway server. Lists are comma-separated.")
     add = parser.add_argument
-    add("study", nargs="?", default="ratios", choices=list(_DEFAULT_WORKLOADS))
-    add("-w", "--workloads", metavar="LIST", help="workloads or groups (ratios: reference)")
-    add("-s", "--scale", type=numbers, metavar="LIST", help="1 is 100 to 270 MB a file (1; memory: 1,10)")
+    add("study", nargs="?", default="everyday", choices=list(_DEFAULT_WORKLOADS))
+    add("-w", "--workloads", metavar="LIST", help="workloads or groups (those of the study)")
+    add("-v", "--variants", metavar="LIST",
+        help="for features, only the inputs whose names begin so, and no conflicts (all)")
+    add("-s", "--scale", type=numbers, metavar="LIST", help="a factor for the rows (1; memory: 1,10)")
     add("-j", "--workers", type=integers, metavar="LIST", help="worker counts (2; scaling: 1,2,4,8,16,20,30)")
     add("-p", "--pairs", type=int, default=3, metavar="N", help="runs of each loader, in turn with stock (3)")
     add("-r", "--rivals", default="split,bulkload", metavar="LIST", help="split, bulkload or none (both)")
@@ -83,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-check", action="store_true", help="do not compare the stored rows with stock's")
     add("--keep", action="store_true", help="leave the server running, and say how to use and stop it")
     add("--full-cache", action="store_true", help="fill shared_buffers with another table before each load")
-    add("--chart", type=Path, metavar="FILE", help="draw the ratios as SVG")
+    add("--chart", type=Path, metavar="FILE", help="draw this study's part of an SVG, and keep the other")
     add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="a server setting")
     add("--version", metavar="N", help="PostgreSQL's major version (the server in PG_CONFIG, else 15)")
     add("--directory", type=Path, help="where the server's data goes, to choose the disk (the cache)")
@@ -94,12 +103,15 @@ def parse() -> Options:
     parser = _parser()
     given = parser.parse_args()
     try:
-        chosen = workloads.select(given.workloads or _DEFAULT_WORKLOADS[given.study])
+        names = given.workloads or _DEFAULT_WORKLOADS[given.study]
+        everyday = [EVERYDAY[name] for name in names.split(",")] if given.study == "everyday" else []
+        chosen = [] if everyday else workloads.select(names)
         rivals = [RIVALS[name] for name in given.rivals.split(",") if name != "none"]
     except KeyError as error:
-        parser.error(f"no such workload or rival as {error}")
+        parser.error(f"the {given.study} study has no such workload or rival as {error}")
     options = Options(
         study=given.study, workloads=chosen, rivals=rivals, loads=given.loads, pairs=given.pairs,
+        everyday=everyday, variants=given.variants.split(",") if given.variants else [],
         scales=given.scale or ([1.0, 10.0] if given.study == "memory" else [1.0]),
         workers=given.workers or ([1, 2, 4, 8, 16, 20, 30] if given.study == "scaling" else [2]),
         check=not given.no_check, keep=given.keep or given.study == "serve", chart=given.chart,
@@ -107,6 +119,6 @@ def parse() -> Options:
         directory=given.directory)
     if min(options.pairs, *options.scales, *options.loads) <= 0 or min(options.workers) < 0:
         parser.error("pairs, scales and loads must be positive, and workers not negative")
-    if options.chart and (options.study != "ratios" or len(options.scales) > 1):
-        parser.error("--chart draws the ratios study, at one scale")
+    if options.chart and (options.study not in ("everyday", "reference") or len(options.scales) > 1):
+        parser.error("--chart draws the everyday or the reference study, at one scale")
     return options

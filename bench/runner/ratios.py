@@ -1,4 +1,4 @@
-"""The ratios and sizes studies: how many times as fast as stock COPY each loader is."""
+"""The reference and sizes studies: how many times as fast as stock COPY each loader is."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from . import chart
 from .loaders import STOCK, Copy
 from .measure import Series, compare, prepare
 from .options import Options
-from .report import hardware, megabytes, print_table, stage_columns
+from .report import megabytes, print_table, stage_columns
 from .server import Server
 from .workloads import Workload
 
@@ -17,12 +17,17 @@ _SMALL_ROWS = 10_000
 _SMALL_PAIRS = 25
 
 
-def _speed_columns(results: dict[str, Series]) -> dict[str, str]:
+def speed_columns(results: dict[str, Series]) -> dict[str, str]:
     columns = {"stock": f"{results[STOCK.name].seconds:.2f} s"}
     for name, series in results.items():
         if name != STOCK.name:
             columns[name] = f"{series.ratio:.2f}x ({min(series.ratios):.1f} to {max(series.ratios):.1f})"
     return columns
+
+
+def ratios_of(results: dict[str, dict[str, Series]]) -> dict[str, dict[str, float]]:
+    return {name: {loader: each.ratio for loader, each in series.items() if loader != STOCK.name}
+            for name, series in results.items()}
 
 
 def _size_columns(ours: Series, stock: Series) -> dict[str, str]:
@@ -34,7 +39,7 @@ def _size_columns(ours: Series, stock: Series) -> dict[str, str]:
             "WAL": against(ours.wal_bytes, stock.wal_bytes)}
 
 
-def study_ratios(server: Server, options: Options) -> None:
+def study_reference(server: Server, options: Options) -> None:
     ours = [Copy(workers) for workers in options.workers]
     for scale in options.scales:
         results = {workload.name: compare(server, workload, workload.rows_at(scale), [*ours, *options.rivals],
@@ -44,7 +49,7 @@ def study_ratios(server: Server, options: Options) -> None:
         checked = "Every loader stored stock's rows." if options.check else "The rows were not compared."
         print_table(f"Stock COPY's time over each loader's at scale {scale:g}: the median of {options.pairs} "
                     f"pairs, and the range. {checked}",
-                    [{"workload": name, **_speed_columns(series)} for name, series in results.items()])
+                    [{"workload": name, **speed_columns(series)} for name, series in results.items()])
         print_table("Sizes, against stock's:",
                     [{"workload": name, "loader": loader.name,
                       **_size_columns(series[loader.name], series[STOCK.name])}
@@ -53,10 +58,7 @@ def study_ratios(server: Server, options: Options) -> None:
                     [{"workload": name, "loader": loader.name, **stage_columns(series[loader.name].stages)}
                      for name, series in results.items() for loader in ours if series[loader.name].stages])
         if options.chart:
-            ratios = {name: {loader: each.ratio for loader, each in series.items() if loader != STOCK.name}
-                      for name, series in results.items()}
-            caption = f"PostgreSQL {server.cluster.version}, {hardware()}"
-            options.chart.write_text(chart.draw(ratios, caption))
+            chart.update(options.chart, "reference", server.description(), ratios_of(results))
 
 
 def _time_small_loads(server: Server, workload: Workload, count: int, ours: list[Copy],

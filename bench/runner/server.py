@@ -8,18 +8,19 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Callable
 
 from cluster import Cluster
 from session import Session
 
-from .report import progress
+from .report import hardware, progress
 from .workloads import Workload
 
 SQL_DIRECTORY = Path(__file__).resolve().parents[1] / "sql"
 LOAD_TIMEOUT = 3600.0
 
 # Durable, as in production, but with no checkpoint or vacuum to fall into one run and not another.
-SETTINGS: dict[str, object] = {
+TUNED: dict[str, object] = {
     "fsync": "on",
     "synchronous_commit": "on",
     "wal_level": "replica",
@@ -42,6 +43,11 @@ _CREATE_FILLER = """
         WHERE name = 'shared_buffers'"""
 
 
+def digest_of(columns: str) -> str:
+    """An aggregate that does not depend on the order of the rows."""
+    return f"count(*) || ' ' || coalesce(sum(hashtextextended(ROW({columns})::text, 0)), 0)"
+
+
 @dataclass(frozen=True)
 class Sizes:
     heap: int
@@ -49,7 +55,7 @@ class Sizes:
 
 
 class Server:
-    def __init__(self, cluster: Cluster, cache: Path, keeps_buffers_full: bool) -> None:
+    def __init__(self, cluster: Cluster, cache: Path, keeps_buffers_full: bool, with_tables: bool) -> None:
         self.cluster = cluster
         self._keeps_buffers_full = keeps_buffers_full
         rows_sql = (SQL_DIRECTORY / "rows.sql").read_bytes()
@@ -57,7 +63,9 @@ class Server:
         self._files.mkdir(exist_ok=True)
 
         cluster.sql("CREATE EXTENSION parallel_copy")
-        cluster.sql(rows_sql + (SQL_DIRECTORY / "tables.sql").read_bytes(), timeout=LOAD_TIMEOUT)
+        cluster.sql(rows_sql)
+        if with_tables:
+            cluster.sql((SQL_DIRECTORY / "tables.sql").read_bytes(), timeout=LOAD_TIMEOUT)
         self.has_bulkload = (cluster.bindir / "pg_bulkload").exists()
         if self.has_bulkload:
             cluster.sql("CREATE EXTENSION pg_bulkload")
@@ -68,6 +76,9 @@ class Server:
     def sql(self, statements: str) -> str:
         return self._control.sql(statements, timeout=LOAD_TIMEOUT)
 
+    def description(self) -> str:
+        return f"PostgreSQL {self.cluster.version}, {hardware()}"
+
     def connect(self, workload: Workload) -> Session:
         """A connection for a load, which hears the time of each stage."""
         session = self.cluster.session()
@@ -77,29 +88,32 @@ class Server:
     def input_file(self, workload: Workload, rows: range) -> Path:
         """The file of those rows, which is written the first time that any run needs it."""
         variant = "-quoted" * workload.quote_all + "-crlf" * workload.crlf
-        path = self._files / f"{workload.view}{variant}-{rows.start}-{rows.stop - 1}.{workload.format}"
-        if not path.exists():
-            progress(f"writing {path}")
-            unfinished = path.with_suffix(f".{os.getpid()}")
-            try:
-                self._write_rows(workload, rows, unfinished)
-                unfinished.rename(path)
-            finally:
-                unfinished.unlink(missing_ok=True)
-        return path
+        name = f"{workload.view}{variant}-{rows.start}-{rows.stop - 1}.{workload.format}"
+        return self.cached_file(name, lambda path: self._write_rows(workload, rows, path))
+
+    def cached_file(self, name: str, write: Callable[[Path], None]) -> Path:
+        """A file that outlasts the server. If missing, `write` gets a path that the server may write."""
+        path = self._files / name
+        if path.exists():
+            return path
+        progress(f"writing {path}")
+        written, unfinished = self.cluster.directory / name, path.with_suffix(f".{os.getpid()}")
+        try:
+            write(written)
+            shutil.move(written, unfinished)
+            # Otherwise the kernel would write the file back in the middle of a timed load.
+            with open(unfinished, "rb") as file:
+                os.fsync(file.fileno())
+            return unfinished.rename(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
 
     def _write_rows(self, workload: Workload, rows: range, path: Path) -> None:
         options = f"FORMAT {workload.format}" + ", FORCE_QUOTE *" * workload.quote_all
-        # The server may be unable to write to the cache.
-        written = self.cluster.directory / path.name
         self.sql(f"SET bench.first_row = {rows.start}; SET bench.last_row = {rows.stop - 1};"
-                 f"COPY (TABLE source.{workload.view}) TO '{written}' ({options})")
-        shutil.move(written, path)
+                 f"COPY (TABLE source.{workload.view}) TO '{path}' ({options})")
         if workload.crlf:
             subprocess.run(["sed", "-i", r"s/$/\r/", path], check=True, timeout=LOAD_TIMEOUT)
-        # Otherwise the kernel would write the file back in the middle of a timed load.
-        with open(path, "rb") as file:
-            os.fsync(file.fileno())
 
     def settle(self, *inputs: Path) -> None:
         """Takes a checkpoint, and reads the inputs and the WAL files at hand into the kernel's cache.
@@ -111,21 +125,20 @@ class Server:
         self.sql("CHECKPOINT")
         for path in [*(self.cluster.data / "pg_wal").glob("0*"), *inputs]:
             with open(path, "rb") as file, open(os.devnull, "wb") as nowhere:
-                shutil.copyfileobj(file, nowhere)
+                while os.sendfile(nowhere.fileno(), file.fileno(), None, 1 << 30):
+                    pass
 
     def empty(self, workload: Workload) -> None:
         self.sql(f"TRUNCATE {', '.join([workload.table, *workload.side_tables])} RESTART IDENTITY")
 
     def digests(self, workload: Workload) -> tuple[str, str]:
         """Digests of the stored rows: without the column that numbers them, and with it."""
-        def digest(columns: str) -> str:
-            return f"count(*) || ' ' || coalesce(sum(hashtextextended(ROW({columns})::text, 0)), 0)"
-
-        with_order = digest(f"{workload.numbered_by}, {workload.compared}") if workload.numbered_by else "''"
-        query = f"SELECT {digest(workload.compared)}, {with_order} FROM {workload.table} t"
+        numbered = f"{workload.numbered_by}, {workload.compared}"
+        with_order = digest_of(numbered) if workload.numbered_by else "''"
+        query = f"SELECT {digest_of(workload.compared)}, {with_order} FROM {workload.table} t"
         unordered, ordered = self.sql(query).split("|")
         for table in workload.side_tables:
-            unordered += " " + self.sql(f"SELECT {digest('t')} FROM {table} t")
+            unordered += " " + self.sql(f"SELECT {digest_of('t')} FROM {table} t")
         return unordered, ordered
 
     def sizes(self, workload: Workload) -> Sizes:

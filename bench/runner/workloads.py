@@ -27,6 +27,42 @@ class Workload:
         return max(1, round(self.rows * scale))
 
 
+@dataclass(frozen=True)
+class Everyday:
+    """Its file in bench/sql/everyday makes the table t, and the view `input` of the rows to load."""
+
+    name: str
+    rows: int  # At scale 1.
+    columns: str = ""
+    compared: str = "t"
+    date_style: str = "ISO, MDY"
+    encoding: str = ""
+    gzipped: bool = False  # Stock COPY reads it through gzip -dc.
+    temporary: bool = False
+    suits_bulkload: bool = False
+
+    def rows_at(self, scale: float) -> int:
+        return max(1, round(self.rows * scale))
+
+
+EVERYDAY = {workload.name: workload for workload in [
+    Everyday("plain", 2_500_000, suits_bulkload=True),
+    Everyday("defaults", 800_000, columns="(email, name, age, score)",
+             compared="id, email, name, age, active, score, domain"),
+    Everyday("append", 500_000, suits_bulkload=True),
+    Everyday("monthly", 1_200_000),
+    Everyday("collated", 400_000, suits_bulkload=True),
+    Everyday("staging", 2_500_000, temporary=True),
+    Everyday("touched", 700_000, columns="(id, sku, price)", compared="id, sku, price, updated_at IS NULL"),
+    Everyday("documents", 500_000, suits_bulkload=True),
+    Everyday("typed", 700_000, suits_bulkload=True),
+    Everyday("embeddings", 25_000, suits_bulkload=True),
+    Everyday("articles", 25_000, suits_bulkload=True),
+    Everyday("us_dates", 1_500_000, date_style="SQL, MDY", suits_bulkload=True),
+    Everyday("latin1", 2_000_000, encoding="WIN1252", suits_bulkload=True),
+    Everyday("gzipped", 2_000_000, gzipped=True),
+]}
+
 _READINGS = Workload("readings", "readings", "readings", 4_000_000, suits_bulkload=True)
 _LINEITEM = Workload("lineitem", "lineitem", "lineitem", 2_000_000, suits_bulkload=True)
 _MIXED_INDEX = Workload("mixed_index", "mixed_index", "wide", 500_000, suits_bulkload=True)
