@@ -20,7 +20,8 @@ if(PARALLEL_COPY_PURE_ONLY)
 else()
     find_library(PGCOMMON_LIBRARY pgcommon PATHS "${pg_pkglibdir}" "${pg_libdir}" NO_DEFAULT_PATH REQUIRED)
     find_library(PGPORT_LIBRARY pgport PATHS "${pg_pkglibdir}" "${pg_libdir}" NO_DEFAULT_PATH REQUIRED)
-    target_link_libraries(test_support INTERFACE "${PGCOMMON_LIBRARY}" "${PGPORT_LIBRARY}")
+    # zlib writes the tests' gzip, and is the oracle for reading it.
+    target_link_libraries(test_support INTERFACE "${PGCOMMON_LIBRARY}" "${PGPORT_LIBRARY}" z)
 endif()
 
 if(unit_sources)
@@ -52,7 +53,7 @@ if(differential_sources)
     target_include_directories(differential PRIVATE .)
     # After the system's headers, since the server's directory may also have another iconv.h.
     target_compile_options(differential PRIVATE "-idirafter${pg_includedir}")
-    target_link_libraries(differential PRIVATE "${PQ_LIBRARY}" ${library_names})
+    target_link_libraries(differential PRIVATE "${PQ_LIBRARY}" ${library_names} z)
 endif()
 
 if(micro_sources)

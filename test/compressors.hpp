@@ -17,11 +17,14 @@ inline std::string room_for(std::string_view bytes) {
     return std::string(bytes.size() + (bytes.size() / 8) + 70000, '\0');
 }
 
-inline std::string gzip_member(std::string_view bytes) {
+inline std::string gzip_member(std::string_view bytes, int level = Z_BEST_SPEED,
+                               int strategy = Z_DEFAULT_STRATEGY, gz_header* header = nullptr) {
     constexpr int window_with_gzip_header = MAX_WBITS + 16;
     std::string packed = room_for(bytes);
     z_stream stream{};
-    deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_with_gzip_header, 8, Z_DEFAULT_STRATEGY);
+    deflateInit2(&stream, level, Z_DEFLATED, window_with_gzip_header, 8, strategy);
+    if (header != nullptr)
+        deflateSetHeader(&stream, header);
     stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
     stream.avail_in = bytes.size();
     stream.next_out = reinterpret_cast<Bytef*>(packed.data());

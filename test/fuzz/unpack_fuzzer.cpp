@@ -63,6 +63,10 @@ void check_any_stream(Packing packing, std::string_view input, Pieces pieces) {
     require(at_once.ending != Ending::stalled && in_pieces.ending != Ending::stalled, "there is progress");
     if (at_once.ending == Ending::too_long || in_pieces.ending == Ending::too_long)
         return;
+    if (packing == Packing::gzip) {
+        const std::optional<std::string> text = inflate_with_zlib(input, longest_text);
+        require(!text || (at_once.ending == Ending::whole && at_once.text == *text), "zlib's text comes");
+    }
     if (at_once.ending == Ending::whole && in_pieces.ending == Ending::whole)
         require(at_once.text == in_pieces.text, "the text is the same");
     else

@@ -6,6 +6,7 @@
 
 #include "pure/unpack/decompressor.hpp"
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -72,6 +73,21 @@ inline Unpacked unpack(Packing packing, std::string_view input, Pieces pieces = 
     decompressor.close();
     result.problem = decompressor.problem();
     return result;
+}
+
+// What zlib makes of one whole gzip member, or nothing if it refuses that.
+inline std::optional<std::string> inflate_with_zlib(std::string_view member, std::size_t longest_text) {
+    std::string text(longest_text, '\0');
+    z_stream stream{};
+    inflateInit2(&stream, MAX_WBITS + 16);
+    stream.next_in = reinterpret_cast<const Bytef*>(member.data());
+    stream.avail_in = member.size();
+    stream.next_out = reinterpret_cast<Bytef*>(text.data());
+    stream.avail_out = text.size();
+    const bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_in == 0;
+    text.resize(stream.total_out);
+    inflateEnd(&stream);
+    return is_whole ? std::optional(text) : std::nullopt;
 }
 
 } // namespace parallel_copy::unpack_checks

@@ -135,6 +135,75 @@ TEST_P(EachPacking, StaysFailedAndMayAlwaysBeClosed) {
 INSTANTIATE_TEST_SUITE_P(Decompressor, EachPacking,
                          testing::Values(Packing::gzip, Packing::zstd, Packing::lz4));
 
+// The bits of "fields" choose an extra field, a name, a comment and the header's own checksum.
+std::string gzip_with_fields(const std::string& text, unsigned fields, unsigned extra_size) {
+    std::vector<Bytef> extra(extra_size + 1);
+    std::array<Bytef, 4> name{"a.b"};
+    std::array<Bytef, 1> comment{};
+    gz_header header{};
+    header.extra = (fields & 1) != 0 ? extra.data() : nullptr;
+    header.extra_len = extra_size;
+    header.name = (fields & 2) != 0 ? name.data() : nullptr;
+    header.comment = (fields & 4) != 0 ? comment.data() : nullptr;
+    header.hcrc = (fields & 8) != 0 ? 1 : 0;
+    return compressors::gzip_member(text, Z_BEST_SPEED, Z_DEFAULT_STRATEGY, &header);
+}
+
+TEST(Gzip, PassesOverEveryFieldOfTheHeader) {
+    for (unsigned fields = 0; fields < 16; ++fields) {
+        for (const unsigned extra_size : {0, 6, 260}) {
+            expect_text_for_every_split(
+                Packing::gzip,
+                gzip_with_fields("a", fields, extra_size) + gzip_with_fields("b", 15 - fields, 1), "ab");
+        }
+    }
+}
+
+TEST(Gzip, SaysWhatIsWrong) {
+    const std::string packed = gzip_with_fields("a\n", 8, 0);
+    const auto problem = [&](std::size_t place, char bits) {
+        std::string damaged = packed;
+        damaged[place] = static_cast<char>(damaged[place] ^ bits);
+        expect_ending(Packing::gzip, damaged, Ending::corrupt);
+        return unpack(Packing::gzip, damaged).problem;
+    };
+    EXPECT_EQ(problem(3, 0x20), "unknown header flags set");
+    EXPECT_EQ(problem(4, 1), "header crc mismatch");
+    EXPECT_EQ(problem(12, 4), "invalid block");
+    EXPECT_EQ(problem(packed.size() - 5, 1), "incorrect data check");
+    EXPECT_EQ(problem(packed.size() - 4, 1), "incorrect length check");
+}
+
+// ISA-L reads ahead into the trailer, by an amount that depends on the last block and on the pieces.
+TEST(Gzip, FindsTheTrailerAfterEveryKindOfBlock) {
+    for (const auto& [level, strategy] :
+         {std::pair{0, Z_DEFAULT_STRATEGY}, {9, Z_DEFAULT_STRATEGY}, {6, Z_FIXED}, {6, Z_HUFFMAN_ONLY}}) {
+        for (std::size_t size = 0; size < 300; size += 7) {
+            const std::string text = rows(20).substr(0, size);
+            const std::string member = compressors::gzip_member(text, level, strategy);
+            for (std::size_t input = 1; input <= member.size(); ++input) {
+                for (const std::size_t output : {3, 1000}) {
+                    const Unpacked result = unpack(Packing::gzip, member + member, {input, output});
+                    ASSERT_EQ(result.ending, Ending::whole) << size << " " << input << " " << result.problem;
+                    ASSERT_EQ(result.text, text + text);
+                }
+            }
+        }
+    }
+}
+
+TEST(Gzip, AcceptsTheSameDamageAsZlib) {
+    const std::string packed = gzip_with_fields(rows(40), 7, 6);
+    for (std::size_t bit = 0; bit < packed.size() * 8; ++bit) {
+        std::string damaged = packed;
+        damaged[bit / 8] ^= static_cast<char>(1 << bit % 8);
+        const Unpacked result = unpack(Packing::gzip, damaged);
+        ASSERT_EQ(result.ending == Ending::whole ? std::optional(result.text) : std::nullopt,
+                  inflate_with_zlib(damaged, 1 << 16))
+            << bit;
+    }
+}
+
 TEST(Decompressor, PassesOverSkippableFrames) {
     for (const Packing packing : {Packing::zstd, Packing::lz4}) {
         const std::string packed = skippable_frame("size") + pack(packing, "a\n") + skippable_frame("") +

@@ -1,4 +1,4 @@
-// zlib, libzstd and liblz4 behind one interface, for Decompressor.
+// ISA-L, libzstd and liblz4 behind one interface, for Decompressor.
 #pragma once
 
 #include "pure/unpack/decompressor.hpp"
@@ -22,6 +22,8 @@ struct DecompressorLibrary {
     LibraryStep (*run)(void* context, std::span<const char> input, std::span<char> output);
     void (*close)(void* context);
 };
+
+extern const DecompressorLibrary gzip_library;
 
 // For gzip, zstd or lz4.
 const DecompressorLibrary& library_for(Packing packing);
