@@ -4,6 +4,7 @@
 
 \set home :DBNAME
 CREATE DATABASE regress_latin1 ENCODING LATIN1 LOCALE 'C' TEMPLATE template0;
+CREATE DATABASE regress_latin2 ENCODING LATIN2 LOCALE 'C' TEMPLATE template0;
 CREATE DATABASE regress_euc_jp ENCODING EUC_JP LOCALE 'C' TEMPLATE template0;
 CREATE DATABASE regress_ascii ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0;
 \set probe 'SELECT v::text::bytea, c::text::bytea, octet_length(c) FROM t'
@@ -20,6 +21,18 @@ CALL compare('COPY t FROM :input (parallel 2)', E'Ã©é\t\n');
 CALL compare('COPY t FROM :input (parallel 2)', E'\\xff\t\\351\n', probe => :'probe');
 CALL write_bytes('a\011b\012\342\202\254\011\012');
 CALL compare('COPY t FROM :input (parallel 2)');
+
+\c regress_latin2
+LOAD 'parallel_copy';
+\i :root/sql/prelude.psql
+SET client_encoding = UTF8;
+CREATE TABLE t (v varchar(2), c char(3));
+-- The letter š is another byte in the file than in the database, and here also the delimiter or the quote.
+CALL write_bytes('\232a\012b\232,\232\012\232\012');
+CALL compare($$COPY t (c) FROM :input (ENCODING 'WIN1250', parallel 2)$$, probe => :'probe');
+CALL compare($$COPY t FROM :input (DELIMITER 'š', ENCODING 'WIN1250', parallel 2)$$);
+ALTER TABLE t ALTER v TYPE text;
+CALL compare($$COPY t FROM :input (FORMAT csv, QUOTE 'š', ENCODING 'WIN1250', parallel 2)$$, probe => :'probe');
 
 \c regress_euc_jp
 LOAD 'parallel_copy';
@@ -48,5 +61,6 @@ CALL compare('COPY t FROM :input (parallel 2)');
 
 \c :home
 DROP DATABASE regress_latin1;
+DROP DATABASE regress_latin2;
 DROP DATABASE regress_euc_jp;
 DROP DATABASE regress_ascii;

@@ -49,3 +49,55 @@ CALL write_bytes('short\012a\011\377\012');
 CALL compare('COPY t FROM :input (parallel 2)');
 CALL write_bytes('a\011b\012\\.\012\377');
 CALL compare('COPY t FROM :input (parallel 2)');
+
+-- Encodings of single bytes are converted by a table. Every byte of each: those with an equivalent in one
+-- load, which also runs with the table in the leader, and each of the first few without in a load of its own.
+SET parallel_copy.chunk_size = '1kB';
+CREATE FUNCTION converts(byte bytea, encoding text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN convert_from(byte, encoding) IS NOT NULL;
+EXCEPTION WHEN untranslatable_character THEN
+    RETURN false;
+END $$;
+CREATE VIEW high_bytes AS
+    SELECT encoding, byte, converts(byte, encoding)
+    FROM (SELECT pg_encoding_to_char(conforencoding)::text AS encoding FROM pg_conversion
+          WHERE contoencoding = pg_char_to_encoding('UTF8') AND pg_encoding_max_length(conforencoding) = 1) e,
+         (SELECT set_byte('x', 0, code) AS byte FROM generate_series(128, 255) code) b;
+SELECT count(DISTINCT encoding), count(*) FILTER (WHERE NOT converts) > 100 AS has_gaps FROM high_bytes;
+DO $$
+DECLARE
+    each record;
+    rows bytea;
+    gap bytea;
+    expected text;
+BEGIN
+    FOR each IN SELECT encoding, (array_agg(byte) FILTER (WHERE NOT converts))[:3] AS gaps,
+                       string_agg(byte, '') FILTER (WHERE converts) AS dense,
+                       string_agg(byte, 'some letters') FILTER (WHERE converts) AS sparse
+                FROM high_bytes GROUP BY encoding LOOP
+        rows := each.dense || '\011' || each.sparse || '\012' || each.sparse || '\011\012';
+        CALL write_bytes(rows);
+        CALL compare(format('COPY t FROM :input (ENCODING %L, parallel 2)', each.encoding), shown => 'nothing');
+        expected := (SELECT array_agg(t ORDER BY a, b) FROM t);
+        TRUNCATE t;
+        PERFORM run_copy(format('COPY t FROM :input (ENCODING %L, invalid_bytes replace, parallel 2)', each.encoding), false);
+        ASSERT expected = (SELECT array_agg(t ORDER BY a, b) FROM t)::text, each.encoding;
+        FOREACH gap IN ARRAY coalesce(each.gaps, '{}') LOOP
+            CALL write_bytes(rows || each.sparse || gap || rows);
+            CALL compare(format('COPY t FROM :input (ENCODING %L, parallel 2)', each.encoding), shown => 'nothing');
+        END LOOP;
+    END LOOP;
+END $$;
+
+-- Workers convert a header, and the row that an error shows, which comes before a later byte without an equivalent.
+ALTER TABLE t RENAME a TO "é";
+CALL write_bytes('\351,b\012\200,"\012\214"\012');
+CALL compare($$COPY t FROM :input (FORMAT csv, HEADER match, ENCODING 'WIN1252', parallel 2)$$, probe => 'TABLE t');
+CALL write_bytes('\351,b\012\200,\214,\200\012\201,\012');
+CALL compare($$COPY t FROM :input (FORMAT csv, ENCODING 'WIN1252', parallel 2)$$);
+
+-- A row that is too large for the ring, between others.
+SET parallel_copy.chunk_size = '64kB';
+CALL write_rows($$VALUES ('€', 'é'), (repeat('€ab', 3000000), 'é'), ('é', '€')$$, $$ENCODING 'WIN1252'$$);
+CALL compare($$COPY t FROM :input (ENCODING 'WIN1252', parallel 2)$$, probe => 'SELECT octet_length("é"), b FROM t');

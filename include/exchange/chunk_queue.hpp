@@ -8,7 +8,7 @@
 
 namespace parallel_copy {
 
-// Whole rows, valid in the database's encoding.
+// Whole rows, valid in the database's encoding or sure to convert to it.
 struct Chunk {
     uint64 number = 0;
     uint64 line_before = 0; // The line number of the row before the chunk.
@@ -18,7 +18,8 @@ struct Chunk {
     uint64 ring_position = 0;        // Releases its bytes.
     uint64 tail_offset = UINT64_MAX; // Where the last rows of its file begin, if a footer is looked for.
     uint32 rows = 0;
-    int encoding = 0; // Of its file.
+    int encoding = 0;            // Of its file.
+    Oid conversion = InvalidOid; // If the chunk is still in that encoding. A ByteTable can stand for it.
     LineEnd line_end = LineEnd::unknown;
     bool starts_file = false;
     bool has_first_row = false; // Of its file, after any header.

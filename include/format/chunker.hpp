@@ -60,6 +60,7 @@ private:
     bool chunk_has_first_row_ = false;
     bool drop_marker_ = false;
     SharedFile large_row_;
+    uint64 moved_ = 0; // To that file, as they were read.
 };
 
 } // namespace parallel_copy

@@ -26,6 +26,8 @@ public:
     enum class AfterMarker : uint8 { more_rows, file_ends, rest_is_ignored, rest_is_a_fault };
     virtual AfterMarker after_marker() const = 0;
     virtual uint64 max_row_size() const { return UINT64_MAX; }
+    // For what is too large for the ring.
+    virtual void append_to(SharedFile& file, std::span<const char> bytes) { file.append(bytes); }
 
     // "unsent" bytes have been read, from the chunk's start on.
     virtual void describe(Chunk& /*chunk*/, uint64 /*unsent*/) const {}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/reject.hpp"
+#include "rows/chunk_converter.hpp"
 #include "rows/drawn_values.hpp"
 #include "rows/row_reader.hpp"
 #include "rows/row_router.hpp"
@@ -101,6 +102,7 @@ private:
     ErrorPosition position_;
     ColumnDefaults defaults_;
     RowRouter router_;
+    ChunkConverter converter_;
 
     const char* data_ = nullptr;
     uint64 text_offset_ = 0;

@@ -92,7 +92,8 @@ bool Chunker::make_room() {
 void Chunker::move_row_to_file(std::size_t size) {
     if (!large_row_.is_open())
         large_row_ = chunks_.create_large_row(chunk_number_);
-    large_row_.append({start(), size});
+    framer_.append_to(large_row_, {start(), size});
+    moved_ += size;
     std::memmove(start(), start() + size, filled_ - size);
     scanned_ -= size;
     filled_ -= size;
@@ -160,13 +161,14 @@ bool Chunker::cut_chunk(Chunk& chunk) {
              .has_first_row = !chunk_is_header_ && std::exchange(chunk_has_first_row_, false),
              .is_header = std::exchange(chunk_is_header_, false),
              .in_file = large_row_.is_open()};
-    framer_.describe(chunk, filled_ + large_row_.size());
+    framer_.describe(chunk, filled_ + moved_);
     std::size_t size = std::exchange(rows_end_, 0);
     chunk_is_due_ = false;
 
     if (chunk.in_file) {
         move_row_to_file(std::exchange(size, 0));
         chunk.size = large_row_.size();
+        moved_ = 0;
         large_row_.close();
     }
     bool wanted = fault_ != Fault::row_too_long && (!chunk.is_header || header_ == Header::match);

@@ -14,7 +14,7 @@ RowProgram::RowProgram(const LoadPlan& plan, const Executor& executor, MakeReade
                        const ChunkQueue& chunks, DrawnValues& draws, Outbox& leader)
     : chunks_(chunks), draws_(draws), target_(executor.target),
       row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(plan.input, executor.relation()),
-      defaults_(plan, executor), router_(plan, executor),
+      defaults_(plan, executor), router_(plan, executor), converter_(plan.input.kernel),
       reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_, position_, leader})),
       direct_(router_.needs_executor_for_all() ? nullptr : reader_.direct_reader()) {}
 
@@ -40,9 +40,10 @@ void RowProgram::release_large_row() {
 }
 
 void RowProgram::begin_decoding(const Chunk& chunk) {
-    data_ = data_of(chunk);
+    Chunk converted = chunk;
+    data_ = converter_.convert(converted, data_of(chunk));
     text_offset_ = chunk.text_offset;
-    reader_.begin(chunk, data_);
+    reader_.begin(converted, data_);
 }
 
 void RowProgram::begin(const Chunk& chunk) {

@@ -24,6 +24,7 @@ public:
     uint64 fault_line() const override;
     AfterMarker after_marker() const override;
     uint64 max_row_size() const override { return MaxAllocSize - 1; }
+    void append_to(SharedFile& file, std::span<const char> bytes) override;
 
     void describe(Chunk& chunk, uint64 unsent) const override;
     void report() const override;
@@ -34,6 +35,7 @@ private:
     const InputPlan& plan_;
     Input& input_;
     OriginalBytes* originals_;
+    bool may_leave_conversion_;
     Transcoder text_;
     RowSplitter splitter_;
 

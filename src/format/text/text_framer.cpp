@@ -11,10 +11,23 @@ namespace {
 // DOS ends a file with it.
 constexpr std::string_view end_of_file_mark = "\x1A";
 
+// Whether the leader can find the rows of unconverted bytes, and needs their text for nothing else.
+bool may_leave_conversion(const CutterContext& context) {
+    const InputPlan& plan = context.statement.input;
+    const Dialect& dialect = plan.dialect;
+    const bool reads_text = context.originals != nullptr || plan.invalid_bytes != InvalidBytes::stop ||
+                            plan.skip_footer > 0 || plan.needs_verifying() || Sieve::is_needed(dialect);
+    const bool has_ascii_syntax = !IS_HIGHBIT_SET(dialect.delimiter | dialect.quote | dialect.escape);
+    // The limit on a row applies to its text, and is checked only for rows that leave the ring.
+    const bool ring_bounds_rows = ByteTable::room_for(context.chunks.ring().size()) < MaxAllocSize;
+    return !reads_text && has_ascii_syntax && ring_bounds_rows;
+}
+
 } // namespace
 
 TextFramer::TextFramer(const CutterContext& context)
     : plan_(context.statement.input), input_(context.input), originals_(context.originals),
+      may_leave_conversion_(may_leave_conversion(context)),
       text_(plan_.invalid_bytes, plan_.kernel, originals_), splitter_(plan_.dialect, plan_.kernel),
       sieve_(plan_.dialect, plan_.kernel) {}
 
@@ -24,6 +37,8 @@ void TextFramer::begin_file() {
     if (originals_ != nullptr)
         originals_->begin_file(file);
     text_.begin(file.content(), file.encoding());
+    if (may_leave_conversion_)
+        text_.leave_conversion();
     splitter_ = RowSplitter(plan_.dialect, plan_.kernel);
     splitter_.skip_lines(line_before_file(input_.file_number()) + file.lines_skipped());
     sieve_ = Sieve(plan_.dialect, plan_.kernel);
@@ -113,10 +128,25 @@ Framer::AfterMarker TextFramer::after_marker() const {
     return splitter_.marker_ended_row() ? AfterMarker::more_rows : AfterMarker::file_ends;
 }
 
+void TextFramer::append_to(SharedFile& file, std::span<const char> bytes) {
+    if (!OidIsValid(text_.conversion_left())) {
+        file.append(bytes);
+        return;
+    }
+    std::array<char, Transcoder::min_read_size> text;
+    while (!bytes.empty()) {
+        const std::size_t size = std::min(bytes.size(), ByteTable::fitting(text.size()));
+        file.append(
+            {text.data(), convert_bytes(*text_.table(), bytes.data(), size, text.data(), plan_.kernel)});
+        bytes = bytes.subspan(size);
+    }
+}
+
 void TextFramer::describe(Chunk& chunk, uint64 unsent) const {
     chunk.text_offset = passed_on_ - unsent;
     chunk.has_stray_quotes = past_last_stray_ > chunk.text_offset;
     chunk.encoding = input_.file().encoding();
+    chunk.conversion = chunk.in_file ? InvalidOid : text_.conversion_left();
     chunk.line_end = splitter_.line_end();
 }
 

@@ -45,6 +45,8 @@ void Transcoder::begin(ByteStream& input, int encoding) {
     input_ = &input;
     encoding_ = encoding;
     conversion_ = conversion_from(encoding);
+    table_ = tables_.of(conversion_, encoding);
+    is_conversion_left_ = false;
     raw_.clear();
     taken_ = 0;
     invalid_ = false;
@@ -57,8 +59,8 @@ std::size_t Transcoder::read(char* bytes, std::size_t size) {
 
     std::size_t count = 0;
     if (pending().size() < MAX_CONVERSION_INPUT_LENGTH) {
-        if (OidIsValid(conversion_))
-            read_raw((size - 1) / MAX_CONVERSION_GROWTH);
+        if (converts())
+            read_raw(table_ != nullptr ? ByteTable::fitting(size) : (size - 1) / MAX_CONVERSION_GROWTH);
         else
             count = read_in_place(bytes, size);
     }
@@ -85,6 +87,7 @@ std::size_t Transcoder::read_in_place(char* bytes, std::size_t size) {
     count += input_->read(bytes + count, size - count);
     std::size_t valid = valid_prefix(bytes, count);
     raw_.clear();
+    raw_.reserve(count - valid + input_padding);
     raw_.append({bytes + valid, count - valid});
     taken_ = 0;
     return valid;
@@ -99,6 +102,8 @@ void Transcoder::read_raw(std::size_t size) {
 }
 
 std::size_t Transcoder::valid_prefix(const char* bytes, std::size_t size) const {
+    if (table_ != nullptr)
+        return convertible_prefix(*table_, bytes, size, kernel_);
     std::size_t valid = encoding_ == PG_UTF8 ? valid_utf8_prefix(bytes, size, kernel_)
                                              : valid_ascii_prefix(bytes, size, kernel_);
     return valid + pg_encoding_verifymbstr(encoding_, bytes + valid, static_cast<int>(size - valid));
@@ -111,15 +116,25 @@ int Transcoder::convert(char* bytes, std::size_t size, bool stop_at_error) const
         stop_at_error);
 }
 
-std::size_t Transcoder::take_valid(char* bytes, std::size_t size) {
-    if (OidIsValid(conversion_)) {
-        int taken = convert(bytes, size, true);
-        std::string_view text = taken == 0 ? "" : bytes;
-        if (originals_ != nullptr)
-            originals_->note_conversion(pending().substr(0, taken), produced_, text);
-        taken_ += taken;
-        return text.size();
+std::size_t Transcoder::take_converted(char* bytes, std::size_t size) {
+    std::size_t taken = 0;
+    std::string_view text;
+    if (table_ != nullptr) {
+        taken = valid_prefix(pending().data(), std::min(pending().size(), ByteTable::fitting(size)));
+        text = {bytes, convert_bytes(*table_, pending().data(), taken, bytes, kernel_)};
+    } else {
+        taken = convert(bytes, size, true);
+        text = taken == 0 ? "" : bytes;
     }
+    if (originals_ != nullptr)
+        originals_->note_conversion(pending().substr(0, taken), produced_, text);
+    taken_ += taken;
+    return text.size();
+}
+
+std::size_t Transcoder::take_valid(char* bytes, std::size_t size) {
+    if (converts())
+        return take_converted(bytes, size);
     std::size_t valid = valid_prefix(pending().data(), std::min(size, pending().size()));
     taken_ += pending().copy(bytes, valid);
     return valid;

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "pure/scan/kernels/check_encoding.hpp"
+#include "pure/scan/kernels/convert_bytes.hpp"
 #include "pure/scan/kernels/find_fields.hpp"
 #include "pure/scan/kernels/sift_quotes.hpp"
 #include "pure/scan/kernels/skim_rows.hpp"
@@ -29,6 +30,8 @@ inline constexpr KernelTable generic_kernel = {
     .unescape_text = unescape_text_field<Cpu>,
     .valid_ascii_prefix = check_ascii<Cpu>,
     .valid_utf8_prefix = check_utf8<Cpu>,
+    .convertible_prefix = check_by_table<Cpu>,
+    .convert_bytes = convert_by_table<Cpu>,
 };
 
 } // namespace parallel_copy

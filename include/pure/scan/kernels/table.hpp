@@ -1,6 +1,7 @@
 // The entry points of one kernel.
 #pragma once
 
+#include "pure/scan/byte_table.hpp"
 #include "pure/scan/cut.hpp"
 #include "pure/scan/field_scanner.hpp"
 #include "pure/scan/kernel.hpp"
@@ -33,6 +34,8 @@ struct KernelTable {
     Unescaped (*unescape_text)(const char* field, std::size_t size, char* out);
     std::size_t (*valid_ascii_prefix)(const char* data, std::size_t size);
     std::size_t (*valid_utf8_prefix)(const char* data, std::size_t size);
+    std::size_t (*convertible_prefix)(const ByteTable& table, const char* data, std::size_t size);
+    std::size_t (*convert_bytes)(const ByteTable& table, const char* data, std::size_t size, char* out);
 };
 
 // Only those of the build's architecture are defined.
