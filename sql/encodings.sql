@@ -97,6 +97,14 @@ CALL compare($$COPY t FROM :input (FORMAT csv, HEADER match, ENCODING 'WIN1252',
 CALL write_bytes('\351,b\012\200,\214,\200\012\201,\012');
 CALL compare($$COPY t FROM :input (FORMAT csv, ENCODING 'WIN1252', parallel 2)$$);
 
+-- Chunks that are read twice, first to count the values that they draw.
+ALTER TABLE t ADD id serial;
+CALL write_rows($$SELECT repeat('€', i % 5), i FROM generate_series(1, 1000) i$$, $$ENCODING 'WIN1252'$$);
+TRUNCATE t RESTART IDENTITY;
+COPY t ("é", b) FROM :input (ENCODING 'WIN1252', blank_lines skip, parallel 2);
+SELECT count(*), bool_and("é" = repeat('€', id % 5) AND b = id::text) FROM t;
+ALTER TABLE t DROP id;
+
 -- A row that is too large for the ring, between others.
 SET parallel_copy.chunk_size = '64kB';
 CALL write_rows($$VALUES ('€', 'é'), (repeat('€ab', 3000000), 'é'), ('é', '€')$$, $$ENCODING 'WIN1252'$$);

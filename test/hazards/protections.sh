@@ -145,6 +145,12 @@ protection hidden_matches scenarios test_file_sets.Patterns.test_closed_director
     source/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
 protection cut_signatures scenarios test_file_sets.Truncation.test_cut_within_the_signature \
     source/input_file.cpp 'refuse_cut_signature(source_);' '(void)refuse_cut_signature;'
+protection gzip_checksum regress files_compressed \
+    pure/unpack/decompressor_gzip.cpp 'number_ == data_crc_' 'true'
+protection converted_quotes regress database_encodings \
+    format/text/text_framer.cpp '&& has_ascii_syntax' '&& (has_ascii_syntax || true)'
+protection converted_large_rows regress encodings \
+    format/text/text_framer.cpp 'if (!OidIsValid(text_.conversion_left()))' 'if (true)'
 protection printable_names scenarios test_file_sets.InvalidNames.test_name_is_escaped \
     command/statement.cpp 'printable(file.name)' 'file.name'
 protection original_bytes scenarios test_reject_table.RawBytes.test_characters_with_several_codes \

@@ -192,15 +192,18 @@ TEST(Gzip, FindsTheTrailerAfterEveryKindOfBlock) {
     }
 }
 
-TEST(Gzip, AcceptsTheSameDamageAsZlib) {
-    const std::string packed = gzip_with_fields(rows(40), 7, 6);
+// ISA-L also bears a table of codes that is incomplete, if the text comes out right.
+TEST(Gzip, AcceptsTheHarmlessDamageThatZlibDoes) {
+    const std::string text = rows(40);
+    const std::string packed = gzip_with_fields(text, 7, 6);
     for (std::size_t bit = 0; bit < packed.size() * 8; ++bit) {
         std::string damaged = packed;
         damaged[bit / 8] ^= static_cast<char>(1 << bit % 8);
         const Unpacked result = unpack(Packing::gzip, damaged);
-        ASSERT_EQ(result.ending == Ending::whole ? std::optional(result.text) : std::nullopt,
-                  inflate_with_zlib(damaged, 1 << 16))
-            << bit;
+        if (result.ending == Ending::whole)
+            ASSERT_EQ(result.text, text) << bit;
+        else
+            ASSERT_FALSE(inflate_with_zlib(damaged, 1 << 16).has_value()) << bit;
     }
 }
 
