@@ -35,3 +35,12 @@ CALL compare('COPY t FROM :input (parallel 1)');
 CALL write_rows($$SELECT rpad(CASE WHEN i < 15000 THEN 'k' || i WHEN i < 24000 THEN 'K' || i ELSE 'K10007' END, 200)
                   FROM generate_series(10001, 24000) i$$);
 CALL compare('COPY t FROM :input (parallel 1)', shown => 'code');
+
+-- Keys of nothing but integers are compared in place, whatever their widths, signs and directions.
+DROP TABLE t;
+CREATE TABLE t (a int, b bigint, c date);
+CREATE INDEX ON t (a, b DESC, c);
+CREATE UNIQUE INDEX ON t (c DESC NULLS LAST, a, b);
+CALL write_rows($$SELECT nullif(i % 5 - 2, 1), (i * 7 % 3001 - 1500) * 4000000000, date '2000-01-01' + nullif(i % 7 - 3, 2)
+                  FROM generate_series(1, 3000) i$$);
+CALL compare('COPY t FROM :input (parallel 2)', before => $$INSERT INTO t SELECT i % 3, i, '2000-01-01' FROM generate_series(1, 900) i$$);

@@ -163,7 +163,8 @@ class Sequences(Scenario):
         self.cluster.sql("SELECT nextval('t_id_seq'); CHECKPOINT;" + self.load)
         self.cluster.kill()
         self.cluster.start()
-        self.assertEqual(self.cluster.sql("SELECT nextval('t_id_seq') > max(id), count(*) FROM t"), "t|100000")
+        found = self.cluster.sql("SELECT nextval('t_id_seq') > max(id), count(*) FROM t")
+        self.assertEqual(found, "t|100000")
 
     def test_others_draw_meanwhile(self):
         with self.cluster.session() as loader, self.cluster.session() as inserter:

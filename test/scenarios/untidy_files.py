@@ -31,7 +31,7 @@ HEADERS = {
     ),
     "saved index": File("tree text, age int", "Unnamed: 0,age,tree\n4,12,ash\n", "('ash', 12)"),
     "empty columns": File("n int, s text", "n,,s,,\r\n1,,a,,\r\n2,,b\r\n,,,,\r\n", "(1, 'a'), (2, 'b')"),
-    "repeated": File("a text, b text", "a,b\nx,y\n\ufeffa,b\nz,w\n\"a\",\"b\"\na,b\n", "('x', 'y'), ('z', 'w')"),
+    "repeated": File("a text, b text", 'a,b\nx,y\n\ufeffa,b\nz,w\n"a","b"\na,b\n', "('x', 'y'), ('z', 'w')"),
 }
 
 OTHER_LINES = {

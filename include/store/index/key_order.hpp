@@ -66,15 +66,23 @@ private:
         text_hint,
     };
 
+    struct IntegerColumn {
+        uint16 offset; // In a tuple without nulls.
+        bool is_wide;
+        bool is_reversed;
+    };
+
     bool prefix_decides() const { return prefix_ != Prefix::none && !prefix_is_hint(); }
     void prepare_column(int column, bool abbreviate, SortSupport support) const;
     Prefix choose_prefix() const;
+    std::span<const IntegerColumn> find_integer_columns() const;
     int compare_tuples(const SortKey& a, const SortKey& b) const;
     void sort_by_comparing(std::span<SortKey> keys) const;
 
     Relation index_;
     bool unique_;
     std::span<SortSupportData> columns_;
+    std::span<const IntegerColumn> integer_columns_; // Empty unless all are such.
     SortSupport abbreviated_;
     Prefix prefix_;
     bool prefix_is_whole_key_;

@@ -1,5 +1,6 @@
 #include "store/index/key_order.hpp"
 
+#include "pure/base/digits.hpp"
 #include "server/versions/btree.hpp"
 
 extern "C" {
@@ -71,6 +72,7 @@ KeyOrder::KeyOrder(Relation index)
       abbreviated_(make_span<SortSupportData>(1).data()) {
     for (int i = 0; i < std::ssize(columns_); i++)
         prepare_column(i, false, &columns_[i]);
+    integer_columns_ = find_integer_columns();
     prepare_column(0, true, abbreviated_);
     prefix_ = choose_prefix();
     prefix_is_whole_key_ =
@@ -85,6 +87,22 @@ void KeyOrder::prepare_column(int column, bool abbreviate, SortSupport support) 
     support->ssup_attno = static_cast<AttrNumber>(column + 1);
     support->abbreviate = abbreviate;
     versions::prepare_index_sort(index_, (options & INDOPTION_DESC) != 0, support);
+}
+
+std::span<const KeyOrder::IntegerColumn> KeyOrder::find_integer_columns() const {
+    Array<IntegerColumn> found;
+    std::size_t offset = sizeof(IndexTupleData);
+    for (const SortSupportData& column : columns_) {
+        const FormData_pg_attribute& type = *TupleDescAttr(RelationGetDescr(index_), column.ssup_attno - 1);
+        const bool is_wide = column.comparator == ssup_datum_signed_cmp;
+        if (!type.attbyval || type.attlen != (is_wide ? 8 : 4) ||
+            (!is_wide && column.comparator != ssup_datum_int32_cmp))
+            return {};
+        offset = att_align_nominal(offset, type.attalign);
+        found.push({static_cast<uint16>(offset), is_wide, column.ssup_reverse});
+        offset += type.attlen;
+    }
+    return found.span();
 }
 
 KeyOrder::Prefix KeyOrder::choose_prefix() const {
@@ -138,6 +156,17 @@ bool KeyOrder::must_be_unique(IndexTuple tuple) const {
 }
 
 int KeyOrder::compare_columns(IndexTuple a, IndexTuple b) const {
+    if (!integer_columns_.empty() && !IndexTupleHasNulls(a) && !IndexTupleHasNulls(b)) {
+        for (const IntegerColumn& column : integer_columns_) {
+            const auto value_in = [&](IndexTuple tuple) -> int64 {
+                const char* place = reinterpret_cast<const char*>(tuple) + column.offset;
+                return column.is_wide ? digits::load<int64>(place) : digits::load<int32>(place);
+            };
+            if (value_in(a) != value_in(b))
+                return (value_in(a) < value_in(b)) != column.is_reversed ? -1 : 1;
+        }
+        return 0;
+    }
     TupleDesc descriptor = RelationGetDescr(index_);
     for (SortSupportData& column : columns_) {
         bool a_null = false;
