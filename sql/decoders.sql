@@ -58,7 +58,7 @@ CALL check_type('timestamptz', '{"2024-03-10 01:59:59","2024-03-10 02:30:00","20
 SET DateStyle = 'SQL, DMY';
 CALL check_type('date', '{31/01/2024,2024-01-02}', '{01/31/2024}');
 
--- Types without a decoder.
+-- Other types. Those with a decoder have a test of their own.
 CREATE TYPE mood AS ENUM ('sad', 'happy');
 CALL check_type('mood', '{sad,happy}', '{bored}');
 CALL check_type('jsonb', ARRAY['{"a": [1, null]}', '1'], ARRAY['{']);

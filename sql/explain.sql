@@ -13,7 +13,7 @@ CREATE TRIGGER before_row BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION pass(
 CREATE TRIGGER after_row AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION pass();
 CREATE TRIGGER after_all AFTER INSERT ON t EXECUTE FUNCTION pass();
 CREATE TRIGGER on_delete BEFORE DELETE ON t FOR EACH ROW EXECUTE FUNCTION pass();
-SELECT * FROM parallel_copy.explain('t', '{parent,doc,n}');
+SELECT * FROM parallel_copy.explain('t', '{parent,doc,n,span}');
 
 -- Options change the answer.
 ALTER TABLE t ADD EXCLUDE USING gist (span WITH &&);

@@ -121,7 +121,7 @@ void Planner::inspect_column(Form_pg_attribute column) {
     ValueForm form = statement_.input.traits.values;
     if (SafetyCheck check = safety_check(); !check.input_of(column->atttypid, form))
         refuse(subject, check.obstacle(psprintf("the type of column \"%s\"", subject.name)));
-    else if (fast_type_of(column->atttypid, column->atttypmod, form) != FastType::none)
+    else if (has_decoder(column->atttypid, column->atttypmod, form))
         note(subject, {Place::workers, true, "its type has a decoder of ours"});
     else
         note(subject, {Place::workers, false, "its values go to the type's own function"});

@@ -10,16 +10,24 @@ RowReader::RowReader(const ReaderContext& context)
     : plan_(context.statement.input), policy_(context.statement.policy), descriptor_(context.columns),
       defaults_(context.defaults), position_(context.position),
       all_columns_(make_span<FieldColumn>(plan_.fields.size())),
-      functions_(make_span<TypeFunction>(descriptor_->natts)), surroundings_(plan_.kernel),
+      functions_(make_span<TypeFunction>(descriptor_->natts)), surroundings_(plan_),
       function_memory_(make_context("parallel_copy input functions")) {
+    // The files of a pattern may each have a field for the same column.
+    const std::span<const FieldColumn*> first_fields = make_span<const FieldColumn*>(descriptor_->natts);
     for (std::size_t i = 0; i < all_columns_.size(); i++) {
         FieldColumn& column = all_columns_[i];
         column.index = static_cast<AttrNumber>(plan_.fields[i].attribute - 1);
         if (column.index < 0)
             continue;
+        if (const FieldColumn* earlier = first_fields[column.index]) {
+            column = *earlier;
+            continue;
+        }
+        first_fields[column.index] = &column;
         Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
-        column.fast_type = fast_type_of(attribute->atttypid, attribute->atttypmod, plan_.traits.values);
         column.typmod = attribute->atttypmod;
+        column.fast_type =
+            choose_decoder(attribute->atttypid, column.typmod, plan_.traits.values, surroundings_);
         counts_characters_ |= padding_of(column.fast_type, column.typmod) > 0;
         scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
     }

@@ -194,6 +194,22 @@ class TypesAndIndexes(WithExtension):
                             "WHERE s.n = (SELECT n FROM ours ORDER BY v <-> s.v LIMIT 1)", timeout=600)
         self.assertGreater(int(found), 2950, "the search is approximate, but should miss few")
 
+    def test_pgvector_has_a_decoder(self):
+        generator = random.Random(1)
+        vectors = ["[0]", "[-0,+1,.5,5.,1e-3]", "[ 1 ,  2 ] ", "[1e-40]", str([1] * 16000).replace(" ", "")]
+        vectors += [str([generator.gauss(0, 1) for _ in range(n)]) for n in range(1, 600)]
+        cluster = self.load_both_ways("vector", "vector", "btree (n)", vectors)
+        self.assert_same(cluster, "SELECT count(*) FROM {} t JOIN stock s USING (n) "
+                                  "WHERE record_image_eq(t, ROW(s.*)) AND pg_column_size(t.v) = pg_column_size(s.v)")
+        self.assertEqual(cluster.sql("SELECT fast_path FROM parallel_copy.explain('ours') WHERE name = 'v'"), "t")
+        cluster.sql("CREATE TABLE pairs (v vector(2))")
+        for bad, message in (("[1,2,3]", "expected 2 dimensions"), ("[]", "at least 1 dimension"),
+                             ("[1,nan]", "NaN not allowed"), ("[1,1e39]", "out of range"), ("[1,2,]", "syntax"),
+                             (str([1] * 65538), "more than 16000")):
+            path = cluster.write_file("bad", bad + "\n")
+            with self.assertRaisesRegex(Exception, message):
+                cluster.sql(f"COPY pairs FROM '{path}' (parallel 2)")
+
     def test_postgis_with_gist(self):
         generator = random.Random(1)
 

@@ -80,19 +80,10 @@ inline bool is_leap_day(std::uint32_t year, std::uint32_t month, std::uint32_t d
     return month == 2 && day == 29 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
 }
 
-// Reads the ten characters of YYYY-MM-DD.
-[[gnu::always_inline]] inline bool read_date(const char* text, std::int32_t& days) {
-    constexpr Pattern year_and_month("9999-19-");
-    constexpr Pattern up_to_day("99-19-39"); // the same text, two characters on
+// Returns false if there is no such day. The month is below 20.
+[[gnu::always_inline]] inline bool count_days(std::uint32_t year, std::uint32_t month, std::uint32_t day,
+                                              std::int32_t& days) {
     constexpr std::int32_t march_of_year_0_to_epoch = 730'425;
-
-    const std::uint64_t head = year_and_month.load(text);
-    const std::uint64_t tail = up_to_day.load(text + 2);
-    if (!year_and_month.matches(head) || !up_to_day.matches(tail)) [[unlikely]]
-        return false;
-    const std::uint32_t year = two_digits_at(head, 0) * 100 + two_digits_at(head, 2);
-    const std::uint32_t month = two_digits_at(head, 5);
-    const std::uint32_t day = two_digits_at(tail, 6);
     const Month& entry = months[month];
     if (year == 0 || (day - 1 >= entry.days && !is_leap_day(year, month, day))) [[unlikely]]
         return false;
@@ -103,6 +94,21 @@ inline bool is_leap_day(std::uint32_t year, std::uint32_t month, std::uint32_t d
     days = static_cast<std::int32_t>(days_in_years + entry.days_since_march + day - 1) -
            march_of_year_0_to_epoch;
     return true;
+}
+
+// Reads the ten characters of YYYY-MM-DD.
+[[gnu::always_inline]] inline bool read_date(const char* text, std::int32_t& days) {
+    constexpr Pattern year_and_month("9999-19-");
+    constexpr Pattern up_to_day("99-19-39"); // the same text, two characters on
+
+    const std::uint64_t head = year_and_month.load(text);
+    const std::uint64_t tail = up_to_day.load(text + 2);
+    if (!year_and_month.matches(head) || !up_to_day.matches(tail)) [[unlikely]]
+        return false;
+    const std::uint32_t year = two_digits_at(head, 0) * 100 + two_digits_at(head, 2);
+    const std::uint32_t month = two_digits_at(head, 5);
+    const std::uint32_t day = two_digits_at(tail, 6);
+    return count_days(year, month, day, days);
 }
 
 // Reads HH, HH:MM or HH:MM:SS, as `size` says. Leaves 24:00 and leap seconds to the server.

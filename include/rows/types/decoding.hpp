@@ -22,10 +22,15 @@ namespace parallel_copy::types {
 struct Varlena {};
 struct FixedBytes {};
 
+// The room that a value may take beyond the size of its field: for a header, or for the whole of a small one.
+inline constexpr std::size_t usual_overhead = 80;
+
+class DecoderObject;
+
 // What one process knows of the session and the chunk.
 class Surroundings {
 public:
-    explicit Surroundings(Kernel kernel);
+    explicit Surroundings(const InputPlan& plan);
 
     // The fields to come lie in these bytes, unless they were unescaped. As far as the bytes are ASCII, that
     // spares counting characters.
@@ -40,13 +45,26 @@ public:
 
     bool is_valid_text(const char* text, std::size_t size) const;
     LocalTime& local_time() { return local_time_; }
+    // False if the order of day and month is the statement's to say, or the input's to show.
+    bool follows_date_style() const { return follows_date_style_; }
+
+    // A value that may outgrow its text is appended to a tuple only if it ends about here, or before.
+    void limit_tuple(const char* end) { tuple_limit_ = reinterpret_cast<uintptr_t>(end); }
+    bool tuple_has_room(const char* start, std::size_t size) const {
+        return reinterpret_cast<uintptr_t>(start) + size <= tuple_limit_;
+    }
+
+    Array<DecoderObject*>& objects() { return objects_; }
 
 private:
     static std::size_t count_other_characters(const char* text, std::size_t size);
 
     Kernel kernel_;
     bool utf8_;
+    bool follows_date_style_;
     std::string_view ascii_;
+    uintptr_t tuple_limit_ = 0;
+    Array<DecoderObject*> objects_;
     LocalTime local_time_;
 };
 

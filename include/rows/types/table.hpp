@@ -1,6 +1,8 @@
-// The types that have a decoder of ours. To add one, write it in this folder and list it here.
+// The types that have a decoder of ours. To add one, write it in this folder and list it here or, if it
+// is an object, in make_decoder().
 #pragma once
 
+#include "rows/types/decoder_object.hpp"
 #include "rows/types/numbers.hpp"
 #include "rows/types/strings.hpp"
 #include "rows/types/times.hpp"
@@ -15,14 +17,21 @@
 
 namespace parallel_copy {
 
-enum class FastType : uint8 {
+// A column with a decoder object has first_object plus the object's number, negated if it refuses nulls.
+enum class FastType : int16 {
     none,
 #define PARALLEL_COPY_NAME(name) name,
     PARALLEL_COPY_DECODERS(PARALLEL_COPY_NAME)
 #undef PARALLEL_COPY_NAME
+        first_object,
 };
 
-// Returns false for none.
+// If not, the type's own function has to see a null.
+inline bool passes_null(FastType type) {
+    return type > FastType::none;
+}
+
+// The visitor gets one of the listed decoders, or an ObjectNumber. Returns false for none.
 template <class Visitor>
 [[gnu::always_inline]] inline bool with_decoder(FastType type, Visitor visit) {
     switch (type) {
@@ -32,17 +41,22 @@ template <class Visitor>
         PARALLEL_COPY_DECODERS(PARALLEL_COPY_CASE)
 #undef PARALLEL_COPY_CASE
     case FastType::none:
-        break;
+        return false;
+    default:
+        return visit(
+            types::ObjectNumber{std::abs(static_cast<int>(type)) - static_cast<int>(FastType::first_object)});
     }
-    return false;
 }
 
 template <class Decoder>
-concept ReadsText = requires(const types::Decoding& in) {
-    Decoder::from_text(in);
+concept ReadsText = requires(Decoder decoder, const types::Decoding& in) {
+    decoder.from_text(in);
 };
 
-FastType fast_type_of(Oid type, int32 typmod, ValueForm form);
+bool has_decoder(Oid type, int32 typmod, ValueForm form);
+
+// For a domain, it may change the typmod to the base type's. A domain's own functions ignore theirs.
+FastType choose_decoder(Oid type, int32& typmod, ValueForm form, types::Surroundings& surroundings);
 
 // The most blanks that the type adds to a value. One that adds any has to count the characters of every
 // value.
@@ -53,29 +67,32 @@ std::size_t scratch_overhead(FastType type, int32 typmod);
 
 [[gnu::always_inline]] inline bool decode_text(FastType type, const types::Decoding& in) {
     return with_decoder(
-        type, [&]<class Decoder>(Decoder) __attribute__((always_inline)) {
+        type, [&]<class Decoder>(Decoder decoder) __attribute__((always_inline)) {
             if constexpr (ReadsText<Decoder>)
-                return Decoder::from_text(in);
+                return decoder.from_text(in);
             return false;
         });
 }
 
 [[gnu::always_inline]] inline bool decode_binary(FastType type, const types::Decoding& in) {
     return with_decoder(
-        type, [&]<class Decoder>(Decoder)
-                  __attribute__((always_inline)) { return Decoder::from_binary(in); });
+        type, [&]<class Decoder>(Decoder decoder)
+                  __attribute__((always_inline)) { return decoder.from_binary(in); });
 }
 
 // As decode_text(), but the scratch pointer is the end of a tuple's data, to which the value is appended.
+// The tuple needs room for Surroundings::limit_tuple() besides that for the fields and their overheads.
 [[gnu::always_inline]] inline bool append_text(FastType type, const types::Decoding& in, uint16& infomask) {
     static_assert(ALIGNOF_SHORT == sizeof(int16) && ALIGNOF_INT == sizeof(int32) &&
                   ALIGNOF_DOUBLE == sizeof(int64));
     return with_decoder(
-        type, [&]<class Decoder>(Decoder) __attribute__((always_inline)) {
+        type, [&]<class Decoder>(Decoder decoder) __attribute__((always_inline)) {
             using Stored = typename Decoder::Stored;
             bool done = false;
-            if constexpr (ReadsText<Decoder>)
-                done = Decoder::from_text(in);
+            if constexpr (std::is_same_v<Decoder, types::ObjectNumber>)
+                done = decoder.append(in, infomask);
+            else if constexpr (ReadsText<Decoder>)
+                done = decoder.from_text(in);
             if constexpr (std::is_same_v<Stored, types::Varlena>) {
                 infomask = HEAP_HASVARWIDTH;
             } else if constexpr (std::is_integral_v<Stored>) {

@@ -7,12 +7,19 @@
 
 namespace parallel_copy::types {
 
+// For text that is not ISO 8601.
+std::optional<int32> read_styled_date(const Surroundings& surroundings, std::string_view text);
+std::optional<int64> read_styled_moment(Surroundings& surroundings, std::string_view text, bool has_zone);
+
 struct Date : DecoderOf<DATEOID> {
     using Stored = int32;
 
     [[gnu::always_inline]] static bool from_text(const Decoding& in) {
         int32 days = 0;
-        return decode_date(in.bytes, in.size, days) && in.keep(days);
+        if (likely(decode_date(in.bytes, in.size, days)))
+            return in.keep(days);
+        const std::optional<int32> styled = read_styled_date(in.surroundings, {in.bytes, in.size});
+        return styled && in.keep(*styled);
     }
 
     static bool from_binary(const Decoding& in) {
@@ -28,8 +35,12 @@ struct Moment : DecoderOf<type> {
     [[gnu::always_inline]] static bool from_text(const Decoding& in) {
         LocalTime& local_time = in.surroundings.local_time();
         ParsedTimestamp parsed{};
-        if (!decode_timestamp(in.bytes, in.size, parsed) ||
-            ((parsed.zulu || parsed.t_separator) && !local_time.iso_letters_are_plain()))
+        if (unlikely(!decode_timestamp(in.bytes, in.size, parsed))) {
+            const std::optional<int64> styled =
+                read_styled_moment(in.surroundings, {in.bytes, in.size}, type == TIMESTAMPTZOID);
+            return styled && in.keep(round_timestamp(*styled, in.typmod));
+        }
+        if ((parsed.zulu || parsed.t_separator) && !local_time.iso_letters_are_plain())
             return false;
         int64 offset = type != TIMESTAMPTZOID ? 0
                        : parsed.has_offset    ? parsed.offset

@@ -29,7 +29,7 @@ Decoded BinaryReader::read_row(Datum* values, bool* nulls) {
         std::ptrdiff_t available = end_ - next_;
         nulls[column.index] = size == -1;
 
-        bool done = size == -1 ? available >= 0 && column.fast_type != FastType::none
+        bool done = size == -1 ? available >= 0 && passes_null(column.fast_type)
                                : size >= 0 && size <= available &&
                                      decode_binary(column.fast_type, {surroundings_, column.typmod, next_,
                                                                       static_cast<std::size_t>(size), scratch,

@@ -32,7 +32,7 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
         return;
 
     std::fill(columns_.begin(), columns_.end(), Column{.field = no_field});
-    std::size_t room = longest_direct_row + 4 * input_padding;
+    std::size_t room = longest_direct_row + TOAST_TUPLE_THRESHOLD + 4 * input_padding;
     for (const FieldColumn& field : fields) {
         passes_over_fields_ |= field.index < 0;
         if (field.index >= 0)
@@ -45,7 +45,8 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
 
     for (int i = 0; i < tools_.columns->natts; i++) {
         Form_pg_attribute attribute = TupleDescAttr(tools_.columns, i);
-        columns_[i].is_required = attribute->attnotnull;
+        columns_[i].is_required =
+            attribute->attnotnull || (columns_[i].field != no_field && !passes_null(columns_[i].type));
         // Our decoders give short headers, which plain storage forbids.
         bool is_plain = attribute->attlen == -1 && attribute->attstorage == TYPSTORAGE_PLAIN;
         if (columns_[i].field == no_field ? defaults.has_default(attribute->attnum)
@@ -109,6 +110,7 @@ template <bool tolerant>
         !(tolerant && forgives(row, scratch)))
         return decline();
 
+    surroundings_.limit_tuple(data.start + data.limit);
     char* out = data.start;
     uint16 infomask = 0;
     uint16* next_null = null_columns_.data();

@@ -108,7 +108,7 @@ inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
             if (likely(decode_text(column.fast_type, {surroundings_, column.typmod, field.text, field.size,
                                                       scratch, values[column.index]})))
                 continue;
-        } else if (field.kind == Field::null && column.fast_type != FastType::none) {
+        } else if (field.kind == Field::null && passes_null(column.fast_type)) {
             nulls[column.index] = true;
             continue;
         }
@@ -189,7 +189,7 @@ bool TextReader::pad_row(std::size_t count, Datum* values, bool* nulls) {
 
     for (std::size_t i = count; i < columns_.size(); i++) {
         const FieldColumn& column = columns_[i];
-        if (column.fast_type != FastType::none)
+        if (passes_null(column.fast_type))
             nulls[column.index] = true;
         else if (column.index >= 0 && !call_input_function(i, {"", 0, Field::null}, "", values, nulls))
             return false;

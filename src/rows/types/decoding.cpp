@@ -8,7 +8,10 @@ extern "C" {
 
 namespace parallel_copy::types {
 
-Surroundings::Surroundings(Kernel kernel) : kernel_(kernel), utf8_(GetDatabaseEncoding() == PG_UTF8) {}
+Surroundings::Surroundings(const InputPlan& plan)
+    : kernel_(plan.kernel), utf8_(GetDatabaseEncoding() == PG_UTF8),
+      follows_date_style_(!plan.checks.dialect_is_guessed && plan.spelling.date_format.empty() &&
+                          plan.spelling.timestamp_format.empty()) {}
 
 void Surroundings::survey(std::string_view rows) {
     ascii_ = rows.substr(0, valid_ascii_prefix(rows.data(), rows.size(), kernel_));

@@ -20,12 +20,33 @@ bool zone_uses_abbreviation([[maybe_unused]] const char* abbreviation) {
 #endif
 }
 
+bool are_no_abbreviations(const char* one, const char* other) {
+    return std::string_view(GetConfigOption("timezone_abbreviations", false, false)) == "Default" &&
+           !zone_uses_abbreviation(one) && !zone_uses_abbreviation(other);
+}
+
 } // namespace
 
 LocalTime::LocalTime()
-    : iso_letters_are_plain_(std::string_view(GetConfigOption("timezone_abbreviations", false, false)) ==
-                                 "Default" &&
-                             !zone_uses_abbreviation("Z") && !zone_uses_abbreviation("T")) {}
+    : iso_letters_are_plain_(are_no_abbreviations("Z", "T")),
+      meridiem_is_plain_(are_no_abbreviations("AM", "PM")) {}
+
+std::optional<int32> LocalTime::fixed_offset_of(std::string_view letters) {
+    std::array<char, TOKMAXLEN + 1> token{};
+    std::ranges::transform(letters.substr(0, TOKMAXLEN), token.begin(), [](char c) { return c | 0x20; });
+    constexpr int cache_slot = 2; // The server remembers the last answer for each field of a timestamp.
+    int offset = 0;
+    pg_tz* zone = nullptr;
+#if PG_VERSION_NUM >= 160000
+    int kind = UNKNOWN_FIELD;
+    DateTimeErrorExtra error{};
+    if (DecodeTimezoneAbbrev(cache_slot, token.data(), &kind, &offset, &zone, &error) != 0)
+        return std::nullopt;
+#else
+    const int kind = DecodeTimezoneAbbrev(cache_slot, token.data(), &offset, &zone);
+#endif
+    return kind == TZ || kind == DTZ ? std::optional(offset) : std::nullopt;
+}
 
 // A day has one offset if the zone has no transition within a day of it, as no offset is that large.
 void LocalTime::learn(Day& entry, int32 day) {

@@ -1,0 +1,42 @@
+#include "rows/types/times.hpp"
+
+#include "pure/decode/styled_times.hpp"
+
+namespace parallel_copy::types {
+namespace {
+
+FirstField first_field() {
+    return ::DateOrder == DATEORDER_MDY   ? FirstField::month
+           : ::DateOrder == DATEORDER_DMY ? FirstField::day
+                                          : FirstField::year;
+}
+
+} // namespace
+
+std::optional<int32> read_styled_date(const Surroundings& surroundings, std::string_view text) {
+    int32 days = 0;
+    if (!surroundings.follows_date_style() || !decode_styled_date(text, first_field(), days))
+        return std::nullopt;
+    return days;
+}
+
+std::optional<int64> read_styled_moment(Surroundings& surroundings, std::string_view text, bool has_zone) {
+    LocalTime& local_time = surroundings.local_time();
+    StyledTimestamp parsed;
+    if (!surroundings.follows_date_style() || !decode_styled_timestamp(text, first_field(), parsed) ||
+        (parsed.has_meridiem && !local_time.meridiem_is_plain()))
+        return std::nullopt;
+    if (!parsed.zone.empty()) {
+        const std::optional<int32> offset = LocalTime::fixed_offset_of(parsed.zone);
+        if (!offset)
+            return std::nullopt;
+        parsed.offset = *offset;
+        parsed.has_offset = true;
+    }
+    const int64 offset = !has_zone           ? 0
+                         : parsed.has_offset ? parsed.offset
+                                             : local_time.offset_at(parsed.local);
+    return parsed.local - offset * USECS_PER_SEC;
+}
+
+} // namespace parallel_copy::types

@@ -1,0 +1,43 @@
+// No result may depend on what follows the field, and an address must be what the C library reads.
+#include "unit/decode_other_types.hpp"
+
+#include <arpa/inet.h>
+#include <cstdlib>
+
+namespace {
+
+using namespace parallel_copy;
+
+auto all_results(const OtherField& field) {
+    return std::array{field.elements(),
+                      field.bare_elements(),
+                      field.hex(),
+                      field.address(),
+                      field.date(FirstField::day),
+                      field.timestamp(FirstField::month),
+                      field.time(),
+                      field.interval()};
+}
+
+bool agrees_with_library(const std::string& text, const std::string& decoded) {
+    std::array<char, 16> bytes{};
+    const bool is_version_6 = text.find(':') != std::string::npos;
+    return inet_pton(is_version_6 ? AF_INET6 : AF_INET, text.substr(0, text.find('/')).c_str(),
+                     bytes.data()) == 1 &&
+           decoded.starts_with(std::string_view(bytes.data(), is_version_6 ? 16 : 4));
+}
+
+} // namespace
+
+// The input is four bytes to pad with, and then the field.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    if (size < 4)
+        return 0;
+    const std::string input(reinterpret_cast<const char*>(data), size);
+    const std::string text = input.substr(4);
+    const OtherField field(text, input.substr(0, 4));
+    if (all_results(field) != all_results(OtherField(text, "~")) || field.bare_elements() != text + ',' ||
+        (field.address() != OtherField::declined && !agrees_with_library(text, field.address())))
+        std::abort();
+    return 0;
+}
