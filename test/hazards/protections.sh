@@ -14,6 +14,16 @@ protection replication_origin scenarios test_logical_replication.Decoding.test_r
 protection no_decoded_trials scenarios test_logical_replication.Subscribers.test_rejects_and_conflicts \
     plan/settling_planner.cpp 'if (RelationIsLogicallyLogged(table))' 'if (false)'
 
+# Decoders
+protection new_enum_labels regress decoders_others \
+    rows/types/enums.cpp 'if (!EnumUncommitted(row->oid))' 'if (true)'
+protection null_in_domain regress decoders_others \
+    rows/types/domains.cpp 'accepts_null_(!is_not_null && passes(0, true))' 'accepts_null_(!is_not_null)'
+protection failing_domain_checks regress decoders_others \
+    rows/types/domains.cpp 'check_functions_in_node(node, may_fail, nullptr)' 'may_fail(F_INT4EQ, nullptr)'
+protection given_date_order regress decoders_times \
+    rows/types/decoding.cpp '!plan.checks.dialect_is_guessed &&' 'true ||'
+
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
     store/heap/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'

@@ -62,6 +62,13 @@ TEST(StyledDates, MayHaveATimeAndAZone) {
         EXPECT_EQ(read(time), OtherField::declined) << time;
 }
 
+TEST(StyledDates, MayNameTheirMonth) {
+    EXPECT_EQ(OtherField("Sun Jan 02 00:00:01 2000 EST").timestamp(FirstField::month), "86401000000EST");
+    EXPECT_EQ(OtherField("Sun 02 Jan 00:00:01 2000").timestamp(FirstField::day), "86401000000");
+    EXPECT_EQ(OtherField("Sun Jan 02 00:00:01 2000").timestamp(FirstField::year), OtherField::declined);
+    EXPECT_EQ(OtherField("Sun 02 00:00:01 2000").timestamp(FirstField::day), OtherField::declined);
+}
+
 TEST(TimesAndIntervals, AreReadAsTheServerWritesThem) {
     EXPECT_EQ(OtherField("23:59:59.25").time(), "86399250000");
     EXPECT_EQ(OtherField("100:00:00").interval(), "0 0 360000000000");

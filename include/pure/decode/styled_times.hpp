@@ -13,7 +13,7 @@ struct StyledTimestamp {
     std::int64_t local;  // microseconds from 2000-01-01, as written
     std::int32_t offset; // seconds east of UTC
     bool has_offset;
-    bool has_meridiem;     // The server first looks AM and PM up among the zone abbreviations.
+    bool has_words;        // The server first looks names, AM and PM up among the zone abbreviations.
     std::string_view zone; // Letters, which may be an abbreviation.
 };
 
@@ -23,7 +23,7 @@ inline constexpr std::size_t max_zone_letters = 5;
 bool decode_styled_date(std::string_view text, FirstField first, std::int32_t& days);
 
 // Accepts such a date, alone or followed by a space and a time. After that may come an offset, or a space and
-// AM, PM or a zone's letters.
+// AM, PM or a zone's letters. Also accepts what DateStyle Postgres writes: Thu Jan 02 10:00:00 2003 EST.
 bool decode_styled_timestamp(std::string_view text, FirstField first, StyledTimestamp& out);
 
 // Accepts H:MM[:SS[.fraction]], with one or two digits for an hour below 24.

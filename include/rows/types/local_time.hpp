@@ -17,8 +17,8 @@ public:
     // Whether "T" and "Z" have their ISO 8601 meaning, which a zone abbreviation would override.
     bool iso_letters_are_plain() const { return iso_letters_are_plain_; }
 
-    // The same for "AM" and "PM".
-    bool meridiem_is_plain() const { return meridiem_is_plain_; }
+    // The same for AM, PM and the names of months and weekdays.
+    bool words_are_plain() const { return words_are_plain_; }
 
     // Seconds east of UTC, if the letters are an abbreviation that has always meant the same.
     static std::optional<int32> fixed_offset_of(std::string_view letters);
@@ -46,7 +46,7 @@ private:
     const pg_tz* zone_ = nullptr;
     std::array<Day, 4096> days_{};
     bool iso_letters_are_plain_;
-    bool meridiem_is_plain_;
+    bool words_are_plain_;
 };
 
 } // namespace parallel_copy

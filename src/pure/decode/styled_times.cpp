@@ -110,22 +110,47 @@ bool is_letter(char c) {
     return static_cast<unsigned char>((c | 0x20) - 'a') < 26;
 }
 
-bool read_suffix(std::string_view text, std::uint32_t& hour, StyledTimestamp& out) {
+bool read_zone(std::string_view text, StyledTimestamp& out) {
     if (text.size() < 3 || text[0] != ' ' || !is_letter(text[1])) {
-        out.has_offset = true;
-        return read_offset(text.data(), text.size(), out.offset);
+        out.has_offset = !text.empty();
+        return text.empty() || read_offset(text.data(), text.size(), out.offset);
     }
-    text.remove_prefix(1);
-    const bool is_afternoon = (text[0] | 0x20) == 'p';
-    out.has_meridiem =
-        text.size() == 2 && (is_afternoon || (text[0] | 0x20) == 'a') && (text[1] | 0x20) == 'm';
-    if (!out.has_meridiem) {
-        out.zone = text;
-        return text.size() <= max_zone_letters && std::all_of(text.begin(), text.end(), is_letter);
-    }
+    out.zone = text.substr(1);
+    return out.zone.size() <= max_zone_letters && std::all_of(out.zone.begin(), out.zone.end(), is_letter);
+}
+
+bool read_meridiem_or_zone(std::string_view text, std::uint32_t& hour, StyledTimestamp& out) {
+    const bool is_afternoon = text == " PM" || text == " pm";
+    if (!is_afternoon && text != " AM" && text != " am")
+        return read_zone(text, out);
+    out.has_words = true;
     const bool is_on_dial = digits::size_within(hour, 12);
     hour = hour % 12 + (is_afternoon ? 12 : 0);
     return is_on_dial;
+}
+
+// Each name is three letters and a space. Returns its number from 1, or 0.
+std::uint32_t take_name(std::string_view& text, std::string_view names) {
+    for (std::size_t i = 0; i < names.size(); i += 4) {
+        if (take(text, {&names[i], 4}))
+            return static_cast<std::uint32_t>(i / 4 + 1);
+    }
+    return 0;
+}
+
+// The server does not compare the weekday with the date.
+bool take_named_date(std::string_view& text, std::int32_t& days, std::uint32_t& hour, std::int64_t& rest) {
+    constexpr std::string_view month_names = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ";
+    if (take_name(text, "Mon Tue Wed Thu Fri Sat Sun ") == 0)
+        return false;
+    std::uint32_t month = take_name(text, month_names);
+    std::uint32_t day = 0;
+    std::uint32_t year = 0;
+    if (take_number(text, day) != 2 || !take(text, " "))
+        return false;
+    month = month != 0 ? month : take_name(text, month_names);
+    return take_time(text, hour, rest) && take(text, " ") && take_number(text, year) == 4 &&
+           count_days(year, month, day, days);
 }
 
 } // namespace
@@ -139,10 +164,15 @@ bool decode_styled_timestamp(std::string_view text, FirstField first, StyledTime
     std::int32_t days = 0;
     std::uint32_t hour = 0;
     std::int64_t rest = 0;
-    if (!take_date(text, first, days) ||
-        (!text.empty() && !(take(text, " ") && take_time(text, hour, rest))) ||
-        (!text.empty() && !read_suffix(text, hour, out)))
+    if (!text.empty() && is_letter(text[0])) {
+        out.has_words = true;
+        if (first == FirstField::year || !take_named_date(text, days, hour, rest) || !read_zone(text, out))
+            return false;
+    } else if (!take_date(text, first, days) ||
+               (!text.empty() && !(take(text, " ") && take_time(text, hour, rest))) ||
+               (!text.empty() && !read_meridiem_or_zone(text, hour, out))) {
         return false;
+    }
     out.local = (std::int64_t{days} * 24 + hour) * microseconds_per_hour + rest;
     return true;
 }

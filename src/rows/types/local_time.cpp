@@ -20,16 +20,18 @@ bool zone_uses_abbreviation([[maybe_unused]] const char* abbreviation) {
 #endif
 }
 
-bool are_no_abbreviations(const char* one, const char* other) {
+bool are_no_abbreviations(std::initializer_list<const char*> words) {
     return std::string_view(GetConfigOption("timezone_abbreviations", false, false)) == "Default" &&
-           !zone_uses_abbreviation(one) && !zone_uses_abbreviation(other);
+           std::ranges::none_of(words, zone_uses_abbreviation);
 }
 
 } // namespace
 
 LocalTime::LocalTime()
-    : iso_letters_are_plain_(are_no_abbreviations("Z", "T")),
-      meridiem_is_plain_(are_no_abbreviations("AM", "PM")) {}
+    : iso_letters_are_plain_(are_no_abbreviations({"Z", "T"})),
+      words_are_plain_(
+          are_no_abbreviations({"AM",  "PM",  "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP",
+                                "OCT", "NOV", "DEC", "MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"})) {}
 
 std::optional<int32> LocalTime::fixed_offset_of(std::string_view letters) {
     std::array<char, TOKMAXLEN + 1> token{};

@@ -24,7 +24,7 @@ std::optional<int64> read_styled_moment(Surroundings& surroundings, std::string_
     LocalTime& local_time = surroundings.local_time();
     StyledTimestamp parsed;
     if (!surroundings.follows_date_style() || !decode_styled_timestamp(text, first_field(), parsed) ||
-        (parsed.has_meridiem && !local_time.meridiem_is_plain()))
+        (parsed.has_words && !local_time.words_are_plain()))
         return std::nullopt;
     if (!parsed.zone.empty()) {
         const std::optional<int32> offset = LocalTime::fixed_offset_of(parsed.zone);
