@@ -35,8 +35,28 @@ protected:
 
     // Aligned, and valid until it is next asked for.
     char* room(std::size_t size) {
-        room_.reserve(size);
+        // Growing in place would copy, and so touch, all of it.
+        if (unlikely(size > room_.capacity())) {
+            room_.release();
+            room_.reserve(size + size / 2);
+        }
         return room_.data();
+    }
+
+    // Most values are short, and two overlapping moves cost less than a call.
+    [[gnu::always_inline]] static void copy(char* out, const char* bytes, std::size_t size) {
+        auto copy_ends = [&](std::size_t width) __attribute__((always_inline)) {
+            std::memcpy(out, bytes, width);
+            std::memcpy(out + size - width, bytes + size - width, width);
+        };
+        if (size > 64 || size < 2)
+            std::memcpy(out, bytes, size);
+        else if (size >= 16)
+            size > 32 ? copy_ends(32) : copy_ends(16);
+        else if (size >= 4)
+            size >= 8 ? copy_ends(8) : copy_ends(4);
+        else
+            copy_ends(2);
     }
 
 private:

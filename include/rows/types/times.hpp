@@ -7,9 +7,10 @@
 
 namespace parallel_copy::types {
 
-// For text that is not ISO 8601.
-std::optional<int32> read_styled_date(const Surroundings& surroundings, std::string_view text);
-std::optional<int64> read_styled_moment(Surroundings& surroundings, std::string_view text, bool has_zone);
+// For text that is not ISO 8601. A plain integer is returned in a register, which an optional one is not.
+inline constexpr int64 no_time = PG_INT64_MIN;
+int64 read_styled_date(const Surroundings& surroundings, std::string_view text);
+int64 read_styled_moment(Surroundings& surroundings, std::string_view text, bool has_zone);
 
 struct Date : DecoderOf<DATEOID> {
     using Stored = int32;
@@ -18,8 +19,8 @@ struct Date : DecoderOf<DATEOID> {
         int32 days = 0;
         if (likely(decode_date(in.bytes, in.size, days)))
             return in.keep(days);
-        const std::optional<int32> styled = read_styled_date(in.surroundings, {in.bytes, in.size});
-        return styled && in.keep(*styled);
+        const int64 styled = read_styled_date(in.surroundings, {in.bytes, in.size});
+        return styled != no_time && in.keep(styled);
     }
 
     static bool from_binary(const Decoding& in) {
@@ -36,9 +37,9 @@ struct Moment : DecoderOf<type> {
         LocalTime& local_time = in.surroundings.local_time();
         ParsedTimestamp parsed{};
         if (unlikely(!decode_timestamp(in.bytes, in.size, parsed))) {
-            const std::optional<int64> styled =
+            const int64 styled =
                 read_styled_moment(in.surroundings, {in.bytes, in.size}, type == TIMESTAMPTZOID);
-            return styled && in.keep(round_timestamp(*styled, in.typmod));
+            return styled != no_time && in.keep(round_timestamp(styled, in.typmod));
         }
         if ((parsed.zulu || parsed.t_separator) && !local_time.iso_letters_are_plain())
             return false;

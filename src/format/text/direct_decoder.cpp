@@ -32,7 +32,8 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
         return;
 
     std::fill(columns_.begin(), columns_.end(), Column{.field = no_field});
-    std::size_t room = longest_direct_row + TOAST_TUPLE_THRESHOLD + 4 * input_padding;
+    std::size_t room = longest_direct_row + 4 * input_padding;
+    room += surroundings_.objects().empty() ? 0 : TOAST_TUPLE_THRESHOLD;
     for (const FieldColumn& field : fields) {
         passes_over_fields_ |= field.index < 0;
         if (field.index >= 0)

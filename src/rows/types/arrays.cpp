@@ -76,7 +76,7 @@ private:
         char* out = bytes_.extend(TYPEALIGN(storage.alignment, header + size));
         if (is_varlena)
             SET_VARSIZE(out, header + size);
-        std::memcpy(out + header, is_varlena ? VARDATA_ANY(source) : source, size);
+        copy(out + header, is_varlena ? VARDATA_ANY(source) : source, size);
         std::memset(out + header + size, 0, MAXIMUM_ALIGNOF);
     }
 

@@ -51,7 +51,7 @@ bool DecoderObject::append_to_tuple(const Decoding& in) {
         SET_VARSIZE(place, size + VARHDRSZ);
         place += VARHDRSZ;
     }
-    std::memcpy(place, is_varlena ? VARDATA_ANY(value) : value, size);
+    copy(place, is_varlena ? VARDATA_ANY(value) : value, size);
     in.scratch = place + size;
     return true;
 }

@@ -13,23 +13,23 @@ FirstField first_field() {
 
 } // namespace
 
-std::optional<int32> read_styled_date(const Surroundings& surroundings, std::string_view text) {
+int64 read_styled_date(const Surroundings& surroundings, std::string_view text) {
     int32 days = 0;
     if (!surroundings.follows_date_style() || !decode_styled_date(text, first_field(), days))
-        return std::nullopt;
+        return no_time;
     return days;
 }
 
-std::optional<int64> read_styled_moment(Surroundings& surroundings, std::string_view text, bool has_zone) {
+int64 read_styled_moment(Surroundings& surroundings, std::string_view text, bool has_zone) {
     LocalTime& local_time = surroundings.local_time();
     StyledTimestamp parsed;
     if (!surroundings.follows_date_style() || !decode_styled_timestamp(text, first_field(), parsed) ||
         (parsed.has_words && !local_time.words_are_plain()))
-        return std::nullopt;
+        return no_time;
     if (!parsed.zone.empty()) {
         const std::optional<int32> offset = LocalTime::fixed_offset_of(parsed.zone);
         if (!offset)
-            return std::nullopt;
+            return no_time;
         parsed.offset = *offset;
         parsed.has_offset = true;
     }
