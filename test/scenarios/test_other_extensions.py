@@ -5,7 +5,7 @@ import re
 import unittest
 
 from faults import IN_WORKERS, rows
-from harness import LONG, Scenario
+from harness import LONG, Scenario, SqlError
 
 
 class WithExtension(Scenario):
@@ -201,13 +201,13 @@ class TypesAndIndexes(WithExtension):
         cluster = self.load_both_ways("vector", "vector", "btree (n)", vectors)
         self.assert_same(cluster, "SELECT count(*) FROM {} t JOIN stock s USING (n) "
                                   "WHERE record_image_eq(t, ROW(s.*)) AND pg_column_size(t.v) = pg_column_size(s.v)")
+        cluster.sql("CREATE EXTENSION parallel_copy; CREATE TABLE pairs (v vector(2))")
         self.assertEqual(cluster.sql("SELECT fast_path FROM parallel_copy.explain('ours') WHERE name = 'v'"), "t")
-        cluster.sql("CREATE TABLE pairs (v vector(2))")
         for bad, message in (("[1,2,3]", "expected 2 dimensions"), ("[]", "at least 1 dimension"),
                              ("[1,nan]", "NaN not allowed"), ("[1,1e39]", "out of range"), ("[1,2,]", "syntax"),
                              (str([1] * 65538), "more than 16000")):
             path = cluster.write_file("bad", bad + "\n")
-            with self.assertRaisesRegex(Exception, message):
+            with self.assertRaisesRegex(SqlError, message):
                 cluster.sql(f"COPY pairs FROM '{path}' (parallel 2)")
 
     def test_postgis_with_gist(self):

@@ -138,7 +138,7 @@ std::uint32_t take_name(std::string_view& text, std::string_view names) {
     return 0;
 }
 
-// The server does not compare the weekday with the date.
+// The server does not compare the weekday with the date. It would take "2003-05" for part of another date.
 bool take_named_date(std::string_view& text, std::int32_t& days, std::uint32_t& hour, std::int64_t& rest) {
     constexpr std::string_view month_names = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ";
     if (take_name(text, "Mon Tue Wed Thu Fri Sat Sun ") == 0)
@@ -150,7 +150,7 @@ bool take_named_date(std::string_view& text, std::int32_t& days, std::uint32_t& 
         return false;
     month = month != 0 ? month : take_name(text, month_names);
     return take_time(text, hour, rest) && take(text, " ") && take_number(text, year) == 4 &&
-           count_days(year, month, day, days);
+           (text.empty() || text[0] == ' ') && count_days(year, month, day, days);
 }
 
 } // namespace
