@@ -51,7 +51,9 @@ public:
     // reads nothing, for any other.
     bool may_read_directly() const { return direct_ != nullptr && direct_->is_worth_trying(); }
     bool read_directly(TupleData& data) {
+        is_reading_directly_ = true;
         bool done = direct_->read_row(data);
+        is_reading_directly_ = false;
         rows_left_ -= done ? 1 : 0;
         return done;
     }
@@ -110,6 +112,7 @@ private:
     uint32 rows_left_ = 0;
     uint64 excluded_rows_ = 0;
     bool needs_executor_ = false;
+    bool is_reading_directly_ = false; // An error then is about no row, and would come again.
     Array<char> large_row_;
     std::optional<uint64> large_row_chunk_;
     RowReader& reader_;

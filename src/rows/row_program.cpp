@@ -84,7 +84,7 @@ void RowProgram::end_rehearsal(const Chunk& chunk) {
 std::optional<Reject> RowProgram::reject_row(const ErrorData& error) {
     bool is_bad_value = position_.column != nullptr && is_data_error(error.sqlerrcode) &&
                         error.sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
-    if (comes_from_storage(error) || defaults_.has_failed() || is_open_quote(error) ||
+    if (comes_from_storage(error) || defaults_.has_failed() || is_reading_directly_ || is_open_quote(error) ||
         !(is_bad_value || is_rejectable(error)) || !reader_.abandon_row())
         return std::nullopt;
 
