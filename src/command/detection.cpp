@@ -299,8 +299,9 @@ Request before_detection(Request request) {
 Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
     TupleDesc table = RelationGetDescr(target);
     Array<FieldPlan> unlisted;
-    for (AttrNumber attribute = 1; attribute <= table->natts; attribute++) {
-        if (!TupleDescAttr(table, attribute - 1)->attisdropped && !assumed.reads(attribute))
+    for (int i = 0; i < table->natts; i++) {
+        const auto attribute = static_cast<AttrNumber>(i + 1);
+        if (!TupleDescAttr(table, i)->attisdropped && !assumed.reads(attribute))
             unlisted.push({attribute});
     }
     Sampler sampler(describe_columns(table, assumed.fields), describe_columns(table, unlisted.span()),
