@@ -4,7 +4,7 @@
 \pset format unaligned
 
 CREATE TABLE parent (id int PRIMARY KEY);
-CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE AS 'BEGIN RETURN NEW; END';
+CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE AS 'BEGIN PERFORM; RETURN NEW; END';
 CREATE UNLOGGED TABLE t (id serial PRIMARY KEY, parent int REFERENCES parent, doc jsonb, at timestamptz DEFAULT now(),
                          n int CHECK (n > 0), twice int GENERATED ALWAYS AS (2 * n) STORED, span int4range);
 CREATE INDEX t_doc ON t USING gin (doc);

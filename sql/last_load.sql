@@ -28,7 +28,29 @@ CREATE FUNCTION doze() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sle
 CREATE TRIGGER doze AFTER INSERT ON t EXECUTE FUNCTION doze();
 COPY t FROM PROGRAM 'echo 3' (parallel 1);
 TABLE summary;
+CREATE ROLE regress_loader IN ROLE pg_execute_server_program;
+GRANT INSERT ON t TO regress_loader;
+SET ROLE regress_loader;
+COPY t FROM PROGRAM 'echo 4' (parallel 1);
+RESET ROLE;
+TABLE summary;
+DROP OWNED BY regress_loader;
+DROP ROLE regress_loader;
 DROP TRIGGER doze ON t;
+
+-- A BEFORE trigger's time is not that of parsing, whoever runs it.
+CREATE VIEW longest AS SELECT stage FROM parallel_copy.last_load() WHERE NOT is_wait AND stage <> 'starting and ending'
+    ORDER BY milliseconds DESC LIMIT 1;
+CREATE FUNCTION toil() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN IF md5(repeat(NEW.n::text, 10000)) IS NOT NULL THEN RETURN NULL; END IF; RETURN NEW; END';
+CREATE TRIGGER toil BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION toil();
+COPY t FROM :input (parallel 1);
+TABLE longest;
+CREATE OR REPLACE FUNCTION toil() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE
+    AS 'BEGIN PERFORM pg_sleep(0.5); RETURN NULL; END';
+COPY t FROM PROGRAM 'echo 4' (parallel 1);
+TABLE longest;
+DROP TRIGGER toil ON t;
 
 TRUNCATE t;
 SET parallel_copy.on_fallback = silent;
@@ -45,3 +67,4 @@ TRUNCATE t;
 RESET parallel_copy.min_input_size;
 COPY t FROM :input (parallel 2);
 TABLE summary;
+TABLE longest;

@@ -1,4 +1,4 @@
--- BEFORE triggers.
+-- BEFORE triggers that run a query, so that their marking decides.
 \getenv root PG_ABS_SRCDIR
 \i :root/sql/prelude.psql
 
@@ -6,6 +6,7 @@ SET parallel_copy.chunk_size = '16B';
 CREATE TABLE t (n int UNIQUE, s text NOT NULL, g int GENERATED ALWAYS AS (length(s)) STORED);
 CREATE FUNCTION edit() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 BEGIN
+    PERFORM;
     CASE NEW.s
         WHEN 'skip' THEN RETURN NULL;
         WHEN 'fail' THEN RAISE EXCEPTION 'row % refused', NEW.n USING DETAIL = 'By ' || TG_NAME || '.';

@@ -17,6 +17,8 @@ public:
 
     bool is_built_in() const;
     bool is_compiled() const;
+    bool is_in_sql() const;
+    bool is_in_plpgsql() const;
     bool is_volatile() const { return form_.provolatile == PROVOLATILE_VOLATILE; }
     bool is_marked_safe() const { return form_.proparallel == PROPARALLEL_SAFE || is_seeded_random(); }
 
@@ -24,6 +26,8 @@ public:
     bool sees_loaded_rows() const;
     // Whether a process can go on after its errors without a rollback.
     bool leaves_no_state() const;
+    // Whether it gives the same under any snapshot, and whatever the load has stored so far.
+    bool ignores_stored_rows() const;
     // Its values follow setseed(). It is restricted only so that one seed serves a whole query.
     bool is_seeded_random() const;
     // Its values rise from call to call, as those of a clock do, or may for all we know.
@@ -33,6 +37,8 @@ public:
     // A worker has the database's encoding in place of the client's.
     bool needs_client_encoding() const;
 
+    // A copy of one of the catalog's columns of variable length, unless that is null.
+    std::optional<Datum> attribute(AttrNumber column) const;
     // Null unless it is in SQL or PL/pgSQL.
     const char* source() const;
     // Applies those of its SET clauses that decide what its source means, until the nest level ends.

@@ -49,6 +49,7 @@ struct IndexPlan {
     uint32 leaf;
     IndexStrategy strategy;
     bool unique;
+    bool prefers_build = false; // The leader builds it in place of filling it, if it can get the locks.
 };
 
 // A foreign key of one leaf whose distinct values are looked up as a set.
@@ -74,6 +75,7 @@ struct LeafPlan {
     bool guards_rows = false;        // Only a subtransaction can recover from the errors of its indexes.
     bool has_unplanned_keys = false; // Foreign keys that only their trigger can check.
     Oid probed_index = InvalidOid;   // Workers look keys up in it, to spare storing rows that must conflict.
+    std::bitset<64> proved_triggers; // By their places in its descriptor. They run as TriggerPrograms.
     PlanRange indexes;
     PlanRange foreign_keys;
 };

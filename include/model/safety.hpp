@@ -11,6 +11,7 @@ namespace parallel_copy {
 enum class CodeUse : uint8 {
     tests_rows,
     makes_values, // They are stored, so the order of the calls can show.
+    in_trigger,   // So too, and under stock COPY its queries would see the earlier rows.
     runs_late,    // The leader runs it, but when later rows are stored already.
 };
 
@@ -35,6 +36,7 @@ public:
 private:
     static bool walk(Node* node, void* self);
     bool is_marked_as_needed(const FunctionTraits& function) const;
+    bool is_proved_safe(const FunctionTraits& function);
     bool behaves_alike(const FunctionTraits& function);
     bool body_behaves_alike(const char* source);
     bool may_read(Oid relation);
@@ -51,6 +53,8 @@ private:
     bool marking_is_harmless_ = true;
     List* functions_seen_ = NIL;
     List* relations_seen_ = NIL;
+
+    List* functions_in_proof_ = NIL;
     List* domains_seen_ = NIL;
     List* types_seen_ = NIL;
     const char* problem_ = nullptr;

@@ -23,6 +23,10 @@ ProcessTimes times_so_far();
 // Returns the stage before.
 Stage enter_stage(Stage stage);
 
+// For work that is timed by samples. The nanoseconds are taken from the current stage.
+uint64 stage_clock();
+void shift_time_to(Stage stage, uint64 time);
+
 // After an error, time counts for this stage until an outer one ends.
 template <class Work>
 void in_stage(Stage stage, Work work) {

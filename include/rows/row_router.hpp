@@ -2,6 +2,7 @@
 // constraints.
 #pragma once
 
+#include "rows/before_triggers.hpp"
 #include "rows/executor.hpp"
 
 namespace parallel_copy {
@@ -43,6 +44,7 @@ private:
     const Executor& executor_;
     TupleTableSlot* slot_;
     ExprState* where_;
+    BeforeTriggers& triggers_;
     bool always_needed_;
     bool mimics_headers_; // On the rows route, the planner has not seen all the code.
     Array<int> required_; // The NOT NULL columns.

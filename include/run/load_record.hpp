@@ -25,6 +25,7 @@ struct LoadRecord {
     uint64 rows = 0;
     bool is_small = false;
     bool is_compressed = false;
+    bool settles_rows = false;
     bool keys_were_spilled = false; // More often than once for each process.
     Obstacle obstacle;
     int workers_wanted = 0;

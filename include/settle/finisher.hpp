@@ -22,6 +22,8 @@ public:
     void add_counts(const ChunkDone& counts);
     LeaderPass& pass() { return pass_; }
 
+    // Call before the last round is finished, unless it has a bad row.
+    void build_indexes();
     // Runs the pass over the rows before "end_line". The round had that many sinks.
     void finish_round(uint64 end_line, int processes);
     // Call after the last round. A serializable transaction may fail here.

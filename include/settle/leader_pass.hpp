@@ -27,6 +27,9 @@ public:
     // Call between the last add_leader_row() and run().
     void show_leader_rows(RivalSearch& search);
 
+    // Call before the run() of the last round. What is built needs no entries from it.
+    void build_indexes(List* written_tables);
+
     // Deals with the rows before "end_line". Returns how that changes the number of stored rows.
     int64 run(uint64 end_line);
 
@@ -58,6 +61,8 @@ private:
     Suspect suspect_{};
     LeaderRow leader_row_{};
     std::span<OpenIndex*> indexes_;
+    std::span<bool> is_built_; // By index.
+    bool has_run_ = false;
 };
 
 } // namespace parallel_copy

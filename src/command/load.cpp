@@ -42,7 +42,7 @@ uint64 copy_with_stock(Input& input, CopyFromState copy, const Statement& statem
     uint64 rows = 0;
     with_hints(
         statement.input, copy->rel, position,
-        [&] { in_stage(Stage::parse, [&] { rows = input.copy_with_stock(copy); }); }, find_position);
+        [&] { in_stage(Stage::stock, [&] { rows = input.copy_with_stock(copy); }); }, find_position);
     return rows;
 }
 
@@ -181,6 +181,7 @@ uint64 LoadCommand::run_route(Route route) {
     uint64 rows = leader->run();
     planner_->unlock_unused(leader->written_tables());
     leader->close(record_);
+    record_.settles_rows = statement_.policy.settles_rows();
     record_.is_compressed = input_.file().is_compressed();
 
     in_stage(Stage::triggers, [&] { end_statement_triggers(executor, updates); });

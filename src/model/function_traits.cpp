@@ -78,6 +78,14 @@ bool FunctionTraits::is_compiled() const {
     return form_.prolang == INTERNALlanguageId || form_.prolang == ClanguageId;
 }
 
+bool FunctionTraits::is_in_sql() const {
+    return form_.prolang == SQLlanguageId;
+}
+
+bool FunctionTraits::is_in_plpgsql() const {
+    return std::string_view(get_language_name(form_.prolang, false)) == "plpgsql";
+}
+
 bool FunctionTraits::is_named(std::initializer_list<std::string_view> names) const {
     return std::find(names.begin(), names.end(), NameStr(form_.proname)) != names.end();
 }
@@ -92,6 +100,16 @@ bool FunctionTraits::leaves_no_state() const {
     return form_.prolang == INTERNALlanguageId ||
            (form_.prolang == ClanguageId && form_.prorettype != TRIGGEROID &&
             (form_.provolatile == PROVOLATILE_IMMUTABLE || form_.pronargs == 0));
+}
+
+// The server's own stable functions that run queries are not marked as safe.
+bool FunctionTraits::ignores_stored_rows() const {
+    if (is_volatile())
+        return is_seeded_random() ||
+               (is_compiled() && is_named({"gen_random_uuid", "uuidv4", "uuid_generate_v4"}));
+    if (is_built_in())
+        return is_marked_safe() && !is_named({"pg_current_snapshot", "txid_current_snapshot"});
+    return form_.provolatile == PROVOLATILE_IMMUTABLE;
 }
 
 bool FunctionTraits::is_seeded_random() const {
@@ -118,29 +136,31 @@ bool FunctionTraits::needs_client_encoding() const {
             (form_.prorettype == BYTEAOID && std::string_view(NameStr(form_.proname)).ends_with("send")));
 }
 
-const char* FunctionTraits::source() const {
-    if (form_.prolang != SQLlanguageId &&
-        std::string_view(get_language_name(form_.prolang, false)) != "plpgsql")
-        return nullptr;
+std::optional<Datum> FunctionTraits::attribute(AttrNumber column) const {
     HeapTuple tuple = find_function(form_.oid);
-    bool is_text = false;
     bool null = false;
-    (void)SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosqlbody, &is_text);
-    Datum body = is_text ? SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &null)
-                         : DirectFunctionCall1(pg_get_function_sqlbody, ObjectIdGetDatum(form_.oid));
-    const char* result = TextDatumGetCString(body);
+    Datum value = SysCacheGetAttr(PROCOID, tuple, column, &null);
+    std::optional<Datum> copy;
+    if (!null)
+        copy = PointerGetDatum(PG_DETOAST_DATUM_COPY(value));
     ReleaseSysCache(tuple);
-    return result;
+    return copy;
+}
+
+const char* FunctionTraits::source() const {
+    if (!is_in_sql() && !is_in_plpgsql())
+        return nullptr;
+    return TextDatumGetCString(attribute(Anum_pg_proc_prosqlbody)
+                                   ? DirectFunctionCall1(pg_get_function_sqlbody, ObjectIdGetDatum(form_.oid))
+                                   : attribute(Anum_pg_proc_prosrc).value_or(CStringGetTextDatum("")));
 }
 
 void FunctionTraits::apply_parser_settings() const {
-    HeapTuple tuple = find_function(form_.oid);
-    bool null = false;
-    Datum array = SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_proconfig, &null);
+    std::optional<Datum> array = attribute(Anum_pg_proc_proconfig);
     Datum* clauses = nullptr;
     int count = 0;
-    if (!null)
-        deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &clauses, nullptr,
+    if (array)
+        deconstruct_array(DatumGetArrayTypeP(*array), TEXTOID, -1, false, TYPALIGN_INT, &clauses, nullptr,
                           &count);
     for (Datum clause : std::span(clauses, count)) {
         const char* setting = TextDatumGetCString(clause);
@@ -150,7 +170,6 @@ void FunctionTraits::apply_parser_settings() const {
                                   GUC_ACTION_SAVE, true, 0, false);
         }
     }
-    ReleaseSysCache(tuple);
 }
 
 void guard_against_volatile_functions(Oid target) {

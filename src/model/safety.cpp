@@ -1,11 +1,14 @@
 #include "model/safety.hpp"
 
 #include "model/function_body.hpp"
+#include "model/function_scope.hpp"
+#include "model/proof.hpp"
 #include "model/settings.hpp"
 #include "server/memory.hpp"
 #include "server/relations.hpp"
 #include "server/session_settings.hpp"
 #include "server/versions/common.hpp"
+#include "server/versions/walker.hpp"
 
 extern "C" {
 #include "access/amapi.h"
@@ -32,6 +35,17 @@ constexpr const char* do_without = "Do without that function during the load.";
 bool may_name_temporary_schema(Node* node) {
     return IsA(node, SQLValueFunction) && castNode(SQLValueFunction, node)->op == SVFOP_CURRENT_SCHEMA &&
            strcasestr(namespace_search_path, "pg_temp") != nullptr;
+}
+
+bool is_unmarked_sql(const FunctionTraits& function) {
+    return function.is_in_sql() && !function.is_built_in() &&
+           (function.is_volatile() || !function.is_marked_safe());
+}
+
+bool calls_unmarked_sql(Node* node, void* /*context*/) {
+    auto is_unmarked = [](Oid function, void*) { return is_unmarked_sql(FunctionTraits(function)); };
+    return node != nullptr && (check_functions_in_node(node, is_unmarked, nullptr) ||
+                               expression_tree_walker(node, as_walker(calls_unmarked_sql), nullptr));
 }
 
 } // namespace
@@ -64,6 +78,19 @@ bool SafetyCheck::is_marked_as_needed(const FunctionTraits& function) const {
     return depth_ > 0 && !is_known_to_fail;
 }
 
+// For a function in SQL that was not inlined. A volatile one starts a command, which a worker may not.
+bool SafetyCheck::is_proved_safe(const FunctionTraits& function) {
+    if (depth_ > 0 || !is_unmarked_sql(function) || function.is_volatile() || function->proretset ||
+        list_member_oid(functions_in_proof_, function->oid))
+        return false;
+    FunctionScope scope(function);
+    SafetyCheck body(must_recover_, use_, target_, measures_values_);
+    body.functions_in_proof_ = lappend_oid(list_copy(functions_in_proof_), function->oid);
+    bool is_safe = false;
+    auto prove = [&] { scope.run([&] { is_safe = body.expression(parse_sql_body(function)); }); };
+    return scope.is_harmless() && attempt_proof(prove) && is_safe;
+}
+
 bool SafetyCheck::function(Oid id) {
     if (depth_ == 0) {
         marking_is_harmless_ = true;
@@ -75,6 +102,8 @@ bool SafetyCheck::function(Oid id) {
     if (must_recover_ && depth_ == 0 && !function.leaves_no_state())
         return blame(function, "from whose errors on_error reject cannot recover in a worker",
                      "Use built-in functions, or SQL functions that are a single expression.");
+    if (is_proved_safe(function))
+        return true;
     if (!behaves_alike(function))
         return false;
     if (function.is_built_in() && !function.is_marked_safe())
@@ -100,6 +129,8 @@ bool SafetyCheck::behaves_alike(const FunctionTraits& function) {
         if (measures_values_ != nullptr)
             *measures_values_ = true;
     }
+    if (use_ == CodeUse::in_trigger && !function.ignores_stored_rows())
+        return blame(function, "which could see earlier rows");
     if (use_ == CodeUse::makes_values && function.tells_time())
         return blame(function, "whose values must rise from row to row",
                      "Call it in a column's default, under no condition, or use now().");
@@ -153,6 +184,8 @@ bool SafetyCheck::may_read(Oid relation) {
     if (list_member_oid(relations_seen_, relation))
         return true;
     relations_seen_ = lappend_oid(relations_seen_, relation);
+    if (use_ == CodeUse::in_trigger)
+        return fail(psprintf("names \"%s\"", get_rel_name(relation)), do_without);
     if (use_ != CodeUse::runs_late && get_rel_persistence(relation) == RELPERSISTENCE_TEMP)
         return fail(psprintf("names the temporary table \"%s\"", get_rel_name(relation)), do_without);
 
@@ -165,9 +198,11 @@ bool SafetyCheck::may_read(Oid relation) {
 }
 
 bool SafetyCheck::expression(Node* node) {
-    // Simple SQL functions are inlined before they run, and then leave no state.
+    // Simple SQL functions are inlined before they run, and then leave no state and need no marking.
     if (must_recover_ && node != nullptr)
         node = eval_const_expressions(nullptr, node);
+    else if (calls_unmarked_sql(node, nullptr))
+        attempt_proof([&] { node = eval_const_expressions(nullptr, node); });
     return !walk(node, this);
 }
 
@@ -202,12 +237,7 @@ bool SafetyCheck::walk(Node* node, void* self) {
     if (IsA(node, NextValueExpr))
         return !check->fail("takes a value from a sequence", "Give the column's values in the input.");
 
-#if PG_VERSION_NUM >= 160000
-    return expression_tree_walker(node, walk, check);
-#else
-    return expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walk)),
-                                  check);
-#endif
+    return expression_tree_walker(node, as_walker(walk), check);
 }
 
 bool SafetyCheck::domain_checks(Oid type) {

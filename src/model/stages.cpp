@@ -14,15 +14,18 @@ constexpr std::array<StageInfo, stage_count> stage_infos{{
     {"read", "reading input", nullptr},
     {"sequences", "drawing sequence values", nullptr},
     {"parse", "parsing rows", nullptr},
+    {"before_triggers", "running BEFORE triggers", nullptr},
     {"heap", "writing heap", nullptr},
     {"exclusive", "extending heap", nullptr},
     {"write_back", "writing to disk", nullptr},
     {"index_keys", "computing index keys", nullptr},
     {"index_sort", "sorting index keys", nullptr},
     {"index_merge", "filling indexes", nullptr},
+    {"index_build", "building indexes", nullptr},
     {"finish", "handling single rows", nullptr},
     {"foreign_keys", "checking foreign keys", nullptr},
     {"triggers", "running triggers", nullptr},
+    {"stock", "running stock COPY", nullptr},
     {"input_wait", "waiting for input", "ParallelCopyInput"},
     {"worker_wait", "waiting for workers", "ParallelCopyWorkers"},
     {"claim", "waiting for a chunk", "ParallelCopyChunk"},
@@ -64,6 +67,16 @@ Stage enter_stage(Stage stage) {
     uint64 now = nanoseconds(CLOCK_MONOTONIC);
     elapsed.stages[static_cast<std::size_t>(current)] += now - std::exchange(entered_at, now);
     return std::exchange(current, stage);
+}
+
+uint64 stage_clock() {
+    return nanoseconds(CLOCK_MONOTONIC);
+}
+
+void shift_time_to(Stage stage, uint64 time) {
+    time = std::min(time, stage_clock() - entered_at);
+    elapsed.stages[static_cast<std::size_t>(stage)] += time;
+    entered_at += time;
 }
 
 ProcessTimes times_so_far() {

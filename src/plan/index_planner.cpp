@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "access/genam.h"
+#include "access/transam.h"
 #include "catalog/pg_am.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
@@ -21,6 +22,7 @@ struct Choice {
     IndexStrategy strategy;
     const char* reason;
     const char* remedy = nullptr;
+    bool prefers_build = false;
 };
 
 // A rebuild cannot name the row at fault, and runs code as the table's owner. So it is only for indexes that
@@ -42,17 +44,34 @@ bool gains_from_rebuild(Relation index) {
     return index->rd_refcnt == 1 && CheckRelationLockedByMe(index, AccessExclusiveLock, false);
 }
 
+bool has_known_method(Relation index) {
+    return index->rd_rel->relam < FirstNormalObjectId ||
+           std::string_view(get_func_name(index->rd_amhandler)) == "blhandler";
+}
+
+// A build checks no constraint as a load must, makes an index valid, and runs its code as the table's owner.
+bool may_build_instead(Relation index) {
+    SafetyCheck check(false);
+    return !index->rd_index->indisunique && index->rd_index->indisvalid &&
+           check.expression(reinterpret_cast<Node*>(RelationGetIndexExpressions(index))) &&
+           check.expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)));
+}
+
 // Page locks do not conflict between workers, so only methods known to do without them are allowed there.
-Choice choose_strategy(Relation index, bool table_is_new_and_empty) {
+Choice choose_strategy(Relation index, bool table_is_empty, bool table_is_new) {
     if (index->rd_index->indisexclusion)
         return {IndexStrategy::leader,
                 "which row violates an exclusion constraint depends on the order of insertion",
                 "Add the constraint after the load."};
+    if (table_is_empty && !has_known_method(index) && may_build_instead(index))
+        return {.strategy = IndexStrategy::leader,
+                .reason = "the table is empty, so the index is built after the load if the locks allow",
+                .prefers_build = true};
     if (SafetyCheck check(false); !check.index(index)) {
         Obstacle obstacle = check.obstacle("it");
         return {IndexStrategy::leader, obstacle.reason, obstacle.remedy};
     }
-    if (table_is_new_and_empty && gains_from_rebuild(index))
+    if (table_is_empty && table_is_new && gains_from_rebuild(index))
         return {IndexStrategy::rebuild, "the table is new and empty, so the index is built after the load"};
 
     constexpr Choice row_by_row{IndexStrategy::direct, "its entries are inserted one by one", create_later};
@@ -71,16 +90,19 @@ Choice choose_strategy(Relation index, bool table_is_new_and_empty) {
     case BRIN_AM_OID:
         return row_by_row;
     default:
-        if (std::string_view(get_func_name(index->rd_amhandler)) == "blhandler")
+        if (has_known_method(index))
             return row_by_row;
         return {IndexStrategy::leader, "its access method is not known to be safe in workers", create_later};
     }
 }
 
-Verdict verdict_for(const Choice& choice) {
+// Without its constraints, a load that settles rows would keep those that it is to update, skip or reject.
+Verdict verdict_for(const Choice& choice, Relation index, const Policy& policy) {
+    bool is_needed =
+        policy.settles_rows() && (index->rd_index->indisunique || index->rd_index->indisexclusion);
     bool in_leader = choice.strategy == IndexStrategy::leader || choice.strategy == IndexStrategy::rebuild;
     return {in_leader ? Place::leader : Place::workers, choice.remedy == nullptr, choice.reason,
-            choice.remedy};
+            is_needed ? nullptr : choice.remedy};
 }
 
 } // namespace
@@ -88,8 +110,7 @@ Verdict verdict_for(const Choice& choice) {
 // An index that becomes ready later needs no entries from us: its builder waits for our lock on the table.
 void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
     // Settling writes single rows to every index.
-    bool is_new_and_empty =
-        leaf.new_storage && RelationGetNumberOfBlocks(table) == 0 && !statement_.policy.settles_rows();
+    bool is_empty = RelationGetNumberOfBlocks(table) == 0 && !statement_.policy.settles_rows();
     leaf.indexes.first = indexes_.size();
     ListCell* cell = nullptr;
     foreach (cell, RelationGetIndexList(table)) {
@@ -97,9 +118,11 @@ void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
         if (index->rd_index->indisready) {
             Choice choice = leaf.sink == LeafSink::leader
                                 ? Choice{IndexStrategy::leader, "the leader stores the rows", create_later}
-                                : choose_strategy(index, is_new_and_empty);
-            note({"index", table, RelationGetRelationName(index)}, verdict_for(choice));
-            indexes_.push({RelationGetRelid(index), 0, choice.strategy, index->rd_index->indisunique});
+                                : choose_strategy(index, is_empty, leaf.new_storage);
+            note({"index", table, RelationGetRelationName(index)},
+                 verdict_for(choice, index, statement_.policy));
+            indexes_.push({RelationGetRelid(index), 0, choice.strategy, index->rd_index->indisunique,
+                           choice.prefers_build});
             leaf.has_leader_indexes = leaf.has_leader_indexes || choice.strategy == IndexStrategy::leader;
         }
         index_close(index, RowExclusiveLock);

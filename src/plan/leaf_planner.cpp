@@ -2,6 +2,7 @@
 #include "plan/planner.hpp"
 
 #include "model/safety.hpp"
+#include "model/trigger_program.hpp"
 #include "server/relations.hpp"
 #include "server/triggers.hpp"
 #include "server/versions/common.hpp"
@@ -180,9 +181,16 @@ void Planner::inspect_triggers(Relation table, LeafPlan& leaf) {
     leaf.foreign_keys.first = foreign_keys_.size();
 
     // A copy, as catalog lookups may rebuild the relation's own.
-    for (const Trigger& trigger : triggers_in(CopyTriggerDesc(table->trigdesc))) {
+    std::span<Trigger> triggers = triggers_in(CopyTriggerDesc(table->trigdesc));
+    for (const Trigger& trigger : triggers) {
         Subject subject{"trigger", table, trigger.tgname};
-        if (has_rows && fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE)) {
+        std::size_t place = &trigger - triggers.data();
+        if (table->rd_rel->relkind == RELKIND_RELATION && fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE) &&
+            place < leaf.proved_triggers.size() &&
+            prove_trigger(table, trigger, CMD_INSERT, statement_.policy.rejects_rows) != nullptr) {
+            leaf.proved_triggers[place] = true;
+            note(subject, {Place::workers, true, "its body is proved safe, and runs without PL/pgSQL"});
+        } else if (has_rows && fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE)) {
             SafetyCheck check = safety_check(CodeUse::makes_values);
             if (check.function(trigger.tgfoid) && check.expression(parse_node(trigger.tgqual)))
                 note(subject, safe_in_workers);

@@ -2,6 +2,7 @@
 #include "plan/planner.hpp"
 
 #include "model/safety.hpp"
+#include "model/trigger_program.hpp"
 #include "server/triggers.hpp"
 #include "settle/row_size.hpp"
 
@@ -34,10 +35,27 @@ Bitmapset* key_columns_of(Relation index) {
     return columns;
 }
 
-bool has_before_update_trigger(Relation table) {
-    std::span<Trigger> triggers = triggers_in(table->trigdesc);
-    return std::any_of(triggers.begin(), triggers.end(), [](const Trigger& trigger) {
-        return fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE);
+// A generated column or the whole row may follow any column.
+bool may_change_key(const TriggerProgram& program, Relation table, Relation index) {
+    Bitmapset* columns = key_columns_of(index);
+    for (int member = -1; (member = bms_next_member(columns, member)) >= 0;) {
+        int attribute = member + FirstLowInvalidHeapAttributeNumber;
+        if (attribute <= 0 || TupleDescAttr(RelationGetDescr(table), attribute - 1)->attgenerated ||
+            program.assigns(attribute))
+            return true;
+    }
+    return false;
+}
+
+// The leader runs these, when later rows are stored already.
+bool update_trigger_may_meet_later_rows(Relation table, std::span<Relation> constraints) {
+    return std::ranges::any_of(triggers_in(CopyTriggerDesc(table->trigdesc)), [&](const Trigger& trigger) {
+        if (!fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_UPDATE))
+            return false;
+        const TriggerProgram* program = prove_trigger(table, trigger, CMD_UPDATE, false);
+        return program == nullptr || std::ranges::any_of(constraints, [&](Relation index) {
+                   return may_change_key(*program, table, index);
+               });
     });
 }
 
@@ -111,7 +129,7 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
         return "a duplicate could be too large to store on trial";
 
     bool updates = statement_.policy.on_conflict == OnConflict::update;
-    if (updates && has_before_update_trigger(table))
+    if (updates && update_trigger_may_meet_later_rows(table, constraints))
         return "a BEFORE UPDATE trigger could see or clash with later rows";
     for (Relation index : constraints) {
         if (!index->rd_index->indimmediate || index->rd_index->indisexclusion ||

@@ -15,6 +15,7 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : plan_(plan), executor_(executor),
       slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
       where_(ExecInitQual(executor.where, &executor.modify->ps)),
+      triggers_(*make<BeforeTriggers>(plan, executor.estate)),
       mimics_headers_(plan.route.measures_values || plan.route.sink == SinkKind::rows) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     const TupleConstr* constraints = columns->constr;
@@ -70,6 +71,8 @@ ResultRelInfo* RowRouter::find_table() const {
         table = ExecFindPartition(executor_.modify, table, executor_.routing, slot_, executor_.estate);
     if (table->ri_TrigDesc != nullptr || mimics_headers_)
         ExecGetTriggerNewSlot(executor_.estate, table);
+    if (has_before_row_triggers(table->ri_TrigDesc))
+        triggers_.open(table);
     return table;
 }
 
@@ -81,19 +84,12 @@ bool RowRouter::prepare(RoutedRow& row) const {
     row.slot = slot_;
     if (TupleConversionMap* map = routed ? versions::root_to_leaf_map(row.table, estate) : nullptr)
         row.slot = execute_attr_map_slot(map->attrMap, slot_, row.table->ri_PartitionTupleSlot);
-    // A trigger gets a tuple, and only a slot that holds one frees it afterwards.
-    bool triggered = has_before_row_triggers(row.table->ri_TrigDesc);
-    if (triggered || has_instead_triggers(row.table->ri_TrigDesc))
-        row.slot = ExecCopySlot(row.table->ri_TrigNewSlot, row.slot);
     row.slot->tts_tableOid = RelationGetRelid(table);
-    if (triggered) {
-        // A trigger's function keeps its state in the context of its first call.
-        MemoryContext outer = MemoryContextSwitchTo(estate->es_query_cxt);
-        bool goes_on = ExecBRInsertTriggers(estate, row.table, row.slot);
-        MemoryContextSwitchTo(outer);
-        if (!goes_on)
-            return false;
-    }
+    bool triggered = has_before_row_triggers(row.table->ri_TrigDesc);
+    if (triggered && !triggers_.fire(row.slot))
+        return false;
+    if (has_instead_triggers(row.table->ri_TrigDesc) || (triggered && mimics_headers_))
+        row.slot = as_trigger_tuple(row.table, row.slot);
 
     if (const TupleConstr* constraints = RelationGetDescr(table)->constr) {
         if (constraints->has_generated_stored)

@@ -202,6 +202,8 @@ void Leader::finish_round(bool is_last) {
     if (plan_.route.has_index(IndexStrategy::sorted))
         remove_runs(keys);
     keys_were_spilled_ |= keys.spills() > static_cast<uint64>(keys.processes());
+    if (is_last)
+        finisher_.build_indexes();
     finisher_.finish_round(RowAddress::none, keys.processes());
     turn.end_pass();
 }
@@ -212,8 +214,8 @@ void Leader::finish_tables() {
     in_stage(Stage::finish, [&] {
         if (plan_.policy.freeze && plan_.policy.settles_rows() && plan_.route.sink == SinkKind::pages)
             thaw_dead_rows(executor_.relation());
-        rebuild_indexes(plan_, executor_, written_tables());
     });
+    in_stage(Stage::index_build, [&] { rebuild_indexes(plan_, executor_, written_tables()); });
 }
 
 // The earliest bad row may be a duplicate whose key is not in its index yet.

@@ -4,6 +4,10 @@
 #include "pure/timing/bottleneck.hpp"
 #include "server/machine.hpp"
 
+extern "C" {
+#include "utils/acl.h"
+}
+
 namespace parallel_copy {
 namespace {
 
@@ -24,6 +28,8 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
         return "The client or program could not deliver the input faster; no setting helps, but a file on "
                "the server would.";
     case Bottleneck::triggers:
+        if (pg_parameter_aclcheck("session_replication_role", load.user, ACL_SET) != ACLCHECK_OK)
+            return "Triggers ran in the leader alone; disable those that the load can do without.";
         return "Triggers ran in the leader alone; disable those that the load can do without, or set "
                "session_replication_role to replica.";
     case Bottleneck::foreign_keys:
@@ -32,6 +38,9 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
     case Bottleneck::single_rows:
         return "The leader alone handled conflicts or filled indexes row by row; no setting helps, and "
                "parallel_copy.explain() names the cause.";
+    case Bottleneck::index_build:
+        return "The server built indexes after the rows were stored; raise maintenance_work_mem and "
+               "max_parallel_maintenance_workers.";
     case Bottleneck::sequences:
         return "Workers waited for the leader to draw sequence values; raise CACHE with ALTER SEQUENCE.";
     case Bottleneck::decompression:
@@ -58,6 +67,9 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
     case Bottleneck::turns:
         return "Workers waited for each other to extend the table; raise parallel_copy.chunk_size.";
     case Bottleneck::one_index:
+        if (load.settles_rows)
+            return "Some workers filled an index while the others had finished; no setting helps, as one "
+                   "worker fills each unique index under on_conflict and on_error reject.";
         return "Some workers filled an index while the others had finished; no setting helps, but creating "
                "the largest after the load would.";
     case Bottleneck::workers_asked_for:

@@ -54,6 +54,11 @@ void Finisher::report_progress() const {
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED, static_cast<int64>(excluded_));
 }
 
+void Finisher::build_indexes() {
+    written_.count_rows();
+    in_stage(Stage::index_build, [&] { pass_.build_indexes(written_.list()); });
+}
+
 void Finisher::finish_round(uint64 end_line, int processes) {
     written_.count_rows();
     RowTextReader texts(files_, plan_.keeps_row_texts() ? processes : 0);

@@ -2,6 +2,7 @@
 
 #include "model/progress.hpp"
 #include "server/versions/common.hpp"
+#include "store/index/rebuild.hpp"
 
 extern "C" {
 #include "catalog/pg_operator.h"
@@ -27,7 +28,8 @@ LeaderPass::LeaderPass(const LoadPlan& plan, const Executor& executor, StoredRow
     : plan_(plan), executor_(executor), reader_(reader), triggers_(triggers), trials_(trials),
       position_(position), router_(plan_, executor),
       inserter_(executor, position, plan.command, false, &triggers),
-      indexes_(make_span<OpenIndex*>(plan_.route.indexes.size())) {}
+      indexes_(make_span<OpenIndex*>(plan_.route.indexes.size())),
+      is_built_(make_span<bool>(plan_.route.indexes.size())) {}
 
 void LeaderPass::add_rows(const StoredRows& rows) {
     rows_.append(rows);
@@ -82,7 +84,21 @@ void LeaderPass::withdraw_suspects() {
     trials_->end_withdrawals();
 }
 
+// A build would repeat the work of earlier rounds, and is not worth its locks for a few rows.
+void LeaderPass::build_indexes(List* written_tables) {
+    constexpr uint64 fewest_rows = 1000;
+    if (has_run_ || row_count_ < fewest_rows)
+        return;
+    for (std::size_t number = 0; number < is_built_.size(); number++) {
+        const IndexPlan& index = plan_.route.indexes[number];
+        Oid table = plan_.route.leaves[index.leaf].relation;
+        is_built_[number] = index.prefers_build && list_member_oid(written_tables, table) &&
+                            try_to_build_index(index.index, table, executor_);
+    }
+}
+
 int64 LeaderPass::run(uint64 end_line) {
+    has_run_ = true;
     uint64 row_count = std::exchange(row_count_, 0);
     if (row_count > 0)
         progress::set_phase(progress::Phase::handling_rows);
@@ -150,7 +166,8 @@ void LeaderPass::index_row(const RowAddress& address) {
     PlanRange range = plan_.route.leaves[address.leaf].indexes;
     for (uint32 number = range.first; number < range.end; number++) {
         if (plan_.route.indexes[number].strategy == IndexStrategy::leader) {
-            insert_entry(index(number), row, address.line);
+            if (!is_built_[number])
+                insert_entry(index(number), row, address.line);
         } else if (suspect_.line == address.line && suspect_.index == number) {
             recheck(index(number), row, address.line);
             next_suspect();

@@ -109,6 +109,12 @@ protection locked_catalogs scenarios test_activation.Deactivation.test_locked_ca
     server/bypass/other_databases.cpp 'held < tags.size() ||' ''
 protection function_bodies regress function_bodies \
     model/safety.cpp 'function.is_compiled() || function.is_built_in()' 'true'
+protection snapshots_in_triggers regress triggers_proved \
+    model/safety.cpp '&& !function.ignores_stored_rows()' '&& false'
+protection keys_set_by_triggers regress triggers_proved \
+    plan/settling_planner.cpp 'program.assigns(attribute)' 'program.assigns(-1)'
+protection lasting_build_locks regress index_builds \
+    store/index/rebuild.cpp '!ends_its_transaction() &&' '!ends_its_transaction() && false &&'
 protection distinct_times regress volatile_defaults \
     run/value_drawer.cpp '? ++last_time_ :' '? GetCurrentTimestamp() :'
 protection emptied_settings regress connection_state \

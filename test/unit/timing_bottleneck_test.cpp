@@ -40,6 +40,7 @@ TEST(Bottleneck, IsTheLeadersIfThatSpendsAGoodPartOnOneThing) {
     EXPECT_EQ(find(Stage::triggers, 40), Bottleneck::triggers);
     EXPECT_EQ(find(Stage::foreign_keys, 40), Bottleneck::foreign_keys);
     EXPECT_EQ(find(Stage::finish, 40), Bottleneck::single_rows);
+    EXPECT_EQ(find(Stage::index_build, 40), Bottleneck::index_build);
     EXPECT_EQ(find(Stage::triggers, 30), Bottleneck::workers_asked_for);
 }
 

@@ -13,6 +13,7 @@ enum class Bottleneck : std::uint8_t {
     triggers,
     foreign_keys,
     single_rows,
+    index_build,
     // Its feeding of the workers.
     sequences,
     decompression,

@@ -62,6 +62,8 @@ std::optional<Bottleneck> find_bottleneck_in_leader(const ProcessTimes& leader) 
         return Bottleneck::foreign_keys;
     if (dominates(Stage::finish))
         return Bottleneck::single_rows;
+    if (dominates(Stage::index_build))
+        return Bottleneck::index_build;
     return std::nullopt;
 }
 
