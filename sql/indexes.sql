@@ -93,6 +93,7 @@ CREATE OPERATOR CLASS other_ops DEFAULT FOR TYPE box USING other_gist
        FUNCTION 6 gist_box_picksplit, FUNCTION 7 gist_box_same;
 CREATE TABLE t (n int);
 CREATE INDEX ON t USING other_gist (box(point(n, n)));
+INSERT INTO t VALUES (0);
 SELECT runs_in, reason FROM parallel_copy.explain('t') WHERE kind = 'index';
 CALL compare('COPY t FROM :input (parallel 2)', E'1\n2\n1\n',
              probe => $$SELECT count(*) FROM t WHERE box(point(n, n)) && '1,1,1,1'$$);

@@ -43,7 +43,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
-CREATE FUNCTION change_row() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+CREATE FUNCTION change_row() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     NEW.alt := NEW.alt / 2;
     NEW.kept := coalesce(OLD.kept, 0) + 1;
@@ -55,7 +55,7 @@ BEGIN
     RETURN CASE WHEN NEW.alt % 5 <> 0 THEN NEW END;
 END $$;
 
-CREATE FUNCTION refuse_row() RETURNS trigger LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+CREATE FUNCTION refuse_row() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF NEW.alt % 37 = 11 THEN
         RAISE 'refused % of %', TG_OP, NEW.alt USING ERRCODE = TG_ARGV[0];

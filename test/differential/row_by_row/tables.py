@@ -201,6 +201,8 @@ class Builder:
         for function in ("change_row()", "drop_row()", f"refuse_row('{code}')", "audit_row()"):
             if self.percent(4):
                 self.add_trigger("BEFORE INSERT", f"{each_row} {function}")
-                self.table.allows_workers &= not self.rejects and function != "audit_row()"
+                # The body of drop_row() is beyond proof, so its marking decides.
+                self.table.allows_workers &= function != "audit_row()" and not (
+                    self.rejects and function == "drop_row()")
             if self.percent(7):
                 self.add_trigger("BEFORE UPDATE", f"{each_row} {function}")
