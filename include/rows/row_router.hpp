@@ -2,6 +2,7 @@
 // constraints.
 #pragma once
 
+#include "rows/before_triggers.hpp"
 #include "rows/partition_finder.hpp"
 
 namespace parallel_copy {
@@ -45,6 +46,7 @@ private:
     TupleTableSlot* slot_;
     ExprState* where_;
     PartitionFinder partitions_;
+    BeforeTriggers& triggers_;
     bool always_needed_;
     bool mimics_headers_; // On the rows route, the planner has not seen all the code.
     Array<int> required_; // The NOT NULL columns.
