@@ -111,9 +111,9 @@ COPY t FROM :input (parallel 2);
 COMMIT;
 SELECT (SELECT count(*) FROM t WHERE n = 1) AS ones, (SELECT count(*) FROM t WHERE n = 2) AS twos;
 
--- The leader fills the indexes of a table that workers cannot reach.
+-- The leader fills the indexes of a table that workers cannot load.
 SET parallel_copy.on_fallback = silent;
-CREATE TEMP TABLE own (n int);
+CREATE TABLE own (n int CHECK (txid_current() > 0));
 CREATE UNIQUE INDEX ON own (n);
 COPY own FROM :input (parallel 2, blank_lines skip);
 COPY own FROM :input (parallel 2, skip_lines 1);

@@ -37,7 +37,7 @@ COPY t FROM :input (parallel 2);
 TABLE summary;
 RESET max_parallel_workers;
 
-CREATE TEMPORARY TABLE scratch (n int);
+CREATE TABLE scratch (n int) WITH (user_catalog_table);
 COPY scratch FROM :input (parallel 2);
 TABLE summary;
 

@@ -89,7 +89,6 @@ CALL compare_as_loader(:'load');
 -- Read-only transactions may load only temporary tables.
 CREATE TEMPORARY TABLE scratch (n int);
 BEGIN READ ONLY;
-SET LOCAL parallel_copy.on_fallback = silent;
 COPY scratch FROM :input (parallel 2);
 COPY t (n) FROM :input (parallel 2);
 ROLLBACK;

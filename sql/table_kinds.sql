@@ -1,4 +1,4 @@
--- Unlogged, inherited and temporary tables, views, and what is no table at all.
+-- Unlogged and inherited tables, views, and what is no table at all.
 \getenv root PG_ABS_SRCDIR
 \i :root/sql/prelude.psql
 
@@ -37,7 +37,7 @@ CALL compare('COPY audit_n_seq FROM :input (parallel 2)', '');
 ALTER TABLE t SET (user_catalog_table);
 CALL compare(:'load', E'1\ta\n');
 
-CREATE TEMPORARY TABLE scratch (n int, s text);
+CREATE TABLE scratch (n int, s text) WITH (user_catalog_table);
 COPY scratch FROM :input (parallel 2);
 COPY scratch FROM :input (parallel 0);
 SET parallel_copy.on_fallback = error;

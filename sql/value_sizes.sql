@@ -14,7 +14,7 @@ CALL compare(:'load' || ' WHERE size_of(x) <= 10');
 ALTER TABLE t ADD CONSTRAINT small CHECK (pg_column_size(s) + pg_column_size(j) <= 40);
 CALL compare(:'load');
 TRUNCATE t;
-CREATE TEMP TABLE alone (LIKE t);
+CREATE TABLE alone (LIKE t, CHECK (txid_current() > 0));
 SET parallel_copy.on_fallback = silent;
 COPY alone FROM :input (FORMAT csv, parallel 0, blank_lines skip) WHERE pg_column_size(s) <= 10;
 SELECT count(*) FROM alone;

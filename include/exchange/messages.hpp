@@ -12,6 +12,7 @@ enum class Message : uint32 {
     stored_rows,  // StoredRows, any number.
     rejected_row, // A packed Reject, and the text of its row.
     leader_row,   // LeaderRow, and a heap tuple.
+    parcel,       // ParcelLabel.
     foreign_key,  // The uint32 number of a key set, and a serialized key.
     evidence,     // From the format's reader to its cutter.
     failure,      // Failure, and a packed report.
@@ -45,9 +46,16 @@ struct LeaderRow {
     uint32 leaf;
 };
 
+struct ParcelLabel {
+    uint64 chunk;
+    uint32 worker;
+    uint32 size;
+};
+
 struct Failure {
     uint64 line;
     bool out_of_sequence_values; // The report gives only the context: the leader has the error.
+    bool is_leaders;
 };
 
 struct ChunkDone {
@@ -71,6 +79,14 @@ public:
 
 protected:
     ~Outbox() = default;
+};
+
+class ParcelTaker {
+public:
+    virtual void take(const ParcelLabel& label) = 0;
+
+protected:
+    ~ParcelTaker() = default;
 };
 
 // Empties a buffer for messages. One that a large row has stretched gives its memory back.

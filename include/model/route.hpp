@@ -81,6 +81,9 @@ struct LeafPlan {
 struct Route {
     SinkKind sink = SinkKind::pages;
     Obstacle obstacle; // To workers. Its texts are in the leader's memory.
+    // Within SinkKind::pages, workers only form the tuples. The leader writes them and fills every index.
+    bool is_temporary = false;
+    bool workers_decode = false; // Within SinkKind::rows, they turn the fields into values.
     bool logically_decoded = false;
     bool has_volatile_code = false;    // In a default or in the WHERE clause.
     bool measures_values = false;      // Some code could tell how the values of a row are laid out.

@@ -15,6 +15,7 @@ public:
         : chunks_(chunks), cutter_(cutter), finisher_(finisher), skipped_(skipped) {}
 
     void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) override;
+    void hand_parcels_to(ParcelTaker& taker) { parcel_taker_ = &taker; }
     // Takes what the workers have sent about the oldest chunks. Never waits.
     void collect_from(Crew& crew);
 
@@ -39,6 +40,7 @@ private:
     Cutter& cutter_;
     Finisher& finisher_;
     SkippedRows& skipped_;
+    ParcelTaker* parcel_taker_ = nullptr;
     MemoryContext context_ = CurrentMemoryContext;
     MemoryContext message_memory_ = make_context("parallel_copy message");
     Array<char> own_message_;

@@ -3,6 +3,7 @@
 
 #include "run/inbox.hpp"
 #include "run/load_record.hpp"
+#include "run/row_placer.hpp"
 #include "run/shared_load.hpp"
 #include "run/sink.hpp"
 #include "run/value_drawer.hpp"
@@ -50,7 +51,9 @@ private:
     Finisher finisher_;
     SkippedRows skipped_;
     Inbox inbox_;
-    Sink* own_sink_ = nullptr; // For rounds without workers.
+    Sink* own_sink_ = nullptr;    // For rounds without workers.
+    RowPlacer* placer_ = nullptr; // For those with workers, if the table is temporary.
+    int sinks_ = 0;               // Of this round.
     uint64 chunks_released_ = 0;
     bool keys_were_spilled_ = false;
 };

@@ -1,4 +1,5 @@
 // The sink of a worker, or of a leader that has none: fills a batch, writes its pages, and indexes its rows.
+// For a temporary table, a worker leaves the last two steps to the leader's RowPlacer.
 //
 // A bad row is reported, not raised. The rows before it are stored, as one of them may be a duplicate.
 #pragma once
@@ -37,6 +38,7 @@ private:
     RowTextWriter* texts_; // Null unless they are kept.
     BatchFiller filler_;
     BatchIndexer indexer_;
+    ParcelPacker* packer_; // Null if this process can write the table.
 
     Step step_ = Step::reading;
     uint64 stored_count_ = 0;

@@ -4,6 +4,7 @@
 
 #include "exchange/chunk_queue.hpp"
 #include "exchange/crew.hpp"
+#include "exchange/parcels.hpp"
 #include "format/cutter.hpp"
 #include "model/load_plan.hpp"
 #include "rows/drawn_values.hpp"
@@ -37,6 +38,7 @@ public:
     SharedKeys keys;
     DrawnValues draws;
     ChunkQueue chunks;
+    Parcels parcels;
 };
 
 } // namespace parallel_copy

@@ -77,8 +77,9 @@ Choice choose_strategy(Relation index, bool table_is_new_and_empty) {
     }
 }
 
-Verdict verdict_for(const Choice& choice) {
-    bool in_leader = choice.strategy == IndexStrategy::leader || choice.strategy == IndexStrategy::rebuild;
+Verdict verdict_for(const Choice& choice, bool is_temporary) {
+    bool in_leader =
+        is_temporary || choice.strategy == IndexStrategy::leader || choice.strategy == IndexStrategy::rebuild;
     return {in_leader ? Place::leader : Place::workers, choice.remedy == nullptr, choice.reason,
             choice.remedy};
 }
@@ -98,7 +99,12 @@ void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
             Choice choice = leaf.sink == LeafSink::leader
                                 ? Choice{IndexStrategy::leader, "the leader stores the rows", create_later}
                                 : choose_strategy(index, is_new_and_empty);
-            note({"index", table, RelationGetRelationName(index)}, verdict_for(choice));
+            // Its errors would have to quote rows, whose texts the leader gets only at the end of the round.
+            if (route_.is_temporary && choice.strategy != IndexStrategy::rebuild &&
+                !statement_.policy.settles_rows() && route_.stock_inserts_singly(target_, table))
+                choice = {IndexStrategy::leader, "the table is temporary, and has a trigger or volatile code",
+                          create_later};
+            note({"index", table, RelationGetRelationName(index)}, verdict_for(choice, route_.is_temporary));
             indexes_.push({RelationGetRelid(index), 0, choice.strategy, index->rd_index->indisunique});
             leaf.has_leader_indexes = leaf.has_leader_indexes || choice.strategy == IndexStrategy::leader;
         }

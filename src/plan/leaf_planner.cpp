@@ -112,6 +112,9 @@ void Planner::inspect_leaf(Relation table) {
     inspect_triggers(table, leaf);
     if (const char* reason = statement_.policy.settles_rows() ? plan_settling(table, leaf) : nullptr)
         note(subject, {Place::leader, false, reason, "Load without on_error reject and on_conflict."});
+    else if (route_.is_temporary)
+        note(subject,
+             {Place::leader, true, "it is temporary, so the leader writes the rows that workers form"});
     else
         note(subject, {Place::workers, true, "workers write its rows by the page"});
     plan_indexes(table, leaf);

@@ -43,6 +43,7 @@ Route Planner::choose_route(const Circumstances& circumstances) {
     if ((circumstances.is_small && stock_can_load()) || circumstances.is_refused)
         return {.sink = SinkKind::stock};
 
+    route_.is_temporary = RelationUsesLocalBuffers(target_);
     route_.has_volatile_code = contain_volatile_functions(where_);
     if (Obstacle obstacle = circumstances.obstacle ? circumstances.obstacle : check_target_kind(target_)) {
         refuse(subject_for(target_), obstacle);
@@ -85,6 +86,8 @@ void Planner::publish_lists() {
     for (uint32 leaf = 0; leaf < leaves_.size(); leaf++) {
         for (uint32 i = leaves_[leaf].indexes.first; i < leaves_[leaf].indexes.end; i++)
             indexes_[i].leaf = leaf;
+        if (route_.is_temporary)
+            leaves_[leaf].probed_index = InvalidOid;
     }
     route_.draws = draws_.span();
     route_.leaves = leaves_.span();

@@ -127,8 +127,8 @@ Obstacle check_target_kind(Relation target) {
     if (check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
         return {"row-level security applies, under which COPY FROM is refused",
                 "Load it as a role that bypasses the policies."};
-    if (target->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
-        return {"it is a temporary table", "Use an unlogged table, which workers can reach."};
+    if (RELATION_IS_OTHER_TEMP(target))
+        return {"it is a temporary table of another connection", "Run the load in that connection."};
     if (const char* extension = managing_extension(target))
         return {psprintf("extension \"%s\" manages it", extension), "That extension runs the load."};
     return {};

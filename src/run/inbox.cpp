@@ -1,12 +1,13 @@
 #include "run/inbox.hpp"
 
-extern "C" {
-#include "access/xact.h"
-}
-
 namespace parallel_copy {
 
 void Inbox::send(Message kind, std::span<const char> head, std::span<const char> tail) {
+    // The taker sends messages of its own.
+    if (kind == Message::parcel) {
+        parcel_taker_->take(values_in<ParcelLabel>(head)[0]);
+        return;
+    }
     if (tail.empty() || kind == Message::rejected_row) {
         handle(kind, head, tail);
         return;
@@ -64,6 +65,7 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
     case Message::suspect:
         finisher_.pass().add_suspect(values_in<Suspect>(payload)[0]);
         break;
+    case Message::parcel:
     case Message::drained:
     case Message::finished:
         break;
@@ -104,7 +106,7 @@ void Inbox::note_failure(std::span<const char> payload) {
         return;
     is_fault_of_input_ = false;
     failed_line_ = failure.line;
-    error_is_leaders_ = !IsInParallelMode();
+    error_is_leaders_ = failure.is_leaders;
     error_stands_for_sequence_ = failure.out_of_sequence_values;
     MemoryContextSwitchTo(context_);
     error_ = unpack_report(payload.subspan(sizeof(failure)));

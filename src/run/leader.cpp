@@ -76,8 +76,13 @@ void Leader::start_workers() {
     chunks_.reopen();
     int workers =
         staffing_.workers > 0 ? crew_.launch(worker_entry_point, shared_.segment, staffing_.workers) : 0;
-    shared_.keys.set_processes(std::max(workers, 1));
+    sinks_ = std::max(workers, 1);
+    shared_.keys.set_processes(plan_.route.is_temporary ? 1 : sinks_);
     progress::set_phase(progress::Phase::loading);
+    if (workers > 0 && plan_.route.is_temporary && placer_ == nullptr) {
+        placer_ = make<RowPlacer>(shared_, executor_, inbox_);
+        inbox_.hand_parcels_to(*placer_);
+    }
     if (workers > 0)
         return;
 
@@ -164,7 +169,7 @@ void Leader::await_chunks() {
 
 void Leader::await_workers(Message last) {
     const SharedKeys& keys = shared_.keys;
-    for (int worker = 0; worker < keys.processes(); worker++) {
+    for (int worker = 0; worker < sinks_; worker++) {
         while (!crew_.deliver(worker, inbox_, last)) {
             progress::set_work(keys.keys_merged(), last == Message::finished ? keys.keys_sorted() : 0);
             crew_.wait(PGINVALID_SOCKET, progress_interval);
@@ -173,20 +178,25 @@ void Leader::await_workers(Message last) {
 }
 
 void Leader::drain_sinks() {
-    if (crew_.is_active())
-        await_workers(Message::drained);
-    else
+    if (!crew_.is_active()) {
         own_sink_->drain();
+        return;
+    }
+    if (placer_ == nullptr || plan_.keeps_row_texts() || !chunks_.has_failed())
+        await_workers(Message::drained);
+    if (placer_ != nullptr)
+        placer_->drain();
 }
 
 void Leader::merge_keys() {
+    bool workers_merge = crew_.is_active() && placer_ == nullptr;
     if (crew_.is_active()) {
         crew_.release();
         await_workers(Message::finished);
         crew_.await_exit();
-    } else {
-        merge_runs(plan_, shared_.keys, inbox_, std::nullopt);
     }
+    if (!workers_merge)
+        merge_runs(plan_, shared_.keys, inbox_, std::nullopt);
 }
 
 void Leader::finish_round(bool is_last) {
@@ -202,13 +212,15 @@ void Leader::finish_round(bool is_last) {
     if (plan_.route.has_index(IndexStrategy::sorted))
         remove_runs(keys);
     keys_were_spilled_ |= keys.spills() > static_cast<uint64>(keys.processes());
-    finisher_.finish_round(RowAddress::none, keys.processes());
+    finisher_.finish_round(RowAddress::none, sinks_);
     turn.end_pass();
 }
 
 void Leader::finish_tables() {
     if (own_sink_ != nullptr)
         own_sink_->close();
+    if (placer_ != nullptr)
+        placer_->close();
     in_stage(Stage::finish, [&] {
         if (plan_.policy.freeze && plan_.policy.settles_rows() && plan_.route.sink == SinkKind::pages)
             thaw_dead_rows(executor_.relation());
@@ -234,7 +246,7 @@ void Leader::raise_earliest_error() {
         merge_runs(plan_, shared_.keys, inbox_, line);
     turn.end_merge();
     input_.file().check_for_damage();
-    finisher_.finish_round(line, shared_.keys.processes());
+    finisher_.finish_round(line, sinks_);
 
     if (inbox_.has_failure() && !inbox_.is_fault_of_input())
         inbox_.raise_failure(drawer_.error());

@@ -32,6 +32,9 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
     case Bottleneck::single_rows:
         return "The leader alone handled conflicts or filled indexes row by row; no setting helps, and "
                "parallel_copy.explain() names the cause.";
+    case Bottleneck::writing:
+        return "Only the leader could write the table; no setting helps, and parallel_copy.explain() names "
+               "the cause.";
     case Bottleneck::sequences:
         return "Workers waited for the leader to draw sequence values; raise CACHE with ALTER SEQUENCE.";
     case Bottleneck::decompression:

@@ -2,7 +2,12 @@
 
 #include "format/format.hpp"
 #include "format/text/hints.hpp"
+#include "run/row_placer.hpp"
 #include "server/bypass/data_errors.hpp"
+
+extern "C" {
+#include "access/parallel.h"
+}
 
 namespace parallel_copy {
 
@@ -14,7 +19,10 @@ PageSink::PageSink(SharedLoad& load, const Executor& executor, Outbox& leader, i
       texts_(plan_.keeps_row_texts() ? make<RowTextWriter>(load.files, process, plan_.policy.rejects_rows)
                                      : nullptr),
       filler_(plan_, executor, program_, batch_, texts_, keys_, load.chunks, leader),
-      indexer_(plan_.route, executor.estate, indexes_, keys_, filler_.screen(), program_.position(), leader) {
+      indexer_(plan_.route, executor.estate, indexes_, keys_, filler_.screen(), program_.position(), leader),
+      packer_(plan_.route.is_temporary && IsParallelWorker()
+                  ? make<ParcelPacker>(load.parcels, process, leader)
+                  : nullptr) {
     program_.position().row_finder = texts_;
 }
 
@@ -60,13 +68,13 @@ void PageSink::load_rows(const Chunk& chunk) {
 
 void PageSink::report_failure(const Chunk& chunk, ErrorData* error) {
     chunks_.abandon_after(chunk.number);
-    Failure failure{program_.position().line, program_.defaults().ran_out()};
+    Failure failure{program_.position().line, program_.defaults().ran_out(), !IsParallelWorker()};
 
     if (step_ == Step::reading) {
         add_hint(*error, plan_.input, executor_.relation(), program_.position());
         if (ErrorData* earlier = catch_data_error([&] { store_batch(chunk.number, false); })) {
             error = earlier;
-            failure = {program_.position().line, false};
+            failure = {program_.position().line, false, !IsParallelWorker()};
         }
     }
     // Others may be waiting for a lock that the error left held.
@@ -82,12 +90,19 @@ bool PageSink::store_batch(uint64 chunk, bool ends_chunk) {
     uint64 last_line = position.line;
     position.move_to(last_line);
     step_ = Step::writing;
-    bool wanted = batch_.write(chunk, ends_chunk);
+    bool wanted = true;
+    if (packer_ != nullptr) {
+        packer_->begin(chunk);
+        send_batch(batch_, filler_.doubtful_lines().span(), *packer_);
+    } else {
+        wanted = batch_.write(chunk, ends_chunk);
+    }
     step_ = Step::indexing;
     if (!wanted)
         return false;
     stored_count_ += batch_.rows().size();
-    indexer_.add(batch_, filler_.doubtful_lines().span());
+    if (packer_ == nullptr)
+        indexer_.add(batch_, filler_.doubtful_lines().span());
     batch_.clear();
     filler_.doubtful_lines().clear();
     position.move_to(last_line);
@@ -95,7 +110,8 @@ bool PageSink::store_batch(uint64 chunk, bool ends_chunk) {
 }
 
 void PageSink::drain() {
-    indexes_.drain(chunks_.has_failed());
+    if (packer_ == nullptr)
+        indexes_.drain(chunks_.has_failed());
     if (texts_ != nullptr) {
         texts_->flush();
         texts_->close();

@@ -10,9 +10,12 @@ struct SharedLoad::Sizes {
     std::size_t leaves;
     std::size_t workers;
     std::size_t workers_at_once; // Those that can have a core at one time.
+    bool leader_writes;          // And gets the rows in parcels.
     std::size_t slots;
     std::size_t draws_for_a_chunk;
     std::size_t ring_bytes;
+
+    std::size_t writers() const { return leader_writes ? 1 : workers; }
 };
 
 namespace {
@@ -46,10 +49,11 @@ std::size_t ring_size(std::size_t workers, std::size_t slots, ChunkLimits limits
 SharedLoad::SharedLoad(SharedLayout& layout, const Sizes& sizes)
     : sizes_(layout.take_one<Sizes>()), plan_bytes_(layout.take<char>(sizes.plan_bytes)),
       files(layout.take_one<SharedFileSet>()), crew(layout, sizes.workers),
-      heaps(layout, sizes.leaves, sizes.workers, sizes.workers_at_once),
-      keys(layout, sizes.workers, sizes.workers_at_once, files),
+      heaps(layout, sizes.leaves, sizes.writers(), std::min(sizes.writers(), sizes.workers_at_once)),
+      keys(layout, sizes.writers(), std::min(sizes.writers(), sizes.workers_at_once), files),
       draws(layout, sizes.slots, sizes.draws_for_a_chunk),
-      chunks(layout, sizes.slots, sizes.ring_bytes, files) {}
+      chunks(layout, sizes.slots, sizes.ring_bytes, files),
+      parcels(layout, sizes.leader_writes ? sizes.workers : 0) {}
 
 SharedLoad& SharedLoad::create(const LoadPlan& plan, std::size_t workers, ChunkLimits limits,
                                std::optional<uint64> input_size) {
@@ -61,6 +65,7 @@ SharedLoad& SharedLoad::create(const LoadPlan& plan, std::size_t workers, ChunkL
                       .workers = workers,
                       .workers_at_once =
                           settings->min_input_size > 0 ? std::min(workers, core_count()) : workers,
+                      .leader_writes = plan.route.is_temporary || plan.route.workers_decode,
                       .slots = slots,
                       .draws_for_a_chunk = limits.rows * plan.route.draws.size(),
                       .ring_bytes = ring_size(workers, slots, limits, input_size)};

@@ -42,7 +42,8 @@ void work(SharedLoad& load, CrewMember& member) {
     member.await_release();
     sink.close();
     executor.close();
-    merge_runs(load.plan, load.keys, member.leader(), std::nullopt);
+    if (!load.plan.route.is_temporary)
+        merge_runs(load.plan, load.keys, member.leader(), std::nullopt);
 }
 
 } // namespace

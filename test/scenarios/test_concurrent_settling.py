@@ -278,7 +278,7 @@ class Frozen(SharedServer):
         def pages_asked_for(freeze):
             copy = self.copy_from_file("t", f"(FREEZE {freeze}, parallel 2, on_error reject)", lines(KEYS))
             return self.session().sql(f"""SET parallel_copy.on_fallback = silent;
-                BEGIN; CREATE TEMP TABLE t (id int, note text); {copy};
+                BEGIN; CREATE TEMP TABLE t (id int CHECK (txid_current() > 0), note text); {copy};
                 SELECT pg_stat_get_xact_blocks_fetched('t'::regclass); ROLLBACK""")
 
         self.assertEqual(pages_asked_for("on"), pages_asked_for("off"))

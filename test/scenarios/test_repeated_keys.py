@@ -89,7 +89,8 @@ class Settled(SharedServer):
         "second key": KEYED + "CREATE INDEX ON t (n); CREATE UNIQUE INDEX ON t (lower(note));",
         "spellings": KEYED.replace("id int", "id numeric") + "CREATE INDEX ON t (n);",
         "by the leader": KEYED + "ALTER TABLE t ADD EXCLUDE USING btree (n WITH =) WHERE (n < 0);",
-        "temporary": f"""{KEYED.replace("CREATE", "CREATE TEMP")} CREATE INDEX ON t (n);
+        "temporary": KEYED.replace("CREATE", "CREATE TEMP") + "CREATE INDEX ON t (n);",
+        "serial": f"""{KEYED} CREATE INDEX ON t (n); ALTER TABLE t ADD CHECK (txid_current() > 0);
             SET parallel_copy.on_fallback = silent;""",
         "partitioned": f"""CREATE TABLE t {COLUMNS} PARTITION BY LIST (id);
             ALTER TABLE t ADD PRIMARY KEY (id);

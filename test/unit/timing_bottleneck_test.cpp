@@ -90,6 +90,14 @@ TEST(Bottleneck, IsTheNumberOfWorkersOnlyIfCoresAreLeft) {
     EXPECT_EQ(find_bottleneck(load), Bottleneck::cores);
 }
 
+TEST(Bottleneck, IsTheLeaderIfItWritesMostOfTheTime) {
+    LoadTimes load = load_with_idle_leader({{Stage::parse, 30}, {Stage::leader_wait, 70}});
+    load.leader = times_of({{Stage::heap, 40}, {Stage::index_merge, 40}, {Stage::worker_wait, 20}});
+    EXPECT_EQ(find_bottleneck(load), Bottleneck::writing);
+    load.leader = times_of({{Stage::heap, 40}, {Stage::worker_wait, 60}});
+    EXPECT_NE(find_bottleneck(load), Bottleneck::writing);
+}
+
 TEST(Bottleneck, IsTheirWaitingForEachOther) {
     EXPECT_EQ(find_bottleneck(load_with_idle_leader({{Stage::parse, 50}, {Stage::turn_wait, 50}})),
               Bottleneck::turns);

@@ -13,6 +13,7 @@ enum class Bottleneck : std::uint8_t {
     triggers,
     foreign_keys,
     single_rows,
+    writing, // Of a table that workers cannot write.
     // Its feeding of the workers.
     sequences,
     decompression,

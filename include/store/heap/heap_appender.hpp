@@ -1,6 +1,7 @@
 // Adds rows to a heap that several processes fill, leaving no page part empty.
 #pragma once
 
+#include "server/bypass/private_pages.hpp"
 #include "store/heap/buffer_ring.hpp"
 #include "store/heap/page_writer.hpp"
 #include "store/heap/shared_heaps.hpp"
@@ -13,6 +14,7 @@ struct AppendContext {
     BufferRing buffers;
     bool heaps_are_contended; // So much that the time for which one is locked counts more than the work done.
     Array<HeapRow> unplaced = {};
+    PrivatePages private_pages = {};
 };
 
 class HeapAppender {
@@ -38,6 +40,7 @@ private:
     void place(std::span<const HeapRow> rows);
     std::size_t write(BlockNumber block, PageState state, std::span<const HeapRow> rows);
     void write_fresh(BlockNumber block, std::span<const HeapRow> rows);
+    void write_middle_pages();
     int server_options() const;
 
     Relation heap_;

@@ -16,6 +16,9 @@ enum class PageState : uint8 {
     zeros,   // Fresh, in a table that nobody else can reach.
 };
 
+// Appends at the next offsets, as redo will. The rows must fit.
+void put_on_page(Page page, BlockNumber block, std::span<const HeapRow> rows);
+
 class PageWriter {
 public:
     PageWriter(Relation heap, bool freeze);

@@ -45,6 +45,10 @@ public:
         rows_.push({tuple, static_cast<uint32>(tuple->t_hoff + data.size), leaf.number, line});
     }
 
+    // For what a worker has formed. The tuples must last until clear(), and their leaves be open.
+    void add_formed(const HeapRow& row) { rows_.push(row); }
+    void add_toast_chunk(const HeapRow& chunk) { chunks_.push(chunk); }
+
     // After an error in add(), drops the TOAST chunks that it had made.
     void forget_unfinished_row() { chunks_.resize(finished_chunks_); }
 
@@ -56,6 +60,7 @@ public:
 
     // In the order of the input.
     std::span<const HeapRow> rows() const { return rows_.span(); }
+    std::span<const HeapRow> toast_chunks() const { return chunks_.span(); }
     void clear();
     void close();
 
@@ -67,6 +72,7 @@ private:
     void within_decoding_gate(bool has_chunks, Work work);
     bool write_in_order(uint64 chunk, bool ends_chunk);
     void write_by_leaf();
+    void write_alone();
     std::span<const HeapRow> group_by_leaf(std::span<const HeapRow> rows, Array<HeapRow>& grouped);
 
     const Route& route_;

@@ -24,6 +24,14 @@ std::optional<Bottleneck> find_in_feeding(const LoadTimes& load) {
     return load.is_compressed ? Bottleneck::decompression : Bottleneck::reading;
 }
 
+// A leader that has workers spends time in these stages only if they cannot write the table.
+std::optional<Bottleneck> find_in_writing(const ProcessTimes& leader) {
+    const std::uint64_t writing = leader[Stage::parse] + leader[Stage::heap] + leader[Stage::index_keys] +
+                                  leader[Stage::index_sort] + leader[Stage::index_merge];
+    return exceeds(writing, 2 * good_part, leader.total()) ? std::optional(Bottleneck::writing)
+                                                           : std::nullopt;
+}
+
 Bottleneck find_in_workers(const LoadTimes& load) {
     const ProcessTimes& workers = load.workers;
     const std::uint64_t elapsed = load.leader.total();
@@ -67,7 +75,8 @@ std::optional<Bottleneck> find_bottleneck_in_leader(const ProcessTimes& leader) 
 
 Bottleneck find_bottleneck(const LoadTimes& load) {
     return find_bottleneck_in_leader(load.leader)
-        .value_or(find_in_feeding(load).value_or(find_in_workers(load)));
+        .value_or(
+            find_in_writing(load.leader).value_or(find_in_feeding(load).value_or(find_in_workers(load))));
 }
 
 } // namespace parallel_copy

@@ -42,6 +42,8 @@ BufferRing::BufferRing(const Route& route, std::size_t processes) {
 }
 
 Buffer BufferRing::read(Relation heap, BlockNumber block, ReadBufferMode mode) {
+    if (RelationUsesLocalBuffers(heap))
+        return ReadBufferExtended(heap, MAIN_FORKNUM, block, mode, nullptr);
     bool takes_free = may_take_free_buffer(heap);
     Buffer buffer = ReadBufferExtended(heap, MAIN_FORKNUM, block, mode,
                                        takes_free ? nullptr : strategies_[taken_ % strategies_.size()]);

@@ -36,9 +36,10 @@ void insert_uncounted(Relation heap, Action insert) {
 
 HeapAppender::HeapAppender(Relation heap, SharedHeap& shared, bool new_storage, AppendContext& context)
     : heap_(heap), shared_(shared), new_storage_(new_storage), context_(context),
-      pages_(heap, context.stamp.frozen), fresh_pages_(new_storage                   ? PageState::zeros
-                                                       : context.heaps_are_contended ? PageState::on_disk
-                                                                                     : PageState::cached) {}
+      pages_(heap, context.stamp.frozen),
+      fresh_pages_(new_storage || RelationUsesLocalBuffers(heap) ? PageState::zeros
+                   : context.heaps_are_contended                 ? PageState::on_disk
+                                                                 : PageState::cached) {}
 
 int HeapAppender::server_options() const {
     return (context_.stamp.frozen ? HEAP_INSERT_FROZEN : 0) | (new_storage_ ? HEAP_INSERT_SKIP_FSM : 0);
@@ -52,6 +53,7 @@ void HeapAppender::start_shared_state() {
 }
 
 void HeapAppender::begin(std::span<const HeapRow> rows, bool uses_toast) {
+    Assert(!RelationUsesLocalBuffers(heap_) || !IsParallelWorker());
     // As in the server, before and after: a reader may take its predicate lock in between.
     CheckForSerializableConflictIn(heap_, nullptr, InvalidBlockNumber);
     shared_.tuples += rows.size();
@@ -93,14 +95,24 @@ void HeapAppender::place(std::span<const HeapRow> rows) {
     write_fresh(shared_.tail, rows.subspan(last_page_start));
 }
 
+void HeapAppender::write_middle_pages() {
+    // The server marks a page as frozen only in its buffer.
+    bool skips_buffers = RelationUsesLocalBuffers(heap_) && !context_.stamp.frozen;
+    for (; !middle_rows_.empty(); middle_block_++) {
+        CHECK_FOR_INTERRUPTS();
+        std::span<const HeapRow> rows = middle_rows_.first(pages_.count_for_new_page(middle_rows_));
+        if (skips_buffers)
+            put_on_page(context_.private_pages.add(heap_, middle_block_), middle_block_, rows);
+        else
+            write_fresh(middle_block_, rows);
+        middle_rows_ = middle_rows_.subspan(rows.size());
+    }
+    context_.private_pages.finish();
+}
+
 void HeapAppender::finish() {
     for (;;) {
-        while (!middle_rows_.empty()) {
-            CHECK_FOR_INTERRUPTS();
-            std::size_t count = pages_.count_for_new_page(middle_rows_);
-            write_fresh(middle_block_++, middle_rows_.first(count));
-            middle_rows_ = middle_rows_.subspan(count);
-        }
+        write_middle_pages();
         if (displaced_.empty())
             break;
 

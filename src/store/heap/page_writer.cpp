@@ -7,10 +7,8 @@ extern "C" {
 }
 
 namespace parallel_copy {
-namespace {
 
-// Appends at the next offsets, as redo will.
-void place(Page page, BlockNumber block, std::span<const HeapRow> rows) {
+void put_on_page(Page page, BlockNumber block, std::span<const HeapRow> rows) {
     auto* header = reinterpret_cast<PageHeader>(page);
     OffsetNumber offset = PageGetMaxOffsetNumber(page);
     std::size_t upper = header->pd_upper;
@@ -27,8 +25,6 @@ void place(Page page, BlockNumber block, std::span<const HeapRow> rows) {
     header->pd_lower += rows.size() * sizeof(ItemIdData);
     header->pd_upper = upper;
 }
-
-} // namespace
 
 PageWriter::PageWriter(Relation heap, bool freeze)
     : heap_(heap), freeze_(freeze),
@@ -78,7 +74,7 @@ std::size_t PageWriter::write(BlockNumber block, PageState state, BufferRing& bu
             if (freeze_)
                 PageSetAllVisible(page);
         }
-        place(page, block, rows.first(count));
+        put_on_page(page, block, rows.first(count));
         MarkBufferDirty(buffer);
         if (RelationNeedsWAL(heap_))
             log_multi_insert(heap_, buffer, items + 1, freeze_, count >= rows_to_end_batch);

@@ -73,7 +73,9 @@ std::size_t RowBatch::form_wide_row(LeafWriter& leaf, const Datum* values, bool*
 bool RowBatch::write(uint64 chunk, bool ends_chunk) {
     bool wanted = true;
     in_stage(Stage::heap, [&] {
-        if (keeps_order_)
+        if (route_.is_temporary)
+            write_alone();
+        else if (keeps_order_)
             wanted = write_in_order(chunk, ends_chunk);
         else
             write_by_leaf();
@@ -129,10 +131,23 @@ void RowBatch::write_by_leaf() {
     }
 }
 
+// The only writer needs no turn. A value's chunks may come a batch ahead of their row.
+void RowBatch::write_alone() {
+    for (std::span<const HeapRow> chunks = group_by_leaf(chunks_.span(), grouped_chunks_); !chunks.empty();) {
+        LeafWriter& leaf = *leaves_[chunks[0].leaf];
+        leaf.toast.write(take_leaf(chunks, leaf.number));
+    }
+    for (std::span<const HeapRow> rows = group_by_leaf(rows_.span(), grouped_rows_); !rows.empty();) {
+        LeafWriter& leaf = *leaves_[rows[0].leaf];
+        leaf.heap.begin(take_leaf(rows, leaf.number), false);
+        leaf.heap.finish();
+    }
+}
+
 // A counting sort, which keeps the order within each leaf.
 std::span<const HeapRow> RowBatch::group_by_leaf(std::span<const HeapRow> rows, Array<HeapRow>& grouped) {
-    if (rows.empty())
-        return {};
+    if (rows.empty() || leaves_.size() == 1)
+        return rows;
     std::fill(leaf_starts_.begin(), leaf_starts_.end(), 0);
     for (const HeapRow& row : rows)
         leaf_starts_[row.leaf]++;

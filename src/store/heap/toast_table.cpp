@@ -1,8 +1,10 @@
 #include "store/heap/toast_table.hpp"
 
 extern "C" {
+#include "access/detoast.h"
 #include "access/genam.h"
 #include "access/heaptoast.h"
+#include "access/parallel.h"
 #include "access/table.h"
 #include "access/toast_internals.h"
 #include "catalog/catalog.h"
@@ -20,6 +22,10 @@ struct ChunkHead {
     int32 length_word;
 };
 
+ChunkHead& head_of(const HeapRow& chunk) {
+    return *reinterpret_cast<ChunkHead*>(reinterpret_cast<char*>(chunk.tuple) + chunk.tuple->t_hoff);
+}
+
 } // namespace
 
 void ToastTable::open() {
@@ -31,12 +37,17 @@ void ToastTable::open() {
     MemoryContextSwitchTo(outer);
 }
 
+// Ids come from one counter, so a clash with a value not yet indexed would take its full cycle.
+Oid ToastTable::new_id() const {
+    return GetNewOidWithIndex(heap_, RelationGetRelid(indexes_[valid_index_]), value_id_column);
+}
+
 Oid ToastTable::cut_into_chunks(std::span<const char> value, uint32 leaf, Arena& memory,
                                 Array<HeapRow>& chunks) {
     if (heap_ == nullptr)
         open();
-    // Ids come from one counter, so a clash with a value not yet indexed would take its full cycle.
-    Oid id = GetNewOidWithIndex(heap_, RelationGetRelid(indexes_[valid_index_]), value_id_column);
+    Oid id =
+        RelationUsesLocalBuffers(heap_) && IsParallelWorker() ? static_cast<Oid>(chunks.size()) : new_id();
 
     for (int32 number = 0; !value.empty(); number++) {
         CHECK_FOR_INTERRUPTS();
@@ -61,6 +72,34 @@ Oid ToastTable::cut_into_chunks(std::span<const char> value, uint32 leaf, Arena&
     return id;
 }
 
+void ToastTable::give_final_id(const HeapRow& chunk, Array<Oid>& final_ids) {
+    if (heap_ == nullptr)
+        open();
+    ChunkHead& head = head_of(chunk);
+    if (head.number == 0) {
+        final_ids.resize(head.value_id + 1);
+        final_ids.back() = new_id();
+    }
+    head.value_id = final_ids[head.value_id];
+}
+
+void ToastTable::point_to_final_ids(const HeapRow& row, std::span<const Oid> final_ids) const {
+    TupleDesc columns = RelationGetDescr(owner_);
+    std::array<Datum, MaxHeapAttributeNumber> values;
+    std::array<bool, MaxHeapAttributeNumber> nulls;
+    HeapTupleData tuple{row.size, {}, InvalidOid, row.tuple};
+    heap_deform_tuple(&tuple, columns, values.data(), nulls.data());
+    for (int i = 0; i < columns->natts; i++) {
+        char* value = DatumGetPointer(values[i]);
+        if (nulls[i] || TupleDescAttr(columns, i)->attlen != -1 || !VARATT_IS_EXTERNAL_ONDISK(value))
+            continue;
+        varatt_external pointer{};
+        std::memcpy(&pointer, VARDATA_EXTERNAL(value), sizeof(pointer));
+        pointer.va_valueid = final_ids[pointer.va_valueid];
+        std::memcpy(VARDATA_EXTERNAL(value), &pointer, sizeof(pointer));
+    }
+}
+
 void ToastTable::write(std::span<const HeapRow> chunks) {
     if (RelationIsLogicallyLogged(heap_)) {
         appender_->insert_singly(chunks);
@@ -71,9 +110,8 @@ void ToastTable::write(std::span<const HeapRow> chunks) {
 
     for (const HeapRow& chunk : chunks) {
         CHECK_FOR_INTERRUPTS();
-        const auto* head =
-            reinterpret_cast<const ChunkHead*>(reinterpret_cast<char*>(chunk.tuple) + chunk.tuple->t_hoff);
-        std::array<Datum, 2> key = {ObjectIdGetDatum(head->value_id), Int32GetDatum(head->number)};
+        const ChunkHead& head = head_of(chunk);
+        std::array<Datum, 2> key = {ObjectIdGetDatum(head.value_id), Int32GetDatum(head.number)};
         std::array<bool, 2> nulls{};
         for (Relation index : std::span(indexes_, index_count_)) {
             if (index->rd_index->indisready)

@@ -33,7 +33,6 @@ class Builder:
         self.persistence = chance.choices(["UNLOGGED", "", "TEMP"], [7, 2, 1])[0]
         self.partitioned = self.percent(30)
         self.leaves = ["t"]
-        self.table.allows_workers = self.persistence != "TEMP"
 
     def percent(self, chance: int) -> bool:
         return self.chance.randrange(100) < chance
