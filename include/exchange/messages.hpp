@@ -6,6 +6,7 @@
 namespace parallel_copy {
 
 enum class Message : uint32 {
+    ready, // From a worker that only decodes, and has closed the table.
     // About a chunk, whose messages end with chunk_done.
     notice,       // A packed report.
     skipped_row,  // SkippedRow, and the start of the value.
@@ -16,6 +17,7 @@ enum class Message : uint32 {
     foreign_key,  // The uint32 number of a key set, and a serialized key.
     evidence,     // From the format's reader to its cutter.
     failure,      // Failure, and a packed report.
+    rows_done,    // ChunkDone, for part of a chunk.
     chunk_done,   // ChunkDone.
     // After the last chunk.
     drained, // All index keys are in temporary files.

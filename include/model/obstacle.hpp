@@ -14,5 +14,7 @@ struct Obstacle {
 
 // Reports as parallel_copy.on_fallback says. Only a statement that asked for workers gets a notice.
 void report_fallback(Relation target, const Obstacle& obstacle, bool asked_for_workers);
+// For one that leaves workers the parsing. That is no fallback, so it is never an error.
+void report_parsing_only(Relation target, const Obstacle& obstacle, bool asked_for_workers);
 
 } // namespace parallel_copy

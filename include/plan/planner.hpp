@@ -12,10 +12,15 @@ extern "C" {
 
 namespace parallel_copy {
 
+// With fewer, what the leader does for each row dwarfs the decoding.
+inline constexpr int least_columns_to_decode = 8;
+
 // The checks that need no more than the open relation.
 Obstacle check_target_kind(Relation target);
 // Whether stock COPY would put rows into it.
 bool accepts_rows(Relation target);
+// Whether it is a view or foreign table for which workers might decode.
+bool is_wide_and_indirect(Relation target);
 bool may_insert_any_column(Oid table);
 // The extension whose own COPY must load the table, or null.
 const char* managing_extension(Relation table);
@@ -24,6 +29,7 @@ const char* managing_extension(Relation table);
 struct Circumstances {
     bool is_small = false;
     bool is_refused = false; // Stock COPY words the refusal, before it reads anything.
+    bool wants_workers = true;
     Obstacle obstacle = {};
     // Null if stock COPY is no choice. Asking may wait for the first bytes.
     Input* input_for_stock = nullptr;
@@ -62,6 +68,9 @@ private:
     bool has_stopped() const { return route_.obstacle && findings_ == nullptr; }
     Subject subject_for(Relation table) const;
     SafetyCheck safety_check(CodeUse use = CodeUse::tests_rows);
+
+    bool decoding_repays(bool stock_can_load) const;
+    void plan_decoding();
 
     void inspect_statement();
     void inspect_column(Form_pg_attribute column);

@@ -8,6 +8,9 @@ namespace parallel_copy {
 class ColumnDefaults {
 public:
     ColumnDefaults(const LoadPlan& plan, const Executor& executor);
+    // As if the columns had none.
+    explicit ColumnDefaults(TupleDesc columns)
+        : context_(nullptr), columns_(make_span<Column>(columns->natts)) {}
 
     bool has_default(AttrNumber attribute) const { return columns_[attribute - 1].expression != nullptr; }
 

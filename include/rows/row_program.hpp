@@ -78,6 +78,7 @@ public:
 
     ChunkDone counts(uint64 stored) const { return {chunk_rows_ - rows_left_, stored, excluded_rows_}; }
     MemoryContext row_memory() const { return row_memory_; }
+    RowReader& reader() { return reader_; }
     ErrorPosition& position() { return position_; }
     const ColumnDefaults& defaults() const { return defaults_; }
 

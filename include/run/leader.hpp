@@ -27,6 +27,7 @@ public:
 
 private:
     void start_workers();
+    void prepare_for_parcels();
     Sink* make_own_sink();
     bool feed_chunks();
     void dispatch(const Chunk& chunk);

@@ -2,6 +2,7 @@
 // bad row that is not rejected.
 #pragma once
 
+#include "rows/decoded_row.hpp"
 #include "rows/row_inserter.hpp"
 #include "rows/row_program.hpp"
 #include "run/shared_load.hpp"
@@ -15,6 +16,8 @@ public:
     RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbox& leader);
 
     void load(const Chunk& chunk) override;
+    // Sends no chunk_done. "decoded" may be null, or else holds all the rows that the part counts.
+    ChunkDone load_part(const Chunk& part, const DecodedRow* decoded);
     void close() override;
 
 private:

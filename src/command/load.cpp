@@ -138,10 +138,12 @@ Route LoadCommand::plan_route(Circumstances circumstances) {
     if (copy_->opts.convert_selectively)
         circumstances.obstacle = {"option \"convert_selectively\" is given", "Leave the option out."};
     planner_ = make<Planner>(statement_, copy_->rel, copy_->whereClause);
+    circumstances.wants_workers = request_.workers != 0;
     Route route = planner_->choose_route(circumstances);
-    record_.obstacle = route.obstacle;
-    if (route.obstacle && request_.workers != 0)
-        report_fallback(copy_->rel, route.obstacle, request_.named_by_statement);
+    bool is_reported = static_cast<bool>(std::exchange(record_.obstacle, route.obstacle));
+    if (route.obstacle && request_.workers != 0 && !(is_reported && route.workers_decode))
+        (route.workers_decode ? report_parsing_only : report_fallback)(copy_->rel, route.obstacle,
+                                                                       request_.named_by_statement);
     return route;
 }
 
@@ -168,13 +170,13 @@ uint64 LoadCommand::run_route(Route route) {
     if (triggers_ran) {
         // They may have changed a partition or a function, and it is too late for stock COPY.
         Planner* outdated = planner_;
-        if (record_.obstacle)
+        if (record_.obstacle && !plan.route.workers_decode)
             request_.workers = 0;
         plan.route = plan_route({});
         outdated->unlock_unused(NIL);
     }
 
-    if (plan.route.sink == SinkKind::pages)
+    if (plan.route.sink == SinkKind::pages || plan.route.workers_decode)
         record_.workers_wanted = count_workers();
     auto* leader = make<Leader>(plan, executor, input_, copy_->opts, rejects_,
                                 Staffing{record_.workers_wanted, request_.named_by_statement});

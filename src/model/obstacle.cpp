@@ -17,4 +17,11 @@ void report_fallback(Relation target, const Obstacle& obstacle, bool asked_for_w
         errhint("%s", obstacle.remedy));
 }
 
+void report_parsing_only(Relation target, const Obstacle& obstacle, bool asked_for_workers) {
+    ereport(settings->on_fallback != fallback_silent && asked_for_workers ? NOTICE : DEBUG1,
+            errmsg("COPY into \"%s\" can use workers only to parse: %s", RelationGetRelationName(target),
+                   obstacle.reason),
+            errhint("%s", obstacle.remedy));
+}
+
 } // namespace parallel_copy

@@ -3,7 +3,9 @@
 
 #include "model/defaults.hpp"
 #include "model/safety.hpp"
+#include "rows/decoded_row.hpp"
 #include "rows/types/table.hpp"
+#include "server/triggers.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -55,10 +57,52 @@ Route Planner::choose_route(const Circumstances& circumstances) {
     if (route_.obstacle) {
         unlock_unused(NIL);
         route_.sink = stock_can_load() ? SinkKind::stock : SinkKind::rows;
+        if (circumstances.wants_workers && !circumstances.obstacle &&
+            decoding_repays(route_.sink == SinkKind::stock || findings_ != nullptr))
+            plan_decoding();
     } else {
         publish_lists();
     }
     return route_;
+}
+
+bool Planner::decoding_repays(bool stock_can_load) const {
+    if (check_target_kind(target_) && !is_wide_and_indirect(target_))
+        return false;
+    // The leader stores a row at a time. Batches are faster, and their errors and visibility differ.
+    bool stock_goes_alike =
+        target_->rd_rel->relkind == RELKIND_FOREIGN_TABLE
+            ? versions::major >= 16 // Before, it ignores the wrapper's batch size.
+            : has_instead_triggers(target_->trigdesc) || route_.stock_inserts_singly(target_, target_);
+    const InputPlan& input = statement_.input;
+    if ((stock_can_load && !stock_goes_alike) || !input.traits.has_text_rows || !input.is_strict() ||
+        input.has_default_marker || statement_.policy.skip_bad_rows ||
+        std::ranges::count(input.fields, InvalidAttrNumber, &FieldPlan::attribute) > 0)
+        return false;
+
+    int decoded = 0;
+    for (int i = 0; i < RelationGetNumberOfAttributes(target_); i++) {
+        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target_), i);
+        decoded += input.reads(column->attnum) && workers_may_decode(column->atttypid) ? 1 : 0;
+    }
+    return decoded >= least_columns_to_decode;
+}
+
+void Planner::plan_decoding() {
+    route_.sink = SinkKind::rows;
+    route_.is_temporary = false;
+    route_.workers_decode = true;
+    for (Finding& finding : findings_ != nullptr ? findings_->span() : std::span<Finding>()) {
+        Verdict& verdict = finding.verdict;
+        bool is_column = std::string_view(finding.kind) == "column";
+        if (is_column &&
+            workers_may_decode(get_atttype(finding.relation, get_attnum(finding.relation, finding.name))))
+            continue;
+        if (verdict.place == Place::serial)
+            verdict = {Place::leader, false, verdict.reason, verdict.remedy};
+        else
+            verdict = {Place::leader, false, "the leader stores a row at a time, and workers only parse"};
+    }
 }
 
 void Planner::note(const Subject& subject, const Verdict& verdict) {

@@ -57,6 +57,9 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
     case Message::failure:
         note_failure(payload);
         break;
+    case Message::rows_done:
+        finisher_.add_counts(values_in<ChunkDone>(payload)[0]);
+        break;
     case Message::chunk_done:
         chunks_done_++;
         failed_chunk_is_done_ = has_failure();
@@ -65,6 +68,7 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
     case Message::suspect:
         finisher_.pass().add_suspect(values_in<Suspect>(payload)[0]);
         break;
+    case Message::ready:
     case Message::parcel:
     case Message::drained:
     case Message::finished:

@@ -5,7 +5,7 @@
 #include "model/progress.hpp"
 #include "model/settings.hpp"
 #include "run/page_sink.hpp"
-#include "run/row_sink.hpp"
+#include "run/row_relay.hpp"
 #include "run/worker.hpp"
 #include "server/bypass/thaw.hpp"
 #include "settle/key_turn.hpp"
@@ -72,6 +72,8 @@ void Leader::close(LoadRecord& record) {
 }
 
 void Leader::start_workers() {
+    if (plan_.route.workers_decode)
+        own_sink_ = make_own_sink(); // It may call unsafe functions as it plans.
     shared_.keys.begin_round();
     chunks_.reopen();
     int workers =
@@ -79,12 +81,10 @@ void Leader::start_workers() {
     sinks_ = std::max(workers, 1);
     shared_.keys.set_processes(plan_.route.is_temporary ? 1 : sinks_);
     progress::set_phase(progress::Phase::loading);
-    if (workers > 0 && plan_.route.is_temporary && placer_ == nullptr) {
-        placer_ = make<RowPlacer>(shared_, executor_, inbox_);
-        inbox_.hand_parcels_to(*placer_);
-    }
-    if (workers > 0)
+    if (workers > 0) {
+        prepare_for_parcels();
         return;
+    }
 
     if (staffing_.workers > 0 && chunks_.published() == 0)
         report_fallback(executor_.relation(),
@@ -92,6 +92,17 @@ void Leader::start_workers() {
                         staffing_.asked_for_workers);
     if (own_sink_ == nullptr)
         own_sink_ = make_own_sink();
+}
+
+void Leader::prepare_for_parcels() {
+    if (plan_.route.workers_decode) {
+        // Nothing may be written while a worker still reads the table's catalog rows. There is one round.
+        await_workers(Message::ready);
+        inbox_.hand_parcels_to(*make<RowRelay>(shared_, crew_, static_cast<RowSink&>(*own_sink_), inbox_));
+    } else if (plan_.route.is_temporary && placer_ == nullptr) {
+        placer_ = make<RowPlacer>(shared_, executor_, inbox_);
+        inbox_.hand_parcels_to(*placer_);
+    }
 }
 
 Sink* Leader::make_own_sink() {

@@ -2,6 +2,7 @@
 
 #include "format/format.hpp"
 #include "format/text/hints.hpp"
+#include "rows/relay_reader.hpp"
 #include "server/bypass/data_errors.hpp"
 #include "server/subtransaction.hpp"
 
@@ -26,11 +27,17 @@ void fold_constants(Relation table) {
     }
 }
 
+RowReader* make_relay_reader(const ReaderContext& context) {
+    return make<RelayReader>(context, *format_of(context.statement.input).make_reader(context));
+}
+
 } // namespace
 
 RowSink::RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbox& leader)
     : plan_(load.plan), executor_(executor), input_(input), chunks_(load.chunks), leader_(leader),
-      program_(plan_, executor, format_of(plan_.input).make_reader, load.chunks, load.draws, leader),
+      program_(plan_, executor,
+               plan_.route.workers_decode ? make_relay_reader : format_of(plan_.input).make_reader,
+               load.chunks, load.draws, leader),
       inserter_(executor, program_.position(), plan_.command, plan_.policy.freeze,
                 plan_.policy.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
       settler_(plan_, executor, nullptr) {
@@ -39,10 +46,16 @@ RowSink::RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbo
 }
 
 void RowSink::load(const Chunk& chunk) {
+    leader_.send(Message::chunk_done, bytes_of(load_part(chunk, nullptr)));
+}
+
+ChunkDone RowSink::load_part(const Chunk& part, const DecodedRow* decoded) {
+    if (decoded != nullptr)
+        static_cast<RelayReader&>(program_.reader()).supply(decoded);
     auto load_all = [&] {
         program_.position().show();
         with_hints(plan_.input, executor_.relation(), program_.position(),
-                   [&] { in_stage(Stage::parse, [&] { load_rows(chunk); }); });
+                   [&] { in_stage(Stage::parse, [&] { load_rows(part); }); });
         program_.position().hide();
         program_.release_large_row();
     };
@@ -52,8 +65,7 @@ void RowSink::load(const Chunk& chunk) {
         input_.file().check_for_damage();
         ReThrowError(error);
     }
-    leader_.send(Message::chunk_done,
-                 bytes_of(program_.counts(inserter_.take_count() + std::exchange(settled_, 0))));
+    return program_.counts(inserter_.take_count() + std::exchange(settled_, 0));
 }
 
 void RowSink::load_rows(const Chunk& chunk) {

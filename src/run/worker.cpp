@@ -1,12 +1,14 @@
 #include "run/worker.hpp"
 
 #include "model/function_traits.hpp"
+#include "run/decoding_sink.hpp"
 #include "run/page_sink.hpp"
 #include "server/bypass/notices.hpp"
 #include "store/index/merge.hpp"
 
 extern "C" {
 #include "access/parallel.h"
+#include "access/table.h"
 }
 
 namespace parallel_copy {
@@ -46,6 +48,17 @@ void work(SharedLoad& load, CrewMember& member) {
         merge_runs(load.plan, load.keys, member.leader(), std::nullopt);
 }
 
+void decode_for_leader(SharedLoad& load, CrewMember& member) {
+    Relation target = table_open(load.plan.relation, RowExclusiveLock);
+    DecodingSink& sink = *make<DecodingSink>(load, target, member.leader(), ParallelWorkerNumber);
+    table_close(target, RowExclusiveLock);
+    member.leader().send(Message::ready);
+    divert_notices([&](const ErrorData& /*notice*/) { sink.note_notice(); },
+                   [&] { load_chunks(load, member, sink); });
+    sink.drain();
+    member.await_release();
+}
+
 } // namespace
 
 void run_worker(shm_toc* contents) {
@@ -53,7 +66,10 @@ void run_worker(shm_toc* contents) {
     SharedLoad& load = SharedLoad::attach(member.segment());
     guard_against_volatile_functions(load.plan.relation);
     member.join(load.crew);
-    work(load, member);
+    if (load.plan.route.workers_decode)
+        decode_for_leader(load, member);
+    else
+        work(load, member);
     member.leave();
     load.detach();
 }

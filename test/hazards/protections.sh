@@ -94,6 +94,16 @@ protection parallel_mode regress sequences \
     server/bypass/parallel_guards.cpp 'run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));' \
     'outside(); reenter_parallel_mode(0, PointerGetDatum(workers));'
 
+# Tables that only the leader writes
+protection private_checksums scenarios test_leader_writes.Checksums.test_pages_written_past_the_buffers \
+    server/bypass/private_pages.cpp 'set_page_checksum(page(i), first_ + i);' ''
+protection final_toast_ids regress temporary_tables \
+    run/row_placer.cpp '(row.tuple->t_infomask & HEAP_HASEXTERNAL) != 0' 'false'
+protection changed_settings regress parsing_workers \
+    rows/relay_reader.cpp 'workers_settings_.have_changed()' 'false'
+protection orphaned_workers scenarios test_leader_writes.Endings.test_leader_is_terminated \
+    server/bypass/parallel_guards.cpp 'TerminateBackgroundWorker(worker.bgwhandle);' '(void)worker;'
+
 # What may be loaded
 protection privileges regress privileges \
     command/rights.cpp 'versions::check_permissions(parse_);' ''

@@ -21,4 +21,9 @@ void with_heap_inserts_allowed(Action insert);
 // so the action must not wait for a lock.
 void outside_parallel_mode(ParallelContext* workers, Action action);
 
+// Lets the leader do anything at all while workers run, which must not depend on its transaction's state:
+// they would miss its later command ids. Their errors wait until the action has ended, so that it cannot
+// catch one.
+void apart_from_workers(ParallelContext* workers, Action action);
+
 } // namespace parallel_copy

@@ -24,8 +24,22 @@ void restore_worker_number(int /*code*/, Datum number) {
 // Before PostgreSQL 17 an abort stops workers only in parallel mode.
 void reenter_parallel_mode(int /*code*/, Datum context) {
     dlist_node* node = &reinterpret_cast<ParallelContext*>(DatumGetPointer(context))->node;
-    dlist_insert_after(node->prev, node);
+    // A failed action may have left contexts of its own, which are younger.
+    dlist_insert_before(node->next, node);
     EnterParallelMode();
+}
+
+// ExitParallelMode() asserts that no context is listed. The node keeps its links for the way back.
+void leave_parallel_mode(ParallelContext* workers) {
+    workers->node.prev->next = workers->node.next;
+    workers->node.next->prev = workers->node.prev;
+    ExitParallelMode();
+}
+
+void terminate_workers(dsm_segment* /*segment*/, Datum context) {
+    const auto* workers = reinterpret_cast<ParallelContext*>(DatumGetPointer(context));
+    for (const ParallelWorkerInfo& worker : std::span(workers->worker, workers->nworkers_launched))
+        TerminateBackgroundWorker(worker.bgwhandle);
 }
 
 } // namespace
@@ -52,15 +66,28 @@ void outside_parallel_mode(ParallelContext* workers, Action action) {
         return;
     }
     auto outside = [&] {
-        // ExitParallelMode() asserts that no context is listed. The node keeps its links for the way back.
-        workers->node.prev->next = workers->node.next;
-        workers->node.next->prev = workers->node.prev;
-        ExitParallelMode();
+        leave_parallel_mode(workers);
         action();
     };
     HOLD_INTERRUPTS();
     run_then_undo(outside, reenter_parallel_mode, PointerGetDatum(workers));
     RESUME_INTERRUPTS();
+}
+
+// A FATAL error may come within a subtransaction of the action, where there is no way back into parallel
+// mode. The abort then knows of no workers, but it does detach their segment.
+void apart_from_workers(ParallelContext* workers, Action action) {
+    on_dsm_detach(workers->seg, terminate_workers, PointerGetDatum(workers));
+    leave_parallel_mode(workers);
+    PG_TRY();
+    action();
+    PG_FINALLY();
+    reenter_parallel_mode(0, PointerGetDatum(workers));
+    cancel_on_dsm_detach(workers->seg, terminate_workers, PointerGetDatum(workers));
+    PG_END_TRY();
+    // The server may have looked for their messages in vain.
+    ParallelMessagePending = true;
+    InterruptPending = true;
 }
 
 } // namespace parallel_copy
