@@ -6,15 +6,18 @@
 namespace parallel_copy {
 
 enum class Message : uint32 {
+    ready, // From a worker that only decodes, and has closed the table.
     // About a chunk, whose messages end with chunk_done.
     notice,       // A packed report.
     skipped_row,  // SkippedRow, and the start of the value.
     stored_rows,  // StoredRows, any number.
     rejected_row, // A packed Reject, and the text of its row.
     leader_row,   // LeaderRow, and a heap tuple.
+    parcel,       // ParcelLabel.
     foreign_key,  // The uint32 number of a key set, and a serialized key.
     evidence,     // From the format's reader to its cutter.
     failure,      // Failure, and a packed report.
+    rows_done,    // ChunkDone, for part of a chunk.
     chunk_done,   // ChunkDone.
     // After the last chunk.
     drained, // All index keys are in temporary files.
@@ -45,9 +48,16 @@ struct LeaderRow {
     uint32 leaf;
 };
 
+struct ParcelLabel {
+    uint64 chunk;
+    uint32 worker;
+    uint32 size;
+};
+
 struct Failure {
     uint64 line;
     bool out_of_sequence_values; // The report gives only the context: the leader has the error.
+    bool is_leaders;
 };
 
 struct ChunkDone {
@@ -71,6 +81,14 @@ public:
 
 protected:
     ~Outbox() = default;
+};
+
+class ParcelTaker {
+public:
+    virtual void take(const ParcelLabel& label) = 0;
+
+protected:
+    ~ParcelTaker() = default;
 };
 
 // Empties a buffer for messages. One that a large row has stretched gives its memory back.

@@ -97,10 +97,11 @@ Choice choose_strategy(Relation index, bool table_is_empty, bool table_is_new) {
 }
 
 // Without its constraints, a load that settles rows would keep those that it is to update, skip or reject.
-Verdict verdict_for(const Choice& choice, Relation index, const Policy& policy) {
+Verdict verdict_for(const Choice& choice, Relation index, const Policy& policy, bool is_temporary) {
     bool is_needed =
         policy.settles_rows() && (index->rd_index->indisunique || index->rd_index->indisexclusion);
-    bool in_leader = choice.strategy == IndexStrategy::leader || choice.strategy == IndexStrategy::rebuild;
+    bool in_leader =
+        is_temporary || choice.strategy == IndexStrategy::leader || choice.strategy == IndexStrategy::rebuild;
     return {in_leader ? Place::leader : Place::workers, choice.remedy == nullptr, choice.reason,
             is_needed ? nullptr : choice.remedy};
 }
@@ -119,8 +120,14 @@ void Planner::plan_indexes(Relation table, LeafPlan& leaf) {
             Choice choice = leaf.sink == LeafSink::leader
                                 ? Choice{IndexStrategy::leader, "the leader stores the rows", create_later}
                                 : choose_strategy(index, is_empty, leaf.new_storage);
+            // Its errors would have to quote rows, whose texts the leader gets only at the end of the round.
+            if (route_.is_temporary && choice.strategy != IndexStrategy::rebuild &&
+                choice.strategy != IndexStrategy::leader && !statement_.policy.settles_rows() &&
+                route_.stock_inserts_singly(target_, table))
+                choice = {IndexStrategy::leader, "the table is temporary, and has a trigger or volatile code",
+                          create_later};
             note({"index", table, RelationGetRelationName(index)},
-                 verdict_for(choice, index, statement_.policy));
+                 verdict_for(choice, index, statement_.policy, route_.is_temporary));
             indexes_.push({RelationGetRelid(index), 0, choice.strategy, index->rd_index->indisunique,
                            choice.prefers_build});
             leaf.has_leader_indexes = leaf.has_leader_indexes || choice.strategy == IndexStrategy::leader;

@@ -112,6 +112,13 @@ bool accepts_rows(Relation target) {
            has_instead_triggers(target->trigdesc);
 }
 
+bool is_wide_and_indirect(Relation target) {
+    char kind = target->rd_rel->relkind;
+    return (kind == RELKIND_VIEW || kind == RELKIND_FOREIGN_TABLE) && accepts_rows(target) &&
+           RelationGetNumberOfAttributes(target) >= least_columns_to_decode &&
+           managing_extension(target) == nullptr;
+}
+
 Obstacle check_target_kind(Relation target) {
     switch (target->rd_rel->relkind) {
     case RELKIND_RELATION:
@@ -127,8 +134,8 @@ Obstacle check_target_kind(Relation target) {
     if (check_enable_rls(RelationGetRelid(target), InvalidOid, true) == RLS_ENABLED)
         return {"row-level security applies, under which COPY FROM is refused",
                 "Load it as a role that bypasses the policies."};
-    if (target->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
-        return {"it is a temporary table", "Use an unlogged table, which workers can reach."};
+    if (RELATION_IS_OTHER_TEMP(target))
+        return {"it is a temporary table of another connection", "Run the load in that connection."};
     if (const char* extension = managing_extension(target))
         return {psprintf("extension \"%s\" manages it", extension), "That extension runs the load."};
     return {};

@@ -41,6 +41,9 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
     case Bottleneck::index_build:
         return "The server built indexes after the rows were stored; raise maintenance_work_mem and "
                "max_parallel_maintenance_workers.";
+    case Bottleneck::writing:
+        return "Only the leader could write the table; no setting helps, and parallel_copy.explain() names "
+               "the cause.";
     case Bottleneck::sequences:
         return "Workers waited for the leader to draw sequence values; raise CACHE with ALTER SEQUENCE.";
     case Bottleneck::decompression:

@@ -14,6 +14,7 @@ enum class Bottleneck : std::uint8_t {
     foreign_keys,
     single_rows,
     index_build,
+    writing, // Of a table that workers cannot write.
     // Its feeding of the workers.
     sequences,
     decompression,
