@@ -1,7 +1,7 @@
 #include "model/defaults.hpp"
 
 #include "model/function_traits.hpp"
-#include "server/versions/common.hpp"
+#include "server/versions/walker.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"
@@ -67,7 +67,7 @@ bool may_vary(Node* node, void* /*unused*/) {
     auto is_users = [](Oid function, void*) { return function >= FirstNormalObjectId; };
     return IsA(node, Param) || IsA(node, CoerceToDomain) ||
            check_functions_in_node(node, is_users, nullptr) ||
-           versions::walk_expression(node, may_vary, nullptr);
+           expression_tree_walker(node, as_walker(may_vary), nullptr);
 }
 
 } // namespace

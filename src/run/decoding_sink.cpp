@@ -9,7 +9,8 @@ namespace {
 // Whether the leader could take over at any of its rows. It reads the start of each file itself.
 bool is_plain(const Chunk& chunk) {
     return !chunk.starts_file && !chunk.has_first_row && !chunk.is_header && !chunk.has_stray_quotes &&
-           !chunk.in_file && chunk.line_end != LineEnd::unknown && chunk.line_end != LineEnd::any;
+           !chunk.in_file && !OidIsValid(chunk.conversion) && chunk.line_end != LineEnd::unknown &&
+           chunk.line_end != LineEnd::any;
 }
 
 } // namespace

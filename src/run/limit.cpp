@@ -45,7 +45,7 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
         return "Only the leader could write the table; no setting helps, and parallel_copy.explain() names "
                "the cause.";
     case Bottleneck::sequences:
-        return "Workers waited for the leader to draw sequence values; raise CACHE with ALTER SEQUENCE.";
+        return "Workers waited for the leader to draw the values of defaults; no setting helps.";
     case Bottleneck::decompression:
         return "Workers waited for the leader to decompress the input; no setting helps, but zstd and lz4 "
                "are faster than gzip.";

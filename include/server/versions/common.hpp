@@ -12,7 +12,6 @@ extern "C" {
 #include "catalog/pg_constraint.h"
 #include "commands/copy.h"
 #include "commands/copyfrom_internal.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_node.h"
 #include "pgstat.h"
@@ -142,15 +141,6 @@ inline void check_insert_target(ResultRelInfo* table) {
     CheckValidResultRel(table, CMD_INSERT, NIL);
 #else
     CheckValidResultRel(table, CMD_INSERT);
-#endif
-}
-
-inline bool walk_expression(Node* node, bool (*walk)(Node*, void*), void* context) {
-#if PG_VERSION_NUM >= 160000
-    return expression_tree_walker(node, walk, context);
-#else
-    return expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walk)),
-                                  context);
 #endif
 }
 
