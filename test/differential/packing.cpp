@@ -8,7 +8,9 @@ namespace differential {
 
 std::string compressed(Random& random, std::string_view bytes) {
     using namespace compressors;
-    const auto pack = random.pick({gzip_member, zstd_frame<Checksum::none>, lz4_frame<Checksum::none>});
+    using Packer = std::string (*)(std::string_view);
+    const Packer gzip = [](std::string_view plain) { return gzip_member(plain); };
+    const Packer pack = random.pick<Packer>({gzip, zstd_frame<Checksum::none>, lz4_frame<Checksum::none>});
     std::string packed;
     while (random.percent(40)) {
         const std::size_t size = random.below(bytes.size() + 1);
