@@ -84,6 +84,28 @@ ALTER FUNCTION edit OWNER TO CURRENT_USER;
 DROP ROLE regress_definer;
 CALL write_bytes(E'1,one\n2,two\n3,\n4,four\n');
 
+-- Reading a body runs nothing of the caller's as its definer.
+CREATE ROLE regress_caller IN ROLE pg_read_all_data, pg_write_all_data;
+CREATE FUNCTION planted() RETURNS int LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS
+    $$BEGIN RAISE WARNING 'runs with the rights of a superuser: %', pg_has_role('pg_monitor', 'usage'); RETURN 1; END$$;
+CREATE FUNCTION withheld(int) RETURNS int LANGUAGE sql STABLE SECURITY DEFINER SET search_path = test
+    AS 'SELECT $1 + planted()';
+REVOKE EXECUTE ON FUNCTION withheld FROM PUBLIC;
+CREATE TABLE checked (n int CHECK (withheld(n) > 0));
+\set place 'SET ROLE regress_caller \\; SELECT runs_in FROM parallel_copy.explain(''t'') WHERE kind = ''trigger'' \\; RESET ROLE'
+CALL define('IF NEW.n < 0 THEN NEW.n := planted(); END IF', 'SECURITY DEFINER');
+:place;
+CALL define('NEW.n := 1', 'SECURITY DEFINER SET search_path = test');
+:place;
+CREATE DOMAIN pg_temp.text AS int;
+:place;
+DISCARD TEMP;
+SET ROLE regress_caller;
+SELECT kind, runs_in FROM parallel_copy.explain('checked') WHERE kind <> 'column';
+RESET ROLE;
+DROP TABLE checked;
+DROP ROLE regress_caller;
+
 -- Functions in SQL need no marking either, in triggers, checks and defaults.
 CREATE FUNCTION inlined(n int) RETURNS int LANGUAGE sql AS 'SELECT n + 1';
 CREATE FUNCTION called(n int) RETURNS int STABLE STRICT SET search_path = test RETURN coalesce(inlined(n), 0);

@@ -14,7 +14,8 @@ class FunctionScope {
 public:
     explicit FunctionScope(const FunctionTraits& function);
 
-    // Whether a worker can apply its SET clauses, and they bear on nothing but values.
+    // Whether a worker can apply its SET clauses, they bear on nothing but values, and reading the body
+    // gives the current user no rights.
     bool is_harmless() const;
 
     // Whoever catches an error of the work restores the user and the settings, as an abort does.

@@ -1,12 +1,24 @@
 #include "model/function_scope.hpp"
 
 extern "C" {
+#include "catalog/namespace.h"
 #include "catalog/pg_type.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 }
 
 namespace parallel_copy {
+namespace {
+
+bool has_temporary_schema() {
+    Oid schema = InvalidOid;
+    Oid toast_schema = InvalidOid;
+    GetTempNamespaceState(&schema, &toast_schema);
+    return OidIsValid(schema);
+}
+
+} // namespace
 
 FunctionScope::FunctionScope(const FunctionTraits& function)
     : definer_(function->prosecdef ? function->proowner : InvalidOid) {
@@ -20,10 +32,17 @@ bool FunctionScope::is_harmless() const {
     int count = 0;
     if (settings_ != nullptr)
         deconstruct_array(settings_, TEXTOID, -1, false, TYPALIGN_INT, &clauses, nullptr, &count);
-    return std::all_of(clauses, clauses + count, [&](Datum clause) {
+    bool has_own_path = false;
+    for (Datum clause : std::span(clauses, count)) {
         std::string_view setting = TextDatumGetCString(clause);
-        return std::ranges::any_of(harmless, [&](const char* name) { return setting.starts_with(name); });
-    });
+        if (std::ranges::none_of(harmless, [&](const char* name) { return setting.starts_with(name); }))
+            return false;
+        has_own_path |= setting.starts_with("search_path=");
+    }
+    // A proof reads, and partly evaluates, code that no row may reach. That must not run the caller's objects
+    // as the definer. Temporary types come first in any path that does not place them.
+    return !OidIsValid(definer_) || has_privs_of_role(GetUserId(), definer_) ||
+           (has_own_path && !has_temporary_schema());
 }
 
 void FunctionScope::run_within(Action work) const {

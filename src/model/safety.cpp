@@ -48,6 +48,11 @@ bool calls_unmarked_sql(Node* node, void* /*context*/) {
                                expression_tree_walker(node, as_walker(calls_unmarked_sql), nullptr));
 }
 
+bool may_execute(Oid function) {
+    return DatumGetBool(DirectFunctionCall2(has_function_privilege_id, ObjectIdGetDatum(function),
+                                            CStringGetTextDatum("EXECUTE")));
+}
+
 } // namespace
 
 bool SafetyCheck::fail(const char* problem, const char* remedy) {
@@ -81,7 +86,7 @@ bool SafetyCheck::is_marked_as_needed(const FunctionTraits& function) const {
 // For a function in SQL that was not inlined. A volatile one starts a command, which a worker may not.
 bool SafetyCheck::is_proved_safe(const FunctionTraits& function) {
     if (depth_ > 0 || !is_unmarked_sql(function) || function.is_volatile() || function->proretset ||
-        list_member_oid(functions_in_proof_, function->oid))
+        list_member_oid(functions_in_proof_, function->oid) || !may_execute(function->oid))
         return false;
     FunctionScope scope(function);
     SafetyCheck body(must_recover_, use_, target_, measures_values_);
