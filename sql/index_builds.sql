@@ -38,6 +38,27 @@ COPY t FROM :input (parallel 2);
 ROLLBACK;
 :outcome;
 
+-- Nor does one that may yet wait for a parent row.
+CREATE TABLE parent AS SELECT generate_series(1, 2000) AS n;
+ALTER TABLE parent ADD PRIMARY KEY (n);
+ALTER TABLE t ADD FOREIGN KEY (k) REFERENCES parent;
+:empty
+COPY t FROM :input (parallel 2);
+:outcome;
+DROP TABLE parent CASCADE;
+
+-- A build would call, as the owner, a function that the loader may not.
+CREATE FUNCTION guarded(int) RETURNS int LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'int4abs';
+REVOKE EXECUTE ON FUNCTION guarded FROM PUBLIC;
+CREATE INDEX ON t USING regress_other (box(point(guarded(k), 0)));
+CREATE ROLE regress_builder IN ROLE pg_read_server_files, pg_write_all_data;
+:empty
+SET ROLE regress_builder;
+COPY t FROM :input (parallel 2);
+RESET ROLE;
+DROP ROLE regress_builder;
+DROP FUNCTION guarded CASCADE;
+
 -- A row that fails the build is named, and so is an earlier duplicate.
 CALL write_rows('SELECT i, 1500 - i FROM generate_series(1, 2000) i');
 :empty

@@ -1,6 +1,7 @@
 // How each index of a table gets its entries.
 #include "plan/planner.hpp"
 
+#include "model/proof.hpp"
 #include "model/safety.hpp"
 #include "server/relations.hpp"
 
@@ -8,6 +9,7 @@ extern "C" {
 #include "access/genam.h"
 #include "access/transam.h"
 #include "catalog/pg_am.h"
+#include "executor/executor.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
@@ -52,9 +54,14 @@ bool has_known_method(Relation index) {
 // A build checks no constraint as a load must, makes an index valid, and runs its code as the table's owner.
 bool may_build_instead(Relation index) {
     SafetyCheck check(false);
+    auto check_rights = [&] {
+        ExecInitExprList(RelationGetIndexExpressions(index), nullptr);
+        ExecInitQual(RelationGetIndexPredicate(index), nullptr);
+    };
     return !index->rd_index->indisunique && index->rd_index->indisvalid &&
            check.expression(reinterpret_cast<Node*>(RelationGetIndexExpressions(index))) &&
-           check.expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index)));
+           check.expression(reinterpret_cast<Node*>(RelationGetIndexPredicate(index))) &&
+           attempt_proof(check_rights);
 }
 
 // Page locks do not conflict between workers, so only methods known to do without them are allowed there.

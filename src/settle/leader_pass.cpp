@@ -93,7 +93,7 @@ void LeaderPass::build_indexes(List* written_tables) {
         const IndexPlan& index = plan_.route.indexes[number];
         Oid table = plan_.route.leaves[index.leaf].relation;
         is_built_[number] = index.prefers_build && list_member_oid(written_tables, table) &&
-                            try_to_build_index(index.index, table, executor_);
+                            try_to_build_index(plan_, index.index, table, executor_);
     }
 }
 
