@@ -42,3 +42,7 @@ CALL check_array('list', '"{1,NULL}"', '"{}"');
 -- Other syntaxes, and elements without a decoder.
 CALL check_type('int2vector', ARRAY['1 2', '{1,2}'], '1 ');
 CALL check_array('int4range', '"[1,2)"', 'empty');
+
+SET array_nulls = off;
+CALL check_array('text', 'a', 'NULL');
+CALL check_array('int4', '1', '2');

@@ -53,7 +53,8 @@ CALL compare('COPY t FROM :input (parallel 2)');
 -- Encodings of single bytes are converted by a table. Every byte of each: those with an equivalent in one
 -- load, which also runs with the table in the leader, and each of the first few without in a load of its own.
 SET parallel_copy.chunk_size = '1kB';
-CREATE FUNCTION converts(byte bytea, encoding text) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION converts(byte bytea, encoding text) RETURNS boolean LANGUAGE plpgsql
+    SET max_parallel_workers_per_gather = 0 AS $$
 BEGIN
     RETURN convert_from(byte, encoding) IS NOT NULL;
 EXCEPTION WHEN untranslatable_character THEN

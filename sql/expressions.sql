@@ -73,3 +73,8 @@ CREATE TABLE t (n int, v int GENERATED ALWAYS AS (nullif(n, 0) * 2) :kind NOT NU
 CALL compare(:'load', E'1\n2\n', probe => 'TABLE t');
 CALL compare(:'load', E'1\n0\n', shown => 'code');
 CALL compare(:'load', E'1\n5\n', shown => 'code');
+
+-- A check cannot change the array that was generated.
+DROP TABLE t;
+CREATE TABLE t (a int[], g int[] GENERATED ALWAYS AS (a || 1) STORED, CHECK (cardinality(g || 9) > 0));
+CALL compare('COPY t FROM :input (parallel 2)', E'{0}\n{1}\n{2}\n', probe => 'TABLE t');

@@ -87,6 +87,10 @@ CALL compare(:'load');
 CALL write_input('j', format($$"{""run"": ""SET LOCAL %s = on; SELECT count(*) FROM pg_am""}"$$, :'force_setting'));
 CALL compare(:'load');
 
+-- Later rows follow a type that it has changed.
+CALL write_input('j', $$"{""run"": ""SET LOCAL TimeZone = -5; ALTER TYPE mood RENAME VALUE 'low' TO 'gone'""}"$$);
+CALL compare(:'load', shown => 'code');
+
 -- Rejects and conflicts.
 TRUNCATE t, audit;
 ALTER TABLE t ALTER p TYPE int;

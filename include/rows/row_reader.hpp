@@ -54,6 +54,7 @@ struct ReaderContext {
     ColumnDefaults& defaults;
     ErrorPosition& position;
     Outbox& leader;
+    bool types_may_change = false; // Where the leader stores row after row, a trigger may run any command.
 };
 
 class RowReader {

@@ -15,7 +15,8 @@ RowProgram::RowProgram(const LoadPlan& plan, const Executor& executor, MakeReade
     : chunks_(chunks), draws_(draws), target_(executor.target),
       row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(plan.input, executor.relation()),
       defaults_(plan, executor), router_(plan, executor), converter_(plan.input.kernel),
-      reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_, position_, leader})),
+      reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_, position_, leader,
+                            plan.route.sink == SinkKind::rows})),
       direct_(router_.needs_executor_for_all() ? nullptr : reader_.direct_reader()) {}
 
 const char* RowProgram::data_of(const Chunk& chunk) {

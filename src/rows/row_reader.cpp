@@ -27,7 +27,9 @@ RowReader::RowReader(const ReaderContext& context)
         Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
         column.typmod = attribute->atttypmod;
         column.fast_type =
-            choose_decoder(attribute->atttypid, column.typmod, plan_.traits.values, surroundings_);
+            context.types_may_change && can_be_redefined(attribute->atttypid)
+                ? FastType::none
+                : choose_decoder(attribute->atttypid, column.typmod, plan_.traits.values, surroundings_);
         counts_characters_ |= padding_of(column.fast_type, column.typmod) > 0;
         scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
     }

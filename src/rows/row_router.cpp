@@ -7,6 +7,7 @@ extern "C" {
 #include "access/detoast.h"
 #include "access/tupconvert.h"
 #include "executor/nodeModifyTable.h"
+#include "utils/expandeddatum.h"
 }
 
 namespace parallel_copy {
@@ -85,8 +86,12 @@ void RowRouter::generate_columns(const RoutedRow& row, bool is_triggered) const 
     ExprContext* context = GetPerTupleExprContext(executor_.estate);
     context->ecxt_scantuple = slot;
     for (int i = 0; i < slot->tts_tupleDescriptor->natts; i++) {
-        if (expressions[i] != nullptr)
-            slot->tts_values[i] = ExecEvalExprSwitchContext(expressions[i], context, &slot->tts_isnull[i]);
+        if (expressions[i] == nullptr)
+            continue;
+        // A check could otherwise change an expanded array in place.
+        Datum value = ExecEvalExprSwitchContext(expressions[i], context, &slot->tts_isnull[i]);
+        slot->tts_values[i] = MakeExpandedObjectReadOnly(value, slot->tts_isnull[i],
+                                                         TupleDescAttr(slot->tts_tupleDescriptor, i)->attlen);
     }
 }
 

@@ -55,6 +55,9 @@ concept ReadsText = requires(Decoder decoder, const types::Decoding& in) {
 
 bool has_decoder(Oid type, int32 typmod, ValueForm form);
 
+// Whether a command can change what its decoder read from the catalogs.
+bool can_be_redefined(Oid type);
+
 // For a domain, it may change the typmod to the base type's. A domain's own functions ignore theirs.
 FastType choose_decoder(Oid type, int32& typmod, ValueForm form, types::Surroundings& surroundings);
 

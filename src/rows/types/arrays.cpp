@@ -51,7 +51,7 @@ protected:
         count_++;
         if (found == Found::null) {
             nulls_.push(count_ - 1);
-            return element_.accepts_null();
+            return Array_nulls && element_.accepts_null();
         }
         Datum value = 0;
         if (found == Found::unusual || !element_.decode(surroundings, text, value))

@@ -1,6 +1,7 @@
 #include "rows/types/table.hpp"
 
 extern "C" {
+#include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 }
@@ -59,6 +60,12 @@ types::DecoderObject* types::make_decoder(const ColumnType& type) {
 
 bool has_decoder(Oid type, int32 typmod, ValueForm form) {
     return types::make_decoder({type, typmod, form}) != nullptr;
+}
+
+bool can_be_redefined(Oid type) {
+    const Oid element = get_element_type(type);
+    const char kind = get_typtype(OidIsValid(element) ? element : type);
+    return kind == TYPTYPE_DOMAIN || kind == TYPTYPE_ENUM;
 }
 
 FastType choose_decoder(Oid type, int32& typmod, ValueForm form, types::Surroundings& surroundings) {
