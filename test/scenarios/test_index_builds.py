@@ -29,7 +29,11 @@ class IndexBuilds(SharedServer):
         self.assertEqual(self.count_found(), "2001")
 
     def test_nobody_is_waited_for(self):
-        for use, count in (("SELECT FROM t WHERE id = 1", "2000"), ("INSERT INTO t VALUES (-1)", "2001")):
+        for use, count in (
+            ("SELECT FROM t WHERE id = 1", "2000"),
+            ("INSERT INTO t VALUES (-1)", "2001"),
+            ("GRANT SELECT ON t TO PUBLIC", "2000"),
+        ):
             self.sql("TRUNCATE t")
             file = self.sql(FILE)
             load, other = OpenLoad(self, "t", PARALLEL, lines(range(2000))), self.session()
@@ -38,3 +42,16 @@ class IndexBuilds(SharedServer):
             other.sql("COMMIT")
             self.assertEqual(self.sql(FILE), file)
             self.assertEqual(self.count_found(), count)
+
+    def test_a_serializable_reader_of_any_partition_conflicts(self):
+        self.sql("""CREATE TABLE tree (LIKE t) PARTITION BY RANGE (id); CREATE TABLE flags (n int);
+            CREATE TABLE low PARTITION OF tree FOR VALUES FROM (0) TO (1000);
+            ALTER TABLE tree ATTACH PARTITION t DEFAULT""")
+        loader = self.session()
+        loader.sql("BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT FROM flags")
+        self.session().sql("""BEGIN ISOLATION LEVEL SERIALIZABLE; SET enable_seqscan = off; SET jit = off;
+            SELECT FROM t WHERE box(point(id, 0)) && box(point(1500, 0)); INSERT INTO flags VALUES (1); COMMIT""")
+        loader.sql("LOCK tree")
+        loader.send(f"COPY tree FROM STDIN {PARALLEL};\n{lines(range(2000))}")
+        loader.send("\\.")
+        self.assertEqual(loader.wait(check=False).sqlstate, "40001")
