@@ -35,6 +35,15 @@ CALL load_text(E'1700000000\t1700000000500\t-1\n', $$date_format 'epoch', timest
 CALL load_text(E'soon\n', $$timestamp_format 'epoch'$$, '(t)');
 CALL load_text('', $$date_format '%d/%m/%Y'$$);
 
+-- Dates inside arrays and ranges are read likewise, and under dialect auto they are evidence like any others.
+CALL make_targets('a day[], stay daterange, z tstzmultirange');
+CALL load_text(E'{3/4/2024,NULL,"25.04.2024",2024-01-02}\t[01/02/2024,05/02/2024)\t{["3/4/2024 10:00",infinity)}\n'
+               '[0:0]={3/4/2024}\tempty\t{}\n', $$date_format 'DD/MM/YYYY'$$);
+CALL load_text(E'{04/25/2024}\n', $$date_format 'DD/MM/YYYY'$$, '(a)');
+CALL load_text(E'{[0,86400)}\n', $$timestamp_format 'epoch'$$, '(z)');
+CALL load_text(E'stay\n"[25/01/2024,05/02/2024)"\n"[01/02/2024,05/02/2024)"\n', 'dialect auto', '(stay)');
+CALL load_text(E'stay\n"[01/02/2024,05/02/2024)"\n"[25/01/2024,05/02/2024)"\n', 'dialect auto', '(stay)');
+
 -- Our reader of templates agrees with the server's.
 CREATE TABLE moments (wanted timestamp, read timestamp);
 CREATE FUNCTION differences(template text) RETURNS text LANGUAGE plpgsql AS $$

@@ -67,6 +67,7 @@ private:
     Respelled respell_number(ColumnKind kind, std::string_view text);
     Separators separators_for(const NumberShape& shape, ColumnKind kind, std::string_view text);
     Respelled respell_date(ColumnKind kind, std::string_view text);
+    Respelled respell_dates(ColumnKind kind, std::string_view text);
     std::optional<DateOrder> order_for(const DateShape& date, ColumnKind kind, std::string_view text);
     const DateTemplate& template_for(ColumnKind kind) const {
         return templates_[kind == ColumnKind::date ? 0 : 1];
@@ -83,6 +84,7 @@ private:
     std::optional<bool> has_day_first_; // As the rules have it.
     std::span<ValueRule> rules_;
     Array<char> buffer_;
+    Array<char> composed_;
 };
 
 } // namespace parallel_copy

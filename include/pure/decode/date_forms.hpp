@@ -5,6 +5,7 @@
 #include "pure/base/digits.hpp"
 #include "pure/base/vectors.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -32,6 +33,13 @@ struct DateShape {
 };
 
 std::optional<DateShape> date_shape(std::string_view text);
+
+// Takes the next value, or mark of punctuation, from the text of an array or range.
+inline std::string_view take_part(std::string_view& text) {
+    const std::string_view part = text.substr(0, std::max<std::size_t>(text.find_first_of("{}[](),\"\\"), 1));
+    text.remove_prefix(part.size());
+    return part;
+}
 
 // The quick way for a padded text like 3/4/2024 10:00, which leaves even its digits to the decoder. Returns
 // any other text as it is.

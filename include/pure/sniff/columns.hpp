@@ -8,13 +8,29 @@
 namespace parallel_copy {
 
 // By the base type. Nothing is known of the values of "other", except that it is no string type.
-enum class ColumnKind : std::uint8_t { integer, number, money, date, timestamp, boolean, uuid, text, other };
+// The plural ones are arrays and ranges.
+enum class ColumnKind : std::uint8_t {
+    integer,
+    number,
+    money,
+    date,
+    timestamp,
+    boolean,
+    uuid,
+    text,
+    dates,
+    timestamps,
+    other
+};
 
 constexpr bool is_numeric(ColumnKind kind) {
     return kind <= ColumnKind::money;
 }
 constexpr bool is_dated(ColumnKind kind) {
     return kind == ColumnKind::date || kind == ColumnKind::timestamp;
+}
+constexpr bool holds_dates(ColumnKind kind) {
+    return kind == ColumnKind::dates || kind == ColumnKind::timestamps;
 }
 // Whether its values can be told from words.
 constexpr bool is_typed(ColumnKind kind) {

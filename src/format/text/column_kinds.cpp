@@ -7,6 +7,20 @@ extern "C" {
 }
 
 namespace parallel_copy {
+namespace {
+
+ColumnKind kind_of_composed_type(Oid type) {
+    for (Oid part : {get_element_type(type), get_range_subtype(type), get_multirange_range(type)}) {
+        const ColumnKind kind = OidIsValid(part) ? kind_of_type(part) : ColumnKind::other;
+        if (is_dated(kind))
+            return kind == ColumnKind::date ? ColumnKind::dates : ColumnKind::timestamps;
+        if (holds_dates(kind))
+            return kind;
+    }
+    return ColumnKind::other;
+}
+
+} // namespace
 
 ColumnKind kind_of_type(Oid type) {
     switch (Oid base = getBaseType(type)) {
@@ -30,7 +44,7 @@ ColumnKind kind_of_type(Oid type) {
     case UUIDOID:
         return ColumnKind::uuid;
     default:
-        return TypeCategory(base) == TYPCATEGORY_STRING ? ColumnKind::text : ColumnKind::other;
+        return TypeCategory(base) == TYPCATEGORY_STRING ? ColumnKind::text : kind_of_composed_type(base);
     }
 }
 

@@ -56,6 +56,7 @@ Respeller::Respeller(const InputPlan& plan, TupleDesc columns, EvidenceLog& log)
 ValueRule Respeller::rule_for(ColumnKind kind) const {
     using Start = ValueRule::Start;
     ValueRule rule{.kind = kind, .is_respelled = checks_.dialect_is_guessed && is_typed(kind)};
+    const bool has_template = templates_[0].is_given() || templates_[1].is_given();
     if (is_numeric(kind)) {
         const bool has_other_marks = kind == ColumnKind::integer ? quick_separators_.thousands_size > 0
                                                                  : !quick_separators_.are_standard();
@@ -70,7 +71,10 @@ ValueRule Respeller::rule_for(ColumnKind kind) const {
             rule.start = Start::nothing;
         else if (has_day_first && (!own.is_given() || (own.order() && own.ends_like_iso())))
             rule.start = *has_day_first ? Start::with_day_first : Start::with_month_first;
-        rule.is_respelled |= templates_[0].is_given() || templates_[1].is_given();
+        rule.is_respelled |= has_template;
+    } else if (holds_dates(kind) && (has_template || checks_.dialect_is_guessed)) {
+        rule.start = Start::nothing;
+        rule.is_respelled = true;
     }
     return rule;
 }
@@ -90,6 +94,8 @@ Respelled Respeller::respell(ColumnKind kind, std::string_view text) {
     buffer_.reserve(text.size() + iso_growth + 2 * input_padding);
     if (is_numeric(kind))
         return respell_number(kind, text);
+    if (holds_dates(kind))
+        return respell_dates(kind == ColumnKind::dates ? ColumnKind::date : ColumnKind::timestamp, text);
     return is_dated(kind) ? respell_date(kind, trimmed) : Respelled{Respelled::Kind::text, trimmed};
 }
 
@@ -193,6 +199,23 @@ Respelled Respeller::respell_date(ColumnKind kind, std::string_view text) {
         sniff::is_one_of(text, {"infinity", "-infinity"}))
         return unchanged;
     return own.is_epoch() ? refusal : Respelled{Respelled::Kind::for_template, text};
+}
+
+// The punctuation of the array or range stays as it is, and so do words and bounds such as [0:2].
+Respelled Respeller::respell_dates(ColumnKind kind, std::string_view text) {
+    composed_.clear();
+    while (!text.empty()) {
+        Respelled part{Respelled::Kind::text, take_part(text)};
+        const bool is_bounds = part.text.find(':') < part.text.size() &&
+                               part.text.find_first_not_of("-0123456789:") >= part.text.size();
+        if (!is_bounds && std::ranges::any_of(part.text, digits::is_digit))
+            part = respell_date(kind, without_spaces(part.text));
+        if (part.kind != Respelled::Kind::text)
+            return refusal;
+        composed_.append(part.text);
+    }
+    composed_.reserve(composed_.size() + input_padding);
+    return {Respelled::Kind::text, {composed_.data(), composed_.size()}};
 }
 
 // Strictly, as to_timestamp() itself would pass over whatever is left when the template ends.

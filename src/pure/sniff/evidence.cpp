@@ -236,11 +236,16 @@ void Guesses::survey(RowReader& rows, Columns fields, std::uint32_t file) {
                 saw_formatted_number |= digits != cell.value.substr(cell.value[0] == '-' ? 1 : 0) ||
                                         (fields[i].kind == ColumnKind::integer && shape->decimal != '\0');
             }
-            if (const auto date = is_dated(fields[i].kind) ? date_shape(cell.value) : std::nullopt;
-                date && !may_begin_with_year(*date)) {
-                add(weigh_date(*date));
-                add_short_year(*date, {file, row.line, cell.value});
-            }
+            const auto add_date = [&](std::string_view text) {
+                if (const auto date = date_shape(text); date && !may_begin_with_year(*date)) {
+                    add(weigh_date(*date));
+                    add_short_year(*date, {file, row.line, cell.value});
+                }
+            };
+            if (is_dated(fields[i].kind))
+                add_date(cell.value);
+            for (std::string_view rest = cell.value; holds_dates(fields[i].kind) && !rest.empty();)
+                add_date(without_spaces(take_part(rest)));
         }
     }
 }
