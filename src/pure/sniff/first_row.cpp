@@ -14,10 +14,10 @@ namespace {
 std::string pattern_of(std::string_view value) {
     std::string pattern;
     for (const char c : value.substr(0, 200)) {
-        const char kind = digits::is_digit(c)    ? '9'
-                          : c >= 'A' && c <= 'Z' ? 'A'
-                          : c >= 'a' || c < 0    ? 'a'
-                                                 : c;
+        const char kind = digits::is_digit(c)                    ? '9'
+                          : c >= 'A' && c <= 'Z'                 ? 'A'
+                          : static_cast<unsigned char>(c) >= 'a' ? 'a'
+                                                                 : c;
         if (!pattern.ends_with(kind))
             pattern += kind;
     }
@@ -57,7 +57,8 @@ bool has_only_names(const Row& row) {
         const std::string_view value = cell.value;
         return value.empty() || digits::is_digit(value[0]) ||
                (is_wordy(value) && value[0] != '#' && (value.size() > 3 || pattern_of(value) != "A") &&
-                (value[0] < 0 || row.cells[0].value.empty() || is_capital(cell) == is_capital(row.cells[0])));
+                (static_cast<unsigned char>(value[0]) >= 0x80 || row.cells[0].value.empty() ||
+                 is_capital(cell) == is_capital(row.cells[0])));
     });
 }
 
