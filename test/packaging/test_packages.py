@@ -32,7 +32,8 @@ class Debian(unittest.TestCase):
 
     def test_depends_on_the_server_and_the_libraries(self):
         needed = {item.split()[0] for item in self.field("Depends").split(",")}
-        self.assertLessEqual({f"postgresql-{self.major}", "libc6", "libisal2", "libzstd1", "liblz4-1"}, needed)
+        libraries = {"libc6", "libisal2", "libzstd1", "liblz4-1"}
+        self.assertLessEqual({f"postgresql-{self.major}", *libraries}, needed)
         self.assertTrue(any(name.startswith("libsimdjson") for name in needed), needed)
 
     def test_preloaded_library_needs_only_libc(self):

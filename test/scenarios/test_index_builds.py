@@ -50,7 +50,8 @@ class IndexBuilds(SharedServer):
         loader = self.session()
         loader.sql("BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT FROM flags")
         self.session().sql("""BEGIN ISOLATION LEVEL SERIALIZABLE; SET enable_seqscan = off; SET jit = off;
-            SELECT FROM t WHERE box(point(id, 0)) && box(point(1500, 0)); INSERT INTO flags VALUES (1); COMMIT""")
+            SELECT FROM t WHERE box(point(id, 0)) && box(point(1500, 0));
+            INSERT INTO flags VALUES (1); COMMIT""")
         loader.sql("LOCK tree")
         loader.send(f"COPY tree FROM STDIN {PARALLEL};\n{lines(range(2000))}")
         loader.send("\\.")
