@@ -34,6 +34,11 @@ COPY t FROM :input (FORMAT csv, date_format 'DD/MM/YYYY', parallel 1);
 COPY t FROM :input (FORMAT csv, timestamp_format 'DD/MM/YYYY HH24:MI:SS', parallel 1);
 COPY t FROM :input (dialect auto, parallel 1);
 SELECT d, at, count(*) FROM t GROUP BY d, at ORDER BY d;
+-- A clock of twelve hours keeps the date from being reordered on the way to its decoder.
+TRUNCATE t;
+CALL write_bytes(E'01/02/2003 10:00:00\n');
+COPY t (at) FROM :input (timestamp_format 'DD/MM/YYYY HH12:MI:SS', parallel 1);
+DO $$ BEGIN ASSERT (SELECT at FROM t) = '2003-02-01 10:00'; END $$;
 DROP TABLE t;
 
 \set times '{00:00,9:05,23:59:59,23:59:59.96,10:00:00.1234565,24:00:00,12:59:60,10:00.5,"10:00 PM",10:00:00+05}'
