@@ -49,7 +49,9 @@ if(PARALLEL_COPY_FUZZ)
     if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
         message(FATAL_ERROR "PARALLEL_COPY_FUZZ needs clang: add -DCMAKE_CXX_COMPILER=clang++")
     endif()
-    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -UNDEBUG)
+    # The vptr check needs run-time type information, which the library is built without.
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr -fno-sanitize-recover=all
+                        -UNDEBUG)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
