@@ -13,4 +13,7 @@ void read_options(ParseState* parse, List* options, Request& request);
 // Refuses options that contradict each other.
 void check_options(const InputPlan& plan);
 
+// Refuses an option that the format does not have. With "dialect auto" it is called when the format is known.
+void check_options_of_format(const Request& request);
+
 } // namespace parallel_copy

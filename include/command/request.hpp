@@ -21,7 +21,11 @@ struct Request {
     bool named_by_statement = false;
     std::size_t min_input_size = 0;
     List* server_options = NIL; // The statement's options, without ours.
+    List* format_options = NIL; // Those of ours that not every format has.
 
+    const Format* own_format = nullptr; // The server is then told of no format.
+    bool whole_documents = false;
+    bool matches_by_position = false;
     ReadingOptions reading; // Those that the server does not have.
     bool detects_dialect = false;
     bool replaces_invalid_bytes = false;
@@ -39,7 +43,9 @@ struct Request {
     // The first that we could not follow, should the server accept it, or null.
     DefElem* unknown_server_option() const;
     const Format& format() const;
-    bool header_chooses_columns() const { return detects_dialect || reading.header == HeaderUse::by_name; }
+    bool input_chooses_columns() const {
+        return detects_dialect || reading.header == HeaderUse::by_name || own_format != nullptr;
+    }
 };
 
 // Returns nothing for a statement that is not ours.

@@ -12,6 +12,11 @@ struct Format {
     FormatTraits traits;
     Cutter* (*make_cutter)(const CutterContext& context);
     MakeReader make_reader;
+    // Null for the formats that the server has. The others name their fields, and this replaces the plan's
+    // fields, which are the columns that may be loaded, by those of the input.
+    void (*map_fields)(Input& input, Relation target, InputPlan& plan) = nullptr;
+
+    bool is_own() const { return map_fields != nullptr; }
 };
 
 const Format& format_of(const InputPlan& input);

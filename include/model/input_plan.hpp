@@ -87,6 +87,8 @@ struct InputPlan {
     Checks checks;
     bool gives_hints = false;
     bool has_default_marker = false;
+    bool whole_documents = false;     // Each JSON value goes into the one column.
+    bool matches_by_position = false; // The names in a Parquet file do not count.
 
     std::span<const char> null_marker;
     std::span<const char> default_marker;

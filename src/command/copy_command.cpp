@@ -96,12 +96,15 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
                              : nullptr;
     if (request.detects_dialect) {
         const Checks checks = choose_dialect(target.relation, plan.input, input, request);
+        check_options_of_format(request);
         plan = read_statement(parse, target.relation, target.columns, request);
         name_files(plan.input, input.listed_files());
         plan.input.checks = checks;
     }
     check_options(plan.input);
-    if (request.reading.header == HeaderUse::by_name)
+    if (request.format().is_own())
+        request.format().map_fields(input, target.relation, plan.input);
+    else if (request.reading.header == HeaderUse::by_name)
         map_headers(input, target.relation, plan.input);
     plan.policy.arbiters = rights.confirm(plan.input.fields);
 

@@ -2,6 +2,7 @@
 
 #include "model/line_number.hpp"
 #include "model/settings.hpp"
+#include "pure/base/known_options.hpp"
 #include "pure/scan/kernels/table.hpp"
 #include "server/copy_options.hpp"
 #include "server/versions/common.hpp"
@@ -27,6 +28,7 @@ public:
     bool has_value() const { return element_->arg != nullptr; }
     bool says(const char* word) const { return pg_strcasecmp(text().data(), word) == 0; }
     bool boolean() const { return defGetBoolean(element_); }
+    const Format& format() const { return format_named(text()); }
 
     // For an option that has only one value.
     bool word(const char* only) const {
@@ -122,8 +124,17 @@ private:
     DefElem* element_;
 };
 
-// An option that reads text makes no sense for binary input.
-enum Purpose : uint8 { chooses_workers, reads_text, handles_rows };
+// The formats for which an option makes sense.
+using Formats = unsigned;
+
+constexpr Formats only(FormatId format) {
+    return 1U << static_cast<unsigned>(format);
+}
+
+constexpr Formats delimited = only(FormatId::text) | only(FormatId::csv);
+constexpr Formats textual = delimited | only(FormatId::json);
+constexpr Formats with_names = textual | only(FormatId::parquet);
+constexpr Formats any_format = with_names | only(FormatId::binary);
 
 struct Requirement {
     const char* wording = nullptr;
@@ -132,7 +143,7 @@ struct Requirement {
 
 struct Declaration {
     std::string_view name;
-    Purpose purpose;
+    Formats formats;
     // Puts the value in the request. Returns false if stock COPY does what it asks for anyway.
     bool (*read)(Option, Request&);
     // Holds for any statement that has the name, also where the option is left to the server.
@@ -206,56 +217,63 @@ bool may_limit_rejects(const Request& request) {
 
 // clang-format off
 constexpr Declaration declarations[] = {
-    {"parallel", chooses_workers, read_workers},
+    {"parallel", any_format, read_workers},
+    {"format", any_format,
+     [](Option o, Request& r) { r.own_format = &o.format(); return true; }, {},
+     [](Option o, const Request&) { return o.format().is_own(); }},
+    {"records", only(FormatId::json),
+     [](Option o, Request& r) { r.whole_documents = !o.boolean(); return true; }},
+    {"match_by", only(FormatId::parquet),
+     [](Option o, Request& r) { r.matches_by_position = o.choice("name", "position"); return true; }},
 
-    {"dialect", reads_text,
+    {"dialect", delimited,
      [](Option o, Request& r) { return r.detects_dialect = o.word("auto"); }},
-    {"header", reads_text, read_header, {},
+    {"header", delimited, read_header, {},
      [](Option o, const Request&) { return o.says("by_name"); }},
-    {"skip_lines", reads_text,
+    {"skip_lines", delimited,
      [](Option o, Request& r) { return (r.reading.skip_lines = o.integer(line_before_file(1) - 1)) != 0U; }},
-    {"extra_fields", reads_text,
+    {"extra_fields", with_names,
      [](Option o, Request& r) { return r.reading.ignore_extra_fields = o.choice("error", "ignore"); }},
-    {"missing_fields", reads_text,
+    {"missing_fields", delimited,
      [](Option o, Request& r) { return r.reading.pad_missing_fields = o.choice("error", "pad"); }},
-    {"trailing_delimiter", reads_text,
+    {"trailing_delimiter", delimited,
      [](Option o, Request& r) { return r.reading.trailing_delimiter.emplace(o.boolean()); }},
-    {"blank_lines", reads_text,
+    {"blank_lines", delimited,
      [](Option o, Request& r) { return r.reading.skip_blank_lines.emplace(o.choice("keep", "skip")); }},
-    {"line_ends", reads_text, read_line_ends},
-    {"skip_footer", reads_text,
+    {"line_ends", delimited, read_line_ends},
+    {"skip_footer", delimited,
      [](Option o, Request& r) { return (r.reading.skip_footer = o.integer(max_footer_rows)) != 0U; }},
-    {"comment", reads_text, read_comment},
-    {"delimiter", reads_text, read_long_delimiter, {},
+    {"comment", delimited, read_comment},
+    {"delimiter", delimited, read_long_delimiter, {},
      [](Option o, const Request&) { return o.is_longer_than_a_byte(); }},
-    {"stray_quotes", reads_text,
+    {"stray_quotes", delimited,
      [](Option o, Request& r) { return r.reading.keep_stray_quotes.emplace(o.choice("drop", "keep")); }},
-    {"trim", reads_text,
+    {"trim", textual,
      [](Option o, Request& r) { return r.reading.trim.emplace(o.boolean()); }},
-    {"null_if", reads_text,
+    {"null_if", textual,
      [](Option o, Request& r) { r.reading.null_words = o.markers(); return true; }},
-    {"invalid_bytes", reads_text,
+    {"invalid_bytes", textual,
      [](Option o, Request& r) { return r.replaces_invalid_bytes = o.choice("error", "replace"); }},
-    {"decimal_separator", reads_text,
+    {"decimal_separator", textual,
      [](Option o, Request& r) { r.reading.decimal_separator = o.one_byte_separator(); return true; }},
-    {"thousands_separator", reads_text, read_thousands_separator},
-    {"formatted_numbers", reads_text,
+    {"thousands_separator", textual, read_thousands_separator},
+    {"formatted_numbers", textual,
      [](Option o, Request& r) { return r.reading.formatted_numbers.emplace(o.boolean()); }},
-    {"date_format", reads_text,
+    {"date_format", textual,
      [](Option o, Request& r) { r.reading.date_format = o.date_template(); return true; }},
-    {"timestamp_format", reads_text,
+    {"timestamp_format", textual,
      [](Option o, Request& r) { r.reading.timestamp_format = o.date_template(); return true; }},
 
-    {"on_error", handles_rows,
+    {"on_error", any_format,
      [](Option, Request&) { return true; }, {}, with_rejects},
-    {"reject_table", handles_rows,
+    {"reject_table", any_format,
      [](Option o, Request& r) { r.rejects.table = o.string("the name of a table"); return true; },
      {"on_error reject", [](const Request& r) { return r.rejects.enabled; }}},
-    {"reject_limit", handles_rows,
+    {"reject_limit", any_format,
      [](Option o, Request& r) { r.rejects.limit = o.integer(INT64_MAX); return true; },
      {"on_error reject", may_limit_rejects}, with_rejects},
-    {"on_conflict", handles_rows, read_on_conflict},
-    {"conflict_key", handles_rows,
+    {"on_conflict", any_format, read_on_conflict},
+    {"conflict_key", any_format,
      [](Option o, Request& r) { r.conflict_key = o.column_names(); return true; },
      {"on_conflict", [](const Request& r) { return r.on_conflict != OnConflict::none; }}},
 };
@@ -277,6 +295,20 @@ bool asks_for_rejects(Option option) {
 [[noreturn]] void raise_contradiction(const char* message) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg_internal("%s", message));
     pg_unreachable();
+}
+
+[[noreturn]] void raise_wrong_format(std::string_view option, const Format& format) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            format.id == FormatId::binary ? errmsg("cannot specify \"%s\" in BINARY mode", option.data())
+                                          : errmsg("COPY option \"%s\" cannot be used with format %s",
+                                                   option.data(), format.name.data()));
+    pg_unreachable();
+}
+
+// Of the server's options. The others describe its own formats.
+bool suits_own_format(std::string_view option, const Format& format) {
+    return option == "freeze" || option == "reject_limit" ||
+           (option == "encoding" && format.id == FormatId::json);
 }
 
 void check_requirements(List* options, const Request& request) {
@@ -308,7 +340,6 @@ void read_options(ParseState* parse, List* options, Request& request) {
         request.rejects.enabled |= asks_for_rejects({parse, lfirst_node(DefElem, cell)});
 
     std::array<bool, std::size(declarations)> seen{};
-    const char* text_option = nullptr;
     foreach (cell, options) {
         auto* element = lfirst_node(DefElem, cell);
         Option option(parse, element);
@@ -322,13 +353,31 @@ void read_options(ParseState* parse, List* options, Request& request) {
             errorConflictingDefElem(element, parse);
         if (is_beyond_stock && request.own_option == nullptr)
             request.own_option = element->defname;
-        if (is_beyond_stock && declared->purpose == reads_text)
-            text_option = element->defname;
+        if (is_beyond_stock && declared->formats != any_format)
+            request.format_options = lappend(request.format_options, element);
     }
+    if (DefElem* second = request.own_format != nullptr ? request.server_option("format") : nullptr)
+        errorConflictingDefElem(second, parse);
     check_requirements(options, request);
-    if (text_option != nullptr && !request.format().traits.has_text_rows)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("cannot specify \"%s\" in BINARY mode", text_option));
+    // The input may yet show another format.
+    if (!request.detects_dialect || request.own_format != nullptr ||
+        request.server_option("format") != nullptr)
+        check_options_of_format(request);
+}
+
+void check_options_of_format(const Request& request) {
+    const Format& format = request.format();
+    ListCell* cell = nullptr;
+    foreach (cell, request.format_options) {
+        Option option(nullptr, lfirst_node(DefElem, cell));
+        if ((declaration_of(option, request)->formats & only(format.id)) == 0)
+            raise_wrong_format(option.name(), format);
+    }
+    foreach (cell, format.is_own() ? request.server_options : NIL) {
+        const std::string_view name = lfirst_node(DefElem, cell)->defname;
+        if (is_known_server_option(name, "") && !suits_own_format(name, format))
+            raise_wrong_format(name, format);
+    }
 }
 
 void check_options(const InputPlan& plan) {

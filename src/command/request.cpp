@@ -50,6 +50,8 @@ void Request::add_server_option(const char* name, std::string_view value) {
 }
 
 const Format& Request::format() const {
+    if (own_format != nullptr)
+        return *own_format;
     DefElem* name = server_option("format");
     return format_named(name != nullptr ? defGetString(name) : "text");
 }

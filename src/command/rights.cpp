@@ -69,9 +69,9 @@ std::span<const Oid> Rights::require(std::span<const FieldPlan> inserted,
 
 std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
     std::span<const FieldPlan> listed = fields_for(columns);
-    bool header_chooses = request_.header_chooses_columns();
-    std::span<const FieldPlan> inserted = header_chooses ? insertable(listed) : listed;
-    require(inserted, header_chooses ? updatable(inserted) : listed);
+    bool input_chooses = request_.input_chooses_columns();
+    std::span<const FieldPlan> inserted = input_chooses ? insertable(listed) : listed;
+    require(inserted, input_chooses ? updatable(inserted) : listed);
     if (!call.has_earlier_hooks()) {
         versions::check_permissions(parse_);
         return std::nullopt;
@@ -90,7 +90,7 @@ std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
 
 std::span<const Oid> Rights::confirm(std::span<const FieldPlan> fields) {
     std::span<const Oid> arbiters = require(fields, fields);
-    if (request_.header_chooses_columns())
+    if (request_.input_chooses_columns())
         check_rights_without_hooks(parse_);
     return arbiters;
 }

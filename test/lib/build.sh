@@ -3,7 +3,7 @@
 
 # The server's headers include those of Kerberos, ICU and OpenSSL.
 build_packages=(g++ make cmake ccache libboost-dev libkrb5-dev libicu-dev libssl-dev libisal-dev libzstd-dev liblz4-dev
-    libsimdjson-dev)
+    libsimdjson-dev libsnappy-dev libbrotli-dev libarchive-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libpq-dev zlib1g-dev python3)
 server_programs=(postgres pg_config initdb pg_ctl psql pg_basebackup pg_dump pg_dumpall pg_restore pg_controldata
     pg_waldump pg_recvlogical pg_checksums pg_amcheck pgbench pg_bulkload pg_upgrade pg_resetwal vacuumdb)

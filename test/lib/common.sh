@@ -87,3 +87,13 @@ python=python3
 ! command -v apt-get >/dev/null || python=/usr/bin/python3
 
 install_python() { "$python" -c 'import psycopg' 2>/dev/null || install_packages python3 python3-psycopg; }
+
+# A Python that has pyarrow and DuckDB, which Debian does not. They write and read the tests' Parquet and JSON.
+export PARALLEL_COPY_ORACLES=${PARALLEL_COPY_ORACLES:-$cache/oracles/bin/python}
+install_oracles() {
+    "$PARALLEL_COPY_ORACLES" -c 'import duckdb, pyarrow' 2>/dev/null && return
+    command -v micromamba >/dev/null ||
+        die "install micromamba, or set PARALLEL_COPY_ORACLES to a Python that has pyarrow and duckdb"
+    say "installing pyarrow and DuckDB from conda-forge"
+    quietly micromamba create --yes --prefix "$cache/oracles" --channel conda-forge python=3.12 pyarrow python-duckdb
+}

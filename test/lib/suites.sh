@@ -219,7 +219,7 @@ install_companions() {
 suite_scenarios() {
     local tests=("${names[@]}")
     ((${#tests[@]} > 0)) || tests=(discover)
-    install_python && install_companions && install_with_cmake && build refusing_hook &&
+    install_python && install_oracles && install_companions && install_with_cmake && build refusing_hook &&
         cp "$workspace/build/refusing_hook.so" "$server_root$("$pg_config" --pkglibdir)/" &&
         cd "$repository/test/scenarios" || return
     TMPDIR=$scratch PARALLEL_COPY_BINDIR=$bindir limited "$(time_limit)" "$python" -B -m unittest "${tests[@]}" -v

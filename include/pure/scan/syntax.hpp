@@ -14,7 +14,7 @@ namespace parallel_copy {
 // Their values never affect a result.
 inline constexpr std::size_t input_padding = 64;
 
-enum class FormatId : std::uint8_t { text, csv, binary };
+enum class FormatId : std::uint8_t { text, csv, binary, json, parquet };
 
 // The first row's terminator fixes the style for the whole input, unless the dialect allows any.
 enum class LineEnd : std::uint8_t { unknown, lf, crlf, cr, any };

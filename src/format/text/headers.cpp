@@ -1,19 +1,26 @@
 #include "format/text/headers.hpp"
 
-#include "format/text/column_kinds.hpp"
+#include "format/name_matcher.hpp"
 #include "format/text/hints.hpp"
 #include "format/text/sample.hpp"
 #include "format/text/stray_quotes.hpp"
 #include "pure/scan/field_scanner.hpp"
 #include "pure/scan/row_splitter.hpp"
 #include "pure/scan/unescape.hpp"
-#include "pure/sniff/names.hpp"
 #include "server/errors.hpp"
 
 namespace parallel_copy {
 namespace {
 
 constexpr std::size_t max_header_size = std::size_t{4} * 1024 * 1024;
+
+constexpr NameWording header_wording{
+    .whole = "header",
+    .name = "header name",
+    .if_misnamed = "Write the column's name in the header, or list the columns in the input's order and give "
+                   "HEADER true.",
+    .if_only_name = "The delimiter may be another, or a title may come first. Give DELIMITER, skip_lines or "
+                    "dialect auto."};
 
 std::string_view name_in(std::string_view field, const Dialect& dialect) {
     char* name = make_span<char>(field.size() + input_padding).data();
@@ -62,130 +69,6 @@ Array<std::string_view> read_names(InputFile& file, const InputPlan& plan) {
     raise_bad_format("header line is too long", "It may have an unclosed quote.");
 }
 
-class NameMatcher {
-public:
-    NameMatcher(Relation target, const InputPlan& plan)
-        : target_(target), plan_(plan), columns_(describe_columns(RelationGetDescr(target), plan.fields)) {}
-
-    Array<FieldPlan> fields_for(std::span<const std::string_view> names) {
-        while (names.size() > 1 && without_spaces(names.back()).empty()) {
-            names = names.first(names.size() - 1);
-            has_trailing_fields_ = true;
-        }
-        std::span<int> found = make_span<int>(names.size());
-        sniff::match_names(names, columns_, found);
-        std::span<bool> is_named = make_span<bool>(columns_.size());
-        for (int column : found) {
-            if (column >= 0 && std::exchange(is_named[column], true))
-                ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
-                        errmsg("header names column \"%s\" more than once", columns_[column].name.data()));
-        }
-
-        // Rows of nothing but defaults are never what was meant.
-        const bool names_any = std::ranges::count(is_named, true) > 0;
-        const bool may_ignore = plan_.tolerance.ignore_extra_fields && names_any;
-        // The numbers may be meant for a column that the header leaves out. Detection has looked at them.
-        const bool may_have_index =
-            plan_.checks.dialect_is_guessed || std::ranges::all_of(unnamed_columns(is_named), is_serial);
-        Array<FieldPlan> fields;
-        for (std::size_t i = 0; i < names.size(); i++) {
-            const bool is_unnamed = sniff::is_unnamed(names[i]) && names_any;
-            CHECK_FOR_INTERRUPTS();
-            if (found[i] == sniff::several_columns)
-                ereport(
-                    ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
-                    errmsg("header name \"%s\" matches more than one column", shorten_for_display(names[i])));
-            if (found[i] < 0 && !may_ignore && !is_unnamed)
-                raise_unknown(names[i], names.size(), is_named);
-            const Unnamed may_hold = may_ignore                 ? Unnamed::anything
-                                     : i == 0 && may_have_index ? Unnamed::row_number
-                                                                : Unnamed::nothing;
-            fields.push(found[i] >= 0 ? plan_.fields[found[i]] : FieldPlan{.may_hold = may_hold});
-            if (found[i] < 0)
-                mention(dropped_, is_unnamed ? psprintf("unnamed field %zu", i + 1)
-                                             : psprintf("\"%s\"", shorten_for_display(names[i])));
-        }
-        for (std::size_t i = 0; i < columns_.size() && !names.empty(); i++) {
-            if (!is_named[i])
-                mention(left_out_, psprintf("\"%s\"", columns_[i].name.data()));
-        }
-        return fields;
-    }
-
-    bool has_trailing_fields() const { return has_trailing_fields_; }
-
-    void report() const {
-        if (!dropped_.empty())
-            ereport(NOTICE, errmsg("fields that are not loaded: %s", listed(dropped_)));
-        if (!left_out_.empty())
-            ereport(NOTICE, plan_.file_fields.size() > 1
-                                ? errmsg("columns that some file does not give: %s", listed(left_out_))
-                                : errmsg("columns that the input does not give: %s", listed(left_out_)));
-    }
-
-private:
-    // The files of a pattern mostly say the same.
-    static void mention(Array<char>& list, std::string_view item) {
-        constexpr std::size_t longest_list = std::size_t{128} * 1024;
-        for (std::span<const char> rest = list.span(); !rest.empty();) {
-            if (take_string(rest) == item || list.size() > longest_list)
-                return;
-        }
-        append_string(list, item);
-    }
-
-    static const char* listed(const Array<char>& list) {
-        StringInfoData text;
-        initStringInfo(&text);
-        for (std::span<const char> rest = list.span(); !rest.empty();)
-            appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "", take_string(rest).data());
-        return text.data;
-    }
-
-    static bool is_serial(const TargetColumn& column) {
-        return column.has_default && column.kind == ColumnKind::integer;
-    }
-
-    Columns unnamed_columns(std::span<const bool> is_named) const {
-        Array<TargetColumn> unnamed;
-        for (std::size_t i = 0; i < columns_.size(); i++) {
-            if (!is_named[i])
-                unnamed.push(columns_[i]);
-        }
-        return unnamed.span();
-    }
-
-    // While a column goes without a field, the name may be meant for it, and dropping the field would lose
-    // that.
-    [[noreturn]] void raise_unknown(std::string_view name, std::size_t name_count,
-                                    std::span<const bool> is_named) const {
-        const Columns unnamed = unnamed_columns(is_named);
-        const int likely_column = sniff::column_pointed_to(name, SIZE_MAX, unnamed);
-        const char* hint = "Add a column for it. If its values are not wanted, give extra_fields ignore.";
-        if (name_count == 1 && columns_.size() > 1)
-            hint = "The delimiter may be another, or a title may come first. Give DELIMITER, skip_lines or "
-                   "dialect auto.";
-        else if (likely_column >= 0 || !std::ranges::all_of(unnamed, is_serial))
-            hint = "Write the column's name in the header, or list the columns in the input's order and give "
-                   "HEADER true.";
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-                errmsg("header name \"%s\" is not a column to load into \"%s\"", shorten_for_display(name),
-                       RelationGetRelationName(target_)),
-                likely_column >= 0
-                    ? errdetail("It may mean column \"%s\".", unnamed[likely_column].name.data())
-                    : 0,
-                errhint("%s", hint));
-        pg_unreachable();
-    }
-
-    Relation target_;
-    const InputPlan& plan_;
-    Columns columns_;
-    Array<char> dropped_;
-    Array<char> left_out_;
-    bool has_trailing_fields_ = false;
-};
-
 } // namespace
 
 void skip_to_first_row(InputFile& file, const InputPlan& plan) {
@@ -195,10 +78,7 @@ void skip_to_first_row(InputFile& file, const InputPlan& plan) {
 }
 
 void map_headers(Input& input, Relation target, InputPlan& plan) {
-    NameMatcher matcher(target, plan);
-    Array<FieldPlan> fields;
-    std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());
-    Array<PlanRange> distinct;
+    NameMatcher matcher(target, plan, header_wording);
     MemoryContext file_memory = make_context("parallel_copy header");
 
     input.look_at_each_file([&](InputFile& file, std::size_t number) {
@@ -213,24 +93,12 @@ void map_headers(Input& input, Relation target, InputPlan& plan) {
                    [&] { named = matcher.fields_for(read_names(file, plan).span()); });
         position.hide();
 
-        const PlanRange* known = std::find_if(distinct.begin(), distinct.end(), [&](PlanRange range) {
-            return std::equal(named.begin(), named.end(), fields.begin() + range.first,
-                              fields.begin() + range.end);
-        });
-        if (known == distinct.end()) {
-            auto first = static_cast<uint32>(fields.size());
-            fields.append(named.span());
-            known = &distinct.push({first, static_cast<uint32>(fields.size())});
-        }
-        layouts[number] = *known;
+        matcher.assign(number, named.span());
         MemoryContextSwitchTo(outer);
         MemoryContextReset(file_memory);
     });
     MemoryContextDelete(file_memory);
-    matcher.report();
-    plan.tolerance.trailing_delimiter |= matcher.has_trailing_fields();
-    plan.fields = fields.span();
-    plan.file_fields = layouts;
+    matcher.complete(plan);
 }
 
 } // namespace parallel_copy
