@@ -17,6 +17,7 @@ from .concurrent_loads import WORKERS_PER_CONCURRENT_LOAD
 from .connecting import study_connect
 from .everyday import study_everyday
 from .features import study_features
+from .formats import study_formats
 from .loaders import CopyStatement
 from .measure import WrongRows, new_rows
 from .memory import study_memory
@@ -30,7 +31,8 @@ from .server import TUNED, Server
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
 _STUDIES = {"everyday": study_everyday, "reference": study_reference, "sizes": study_sizes,
             "memory": study_memory, "scaling": study_scaling, "features": study_features,
-            "restore": study_restore, "connect": study_connect}
+            "restore": study_restore, "connect": study_connect, "formats": study_formats}
+_UNTUNED_STUDIES = ("everyday", "formats")
 
 
 def _install(options: Options) -> Path:
@@ -43,7 +45,7 @@ def _install(options: Options) -> Path:
 
 
 def _settings(options: Options) -> dict[str, object]:
-    if options.study == "everyday":
+    if options.study in _UNTUNED_STUDIES:
         return {}
     # No load may be short of workers because of a limit.
     workers = max(*options.workers, max(options.loads, default=1) * WORKERS_PER_CONCURRENT_LOAD)
@@ -78,7 +80,7 @@ def main() -> None:
     cache = _install(options)
     cluster = _start_cluster(options, cache)
     try:
-        server = Server(cluster, cache, options.full_cache, with_tables=options.study != "everyday")
+        server = Server(cluster, cache, options.full_cache, with_tables=options.study not in _UNTUNED_STUDIES)
         print(f"`{shlex.join(['bench/run', *sys.argv[1:]])}` on PostgreSQL "
               f"{server.sql('SHOW server_version').split()[0]}, {hardware()}")
         if options.study in _STUDIES:

@@ -12,6 +12,7 @@ from .workloads import EVERYDAY, Everyday, Workload
 
 _STUDIES = f"""studies:
   everyday  stock COPY's time over each loader's, on a server as initdb leaves it (the default)
+  formats   the same for Parquet and JSON, beside DuckDB piped into stock COPY
   reference the same on a tuned server, as all the rest are, with heap, index and WAL sizes
   sizes     the same ratio from one row up
   memory    peak private memory of each process, and the shared segment, at each scale
@@ -34,6 +35,7 @@ _DEFAULT_WORKLOADS = {
     "scaling": "lineitem,mixed_index",
     "features": "lineitem",
     "restore": "lineitem",
+    "formats": "reference",
     "connect": "reference",
     "serve": "reference",
 }
@@ -82,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     add("study", nargs="?", default="everyday", choices=list(_DEFAULT_WORKLOADS))
     add("-w", "--workloads", metavar="LIST", help="workloads or groups (those of the study)")
     add("-v", "--variants", metavar="LIST",
-        help="for features, only the inputs whose names begin so, and no conflicts (all)")
+        help="for features and formats, only the inputs whose names begin so (all)")
     add("-s", "--scale", type=numbers, metavar="LIST", help="a factor for the rows (1; memory: 1,10)")
     add("-j", "--workers", type=integers, metavar="LIST", help="worker counts (2; scaling: 1,2,4,8,16,20,30)")
     add("-p", "--pairs", type=int, default=3, metavar="N", help="runs of each loader, in turn with stock (3)")

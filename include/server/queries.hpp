@@ -15,6 +15,9 @@ namespace parallel_copy {
 // What the action allocates in the current memory context is freed afterwards.
 void with_queries(Action action);
 
+// Within such an action.
+void run_query(const char* statement);
+
 // Makes the rows a relation for the queries of the current action.
 void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows);
 

@@ -11,6 +11,11 @@ void with_queries(Action action) {
     SPI_finish();
 }
 
+void run_query(const char* statement) {
+    if (SPI_execute(statement, false, 0) < 0)
+        elog(ERROR, "could not run \"%s\"", statement);
+}
+
 void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows) {
     auto* relation = make<EphemeralNamedRelationData>();
     relation->md.name = pstrdup(name);

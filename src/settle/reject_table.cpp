@@ -2,15 +2,13 @@
 
 #include "server/printable.hpp"
 #include "server/queries.hpp"
+#include "server/table_creation.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
-#include "common/hashfn.h"
-#include "storage/lock.h"
 #include "utils/builtins.h"
-#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 }
@@ -48,40 +46,16 @@ const char* column_list(bool with_types) {
     return list.data;
 }
 
-void run(const char* statement) {
-    if (SPI_execute(statement, false, 0) < 0)
-        elog(ERROR, "could not run \"%s\"", statement);
-}
-
-// Waits for any load that has created a table of this name and has not ended, and returns that table if it
-// stays. If there is none, later loads wait for this one.
-Oid await_creation(const RangeVar* name) {
-    // The functions for advisory locks use 1 and 2, so users cannot take this lock.
-    constexpr uint16 lock_space = 0x7063;
-    LOCKTAG tag;
-    SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, RangeVarGetCreationNamespace(name),
-                         string_hash(name->relname, NAMEDATALEN), lock_space);
-    (void)LockAcquire(&tag, ExclusiveLock, false, false);
-    AcceptInvalidationMessages();
-    Oid table = RangeVarGetRelid(name, RowExclusiveLock, true);
-    if (OidIsValid(table))
-        LockRelease(&tag, ExclusiveLock, false);
-    return table;
-}
-
 // Only the parsed parts of the name, quoted again, ever go into a statement.
 const char* find_or_create(const char* given_name, Relation target) {
     RangeVar* name = makeRangeVarFromNameList(versions::parse_qualified_name(given_name));
-    Oid table = RangeVarGetRelid(name, RowExclusiveLock, true);
-    if (!OidIsValid(table))
-        table = await_creation(name);
+    Oid table = find_or_claim_table(name);
     if (table == RelationGetRelid(target))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the reject table cannot be the table that is loaded"));
-    Oid schema = OidIsValid(table) ? get_rel_namespace(table) : RangeVarGetCreationNamespace(name);
-    const char* quoted = quote_qualified_identifier(get_namespace_name_or_temp(schema), name->relname);
+    const char* quoted = qualified_name(name, table);
     if (!OidIsValid(table))
-        with_queries([&] { run(psprintf("CREATE TABLE %s (%s)", quoted, column_list(true))); });
+        with_queries([&] { run_query(psprintf("CREATE TABLE %s (%s)", quoted, column_list(true))); });
     return quoted;
 }
 
@@ -112,8 +86,8 @@ RejectTable::RejectTable(const char* name, Relation target)
 void RejectTable::run_insert(const char* prefix) {
     with_queries([&] {
         register_rows(rows_relation, columns_, rows_);
-        run(psprintf("%sINSERT INTO %s (%s) SELECT * FROM %s", prefix, name_, column_list(false),
-                     rows_relation));
+        run_query(psprintf("%sINSERT INTO %s (%s) SELECT * FROM %s", prefix, name_, column_list(false),
+                           rows_relation));
     });
 }
 

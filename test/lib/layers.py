@@ -6,8 +6,8 @@ from pathlib import Path
 
 # A folder may include itself and those before it.
 LAYERS = ["pure/base", "pure/scan", "pure/decode", "pure/pglz", "pure/unpack", "pure/json", "pure/parquet",
-          "pure/sniff", "pure/ring", "pure/timing", "server", "preload", "model", "exchange", "source",
-          "rows", "format", "store/heap", "store/index", "settle", "plan", "run", "command"]
+          "pure/sniff", "pure/infer", "pure/ring", "pure/timing", "server", "preload", "model", "exchange",
+          "source", "rows", "format", "store/heap", "store/index", "settle", "plan", "run", "command"]
 
 
 def rank(path: str) -> int | None:

@@ -18,6 +18,13 @@ std::vector<int> matched(std::vector<std::string_view> names, std::initializer_l
     return found;
 }
 
+TEST(MatchNames, CutsALongNameAsTheServerDoes) {
+    const std::string start(62, 'q');
+    EXPECT_THAT(matched({start + "rs", start + "és", start + "x"}, {start + "r", "b"}),
+                ElementsAre(0, no_column, no_column));
+    EXPECT_THAT(matched({start + "és"}, {"b", start}), ElementsAre(1));
+}
+
 TEST(MatchNames, IgnoresCaseSpacesAndPunctuation) {
     const std::pair<const char*, const char*> pairs[] = {{" Order ID\t", "order_id"},
                                                          {"orderId", "order_id"},

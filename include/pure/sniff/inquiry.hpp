@@ -43,6 +43,7 @@ struct Layout {
 // `start` reads from the start of the input.
 Layout find_layout(const Inquiry& inquiry, const RowReader& start);
 
+std::vector<std::string_view> delimiter_candidates(std::string_view head, const ReadingOptions& given);
 // What the given options and the defaults make of this delimiter.
 Dialect plain_dialect(const ReadingOptions& given, std::string_view delimiter);
 // Chooses the delimiter, trimming, the quote and the escape.

@@ -22,7 +22,8 @@ public:
     explicit ColumnNames(Columns columns);
 
     // Gives each name the number of its column, or one of the values above. A name is compared as written,
-    // then in lower case, then without spaces and punctuation, and last without a unit in brackets.
+    // then in lower case, then without spaces and punctuation, then without a unit in brackets, and last as
+    // the server would cut it.
     void match(Names names, std::span<int> found) const;
 
 private:

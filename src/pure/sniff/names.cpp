@@ -14,6 +14,8 @@ namespace {
 using digits::is_digit;
 
 constexpr std::size_t max_name_size = 256;
+// The server cuts a name to so many bytes, or to the last whole character in them.
+constexpr std::size_t longest_column_name = 63;
 enum Form : std::uint8_t { written, folded, bare, without_unit };
 
 // Latin, Greek and Cyrillic capitals whose small letters take two bytes too. The locale is of no help,
@@ -143,6 +145,14 @@ void ColumnNames::match(Names names, std::span<int> found) const {
             const auto entry = forms_[form].find(in_form(names[i], form));
             if (entry != forms_[form].end() && !std::ranges::binary_search(taken, entry->second))
                 found[i] = entry->second;
+        }
+    }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        for (std::size_t size = longest_column_name;
+             found[i] == no_column && names[i].size() > longest_column_name && size > longest_column_name - 4;
+             --size) {
+            const auto entry = forms_[written].find(std::string(names[i].substr(0, size)));
+            found[i] = entry != forms_[written].end() ? entry->second : no_column;
         }
     }
 }

@@ -151,25 +151,6 @@ std::string_view head_of(const Inquiry& inquiry) {
     return text.substr(0, std::max(skipped + bytes_to_try, text.size() - reader.rest().size()));
 }
 
-std::vector<std::string_view> candidates_in(std::string_view head, const ReadingOptions& given) {
-    std::vector<std::string_view> candidates;
-    for (std::size_t i = 0; i < usual_delimiters.size(); ++i) {
-        // COPY refuses a delimiter that is the quote or part of the NULL marker.
-        const std::string_view candidate = usual_delimiters.substr(i, 1);
-        if (candidate[0] != given.quote &&
-            given.null_marker.value_or("").find(candidate) == std::string_view::npos &&
-            (candidates.empty() || head.find(candidate) != std::string_view::npos || candidate == ";"))
-            candidates.push_back(candidate);
-    }
-    // A long one is made of a bar or the like, and marks that hardly stand beside it by chance.
-    constexpr std::string_view marks = "|~^*#@!";
-    const std::string_view run = head.substr(std::min(head.find_first_of("|~^"), head.size()));
-    std::string_view found = run.substr(0, std::min(run.find_first_not_of(marks), Token::capacity));
-    for (std::size_t size = 2; size <= found.size(); ++size)
-        candidates.push_back(found.substr(0, size));
-    return candidates;
-}
-
 // Any delimiter that is absent suits a file of one column, but one picked for its absence would store the
 // whole lines of a wider file.
 Problem choose_for_one_field(const Inquiry& inquiry, std::span<const Trial> trials, const Trial*& best) {
@@ -229,6 +210,25 @@ Problem choose_among(const Inquiry& inquiry, std::span<const Trial> trials, cons
 
 } // namespace
 
+std::vector<std::string_view> delimiter_candidates(std::string_view head, const ReadingOptions& given) {
+    std::vector<std::string_view> candidates;
+    for (std::size_t i = 0; i < usual_delimiters.size(); ++i) {
+        // COPY refuses a delimiter that is the quote or part of the NULL marker.
+        const std::string_view candidate = usual_delimiters.substr(i, 1);
+        if (candidate[0] != given.quote &&
+            given.null_marker.value_or("").find(candidate) == std::string_view::npos &&
+            (candidates.empty() || head.find(candidate) != std::string_view::npos || candidate == ";"))
+            candidates.push_back(candidate);
+    }
+    // A long one is made of a bar or the like, and marks that hardly stand beside it by chance.
+    constexpr std::string_view marks = "|~^*#@!";
+    const std::string_view run = head.substr(std::min(head.find_first_of("|~^"), head.size()));
+    std::string_view found = run.substr(0, std::min(run.find_first_not_of(marks), Token::capacity));
+    for (std::size_t size = 2; size <= found.size(); ++size)
+        candidates.push_back(found.substr(0, size));
+    return candidates;
+}
+
 Dialect plain_dialect(const ReadingOptions& given, std::string_view delimiter) {
     const char quote = given.quote.value_or('"');
     Dialect dialect{.format = given.format.value_or(FormatId::csv),
@@ -245,7 +245,7 @@ Problem choose_syntax(const Inquiry& inquiry, Dialect& dialect) {
     const ReadingOptions& given = inquiry.given;
     const std::string_view head = head_of(inquiry);
     const char announced = announced_delimiter(head);
-    std::vector<std::string_view> candidates = candidates_in(head, given);
+    std::vector<std::string_view> candidates = delimiter_candidates(head, given);
     if (given.delimiter || announced != '\0' || candidates.empty())
         candidates = {given.delimiter     ? given.delimiter->view()
                       : announced != '\0' ? std::string_view(&announced, 1)
