@@ -17,6 +17,9 @@ public:
     // run the statement.
     std::optional<uint64> approve(const UtilityCall& call, List* columns);
 
+    // Where each row names its own columns, those that the statement may not set become forbidden fields.
+    void set_aside_forbidden(InputPlan& plan) const;
+
     // Checks the columns that the input has turned out to give. Returns the indexes for on_conflict.
     std::span<const Oid> confirm(std::span<const FieldPlan> fields);
 

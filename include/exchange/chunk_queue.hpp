@@ -4,6 +4,7 @@
 #include "exchange/locks.hpp"
 #include "exchange/shared_file.hpp"
 #include "exchange/shared_layout.hpp"
+#include "pure/json/layout.hpp"
 #include "pure/scan/syntax.hpp"
 
 namespace parallel_copy {
@@ -17,6 +18,7 @@ struct Chunk {
     uint64 size = 0;
     uint64 ring_position = 0;        // Releases its bytes.
     uint64 tail_offset = UINT64_MAX; // Where the last rows of its file begin, if a footer is looked for.
+    json::Bookmark json_start;
     uint32 rows = 0;
     int encoding = 0;            // Of its file.
     Oid conversion = InvalidOid; // If the chunk is still in that encoding. A ByteTable can stand for it.

@@ -13,6 +13,7 @@ public:
     Step next(Chunk& chunk, bool hand_over) override;
     bool holds_rows() const override { return rows_ > 0; }
     void release(const Chunk& chunk) override { space_.release(chunk.ring_position); }
+    std::optional<uint64> weigh(std::span<const char> evidence) override;
     std::optional<uint64> fault_line() const override;
     void raise_fault() const override;
     void report() const override { framer_.report(); }

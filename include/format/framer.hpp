@@ -30,7 +30,9 @@ public:
     virtual void append_to(SharedFile& file, std::span<const char> bytes) { file.append(bytes); }
 
     // "unsent" bytes have been read, from the chunk's start on.
-    virtual void describe(Chunk& /*chunk*/, uint64 /*unsent*/) const {}
+    virtual void describe(Chunk& /*chunk*/, uint64 /*unsent*/) {}
+    // Takes a reader's Message::evidence.
+    virtual void note(std::span<const char> /*evidence*/) {}
     virtual void report() const {}
 
 protected:

@@ -93,6 +93,7 @@ struct InputPlan {
     std::span<const char> null_marker;
     std::span<const char> default_marker;
     std::span<const FieldPlan> fields;
+    std::span<const FieldPlan> forbidden_fields; // Rows could name them, and the statement may not set them.
     std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
     std::span<const char> file_names;       // Of a pattern, as C strings.
     std::span<const uint32> file_name_starts;
@@ -103,6 +104,8 @@ struct InputPlan {
         return tolerance.skip_blank_lines || !dialect.comment.empty() || !checks.headings.empty();
     }
     bool needs_verifying() const;
+    // If so, the fields are those that a row may give, and any may be absent.
+    bool rows_choose_fields() const { return dialect.format == FormatId::json && !whole_documents; }
 
     std::span<const FieldPlan> fields_at(uint64 line) const;
     // Null unless the statement names a pattern.

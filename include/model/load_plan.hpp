@@ -12,6 +12,12 @@ struct Statement {
     Oid relation = InvalidOid;
     InputPlan input;
     Policy policy;
+
+    // An update sets only the columns that its row gives, which the leader then reads from the row's text.
+    bool updates_by_row_text() const {
+        return policy.on_conflict == OnConflict::update && input.rows_choose_fields();
+    }
+    bool needs_whole_row_texts() const { return policy.rejects_rows || updates_by_row_text(); }
 };
 
 struct LoadPlan : Statement {

@@ -13,6 +13,9 @@ namespace parallel_copy {
 std::span<const Oid> analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names,
                                              OnConflict action, std::span<const FieldPlan> fields);
 
+// Whether a load with on_conflict update may give the column at all.
+bool suits_update(Relation target, List* key_names, const FieldPlan& field);
+
 // Whether an update sets the column that the field gives.
 bool is_set_by_update(Relation target, const FieldPlan& field);
 

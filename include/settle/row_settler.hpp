@@ -10,6 +10,8 @@
 
 namespace parallel_copy {
 
+class KeyIndex;
+
 struct Fate {
     std::optional<RowChange> change; // Without either, the row is skipped.
     std::optional<Reject> reject;    // It lacks its line and text.
@@ -18,15 +20,15 @@ struct Fate {
 class RowSettler {
 public:
     // Without "keys", every foreign key is checked by its trigger.
-    RowSettler(const LoadPlan& plan, const Executor& executor, ForeignKeyCheck* keys)
-        : plan_(plan), executor_(executor), keys_(keys) {}
+    RowSettler(const LoadPlan& plan, const Executor& executor, ForeignKeyCheck* keys);
 
     // Call outside any subtransaction for a row.
     SingleRowTable& table_for(Relation relation);
 
     // The row has passed its BEFORE triggers and checks. On the rows route, the caller catches
     // the errors that reject it. Uses the current memory context for what it needs only meanwhile.
-    Fate settle(SingleRowTable& table, TupleTableSlot* row, uint64 line);
+    // The text is needed if the plan updates_by_row_text().
+    Fate settle(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text);
 
     void close();
 
@@ -36,6 +38,7 @@ private:
         const LeafPlan* leaf;
         TupleTableSlot* row;
         uint64 line;
+        std::string_view text;
         bool is_doubtful; // An index may refuse it for something other than a conflict.
     };
 
@@ -52,6 +55,7 @@ private:
     const LoadPlan& plan_;
     const Executor& executor_;
     ForeignKeyCheck* keys_;
+    KeyIndex* json_keys_;           // Null unless the plan updates_by_row_text().
     Array<SingleRowTable*> tables_; // By OID.
     HotRows hot_rows_;
 };

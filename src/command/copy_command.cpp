@@ -102,6 +102,8 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
         plan.input.checks = checks;
     }
     check_options(plan.input);
+    if (plan.input.rows_choose_fields())
+        rights.set_aside_forbidden(plan.input);
     if (request.format().is_own())
         request.format().map_fields(input, target.relation, plan.input);
     else if (request.reading.header == HeaderUse::by_name)

@@ -88,6 +88,21 @@ std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
     return std::nullopt;
 }
 
+void Rights::set_aside_forbidden(InputPlan& plan) const {
+    auto is_allowed = [&](const FieldPlan& field) {
+        const bool is_updated = is_set_by_update(target_, field);
+        return may(ACL_INSERT, field.attribute) &&
+               (request_.on_conflict != OnConflict::update ||
+                (is_updated ? may(ACL_UPDATE, field.attribute) && may(ACL_SELECT, field.attribute)
+                            : suits_update(target_, request_.conflict_key, field)));
+    };
+    // If there is none, all stay, for the check to refuse.
+    if (const std::span<const FieldPlan> allowed = those_of(plan.fields, is_allowed); !allowed.empty()) {
+        plan.forbidden_fields = those_of(plan.fields, std::not_fn(is_allowed));
+        plan.fields = allowed;
+    }
+}
+
 std::span<const Oid> Rights::confirm(std::span<const FieldPlan> fields) {
     std::span<const Oid> arbiters = require(fields, fields);
     if (request_.input_chooses_columns())

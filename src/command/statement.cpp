@@ -39,7 +39,7 @@ void describe_format(InputPlan& plan, const CopyFormatOptions& options, const Fo
 
 void describe_tolerance(InputPlan& plan, const Request& request) {
     const ReadingOptions& reading = request.reading;
-    plan.gives_hints = request.named_by_statement && plan.traits.has_text_rows;
+    plan.gives_hints = request.named_by_statement && plan.traits.has_text_rows && !request.format().is_own();
     plan.whole_documents = request.whole_documents;
     plan.matches_by_position = request.matches_by_position;
     plan.skip_lines = reading.skip_lines.value_or(0);

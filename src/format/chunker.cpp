@@ -18,7 +18,8 @@ void Chunker::begin_file() {
     input_.file().recognise();
     framer_.begin_file();
     line_before_ = framer_.completed_line();
-    scanned_ = filled_ = 0;
+    scanned_ = filled_ = moved_ = 0;
+    large_row_.close(); // It may hold white space from the end of the file before.
     phase_ = header_ == Header::none ? Phase::rows : Phase::header;
     starved_ = chunk_starts_file_ = chunk_has_first_row_ = true;
 }
@@ -203,6 +204,11 @@ bool Chunker::discard_after_marker() {
     else if (content().at_end())
         phase_ = Phase::file_ended;
     return count > 0 || phase_ != Phase::after_marker;
+}
+
+std::optional<uint64> Chunker::weigh(std::span<const char> evidence) {
+    framer_.note(evidence);
+    return std::nullopt;
 }
 
 std::optional<uint64> Chunker::fault_line() const {

@@ -3,6 +3,9 @@
 #include "format/binary/binary_framer.hpp"
 #include "format/binary/binary_reader.hpp"
 #include "format/chunker.hpp"
+#include "format/json/json_fields.hpp"
+#include "format/json/json_framer.hpp"
+#include "format/json/json_reader.hpp"
 #include "format/text/footer_cutter.hpp"
 #include "format/text/text_framer.hpp"
 #include "format/text/text_reader.hpp"
@@ -32,6 +35,8 @@ constexpr FormatTraits binary_rows{.values = ValueForm::binary, .has_text_rows =
 constexpr std::array formats{
     Format{"text", FormatId::text, lines_of_text, cut_text, read_with<TextReader>},
     Format{"csv", FormatId::csv, lines_of_text, cut_text, read_with<TextReader>},
+    Format{"json", FormatId::json, lines_of_text, cut_into_ring<JsonFramer>, read_with<JsonReader>,
+           map_json_fields},
     Format{"binary", FormatId::binary, binary_rows, cut_into_ring<BinaryFramer>, read_with<BinaryReader>},
 };
 

@@ -45,7 +45,7 @@ bool InputPlan::always_reads(AttrNumber attribute) const {
         if (!is_known && !given.empty() && !gives(given, attribute))
             return false;
     }
-    return !fields.empty();
+    return !fields.empty() && !rows_choose_fields();
 }
 
 } // namespace parallel_copy

@@ -11,6 +11,7 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.default_marker);
     visit(plan.nodes);
     visit(plan.input.fields);
+    visit(plan.input.forbidden_fields);
     visit(plan.input.file_fields);
     visit(plan.input.file_names);
     visit(plan.input.file_name_starts);

@@ -76,7 +76,8 @@ bool Planner::decoding_repays(bool stock_can_load) const {
             : has_instead_triggers(target_->trigdesc) || route_.stock_inserts_singly(target_, target_);
     const InputPlan& input = statement_.input;
     if ((stock_can_load && !stock_goes_alike) || !input.traits.has_text_rows || !input.is_strict() ||
-        input.has_default_marker || statement_.policy.skip_bad_rows ||
+        input.has_default_marker || input.dialect.format == FormatId::json ||
+        statement_.policy.skip_bad_rows ||
         std::ranges::count(input.fields, InvalidAttrNumber, &FieldPlan::attribute) > 0)
         return false;
 

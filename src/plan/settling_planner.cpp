@@ -164,7 +164,7 @@ const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
     leaf.sink = reason != nullptr ? LeafSink::leader : LeafSink::pages;
     bool rejects_late = leaf.sink == LeafSink::leader || !constraints.empty() ||
                         leaf.foreign_keys.first < leaf.foreign_keys.end;
-    leaf.keeps_row_texts = statement_.policy.rejects_rows && rejects_late;
+    leaf.keeps_row_texts = statement_.needs_whole_row_texts() && rejects_late;
     if (leaf.sink != LeafSink::leader && constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
         !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0) {
         // With a second index, a row that workers did not store could take a key that a later row holds. And

@@ -16,7 +16,7 @@ PageSink::PageSink(SharedLoad& load, const Executor& executor, Outbox& leader, i
       program_(plan_, executor, format_of(plan_.input).make_reader, load.chunks, load.draws, leader),
       batch_(plan_, load.heaps, load.chunks), indexes_(plan_, load.keys, executor.estate, process),
       keys_(plan_.route, leader),
-      texts_(plan_.keeps_row_texts() ? make<RowTextWriter>(load.files, process, plan_.policy.rejects_rows)
+      texts_(plan_.keeps_row_texts() ? make<RowTextWriter>(load.files, process, plan_.needs_whole_row_texts())
                                      : nullptr),
       filler_(plan_, executor, program_, batch_, texts_, keys_, load.chunks, leader),
       indexer_(plan_.route, executor.estate, indexes_, keys_, filler_.screen(), program_.position(), leader),

@@ -103,7 +103,8 @@ void RowSink::load_row() {
     CurrentResourceOwner = row_owner;
     outcome_.may_reject = true;
     MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
-    outcome_.fate = settler_.settle(*outcome_.table, row.slot, program_.position().line);
+    outcome_.fate =
+        settler_.settle(*outcome_.table, row.slot, program_.position().line, program_.row_text().text);
     MemoryContextSwitchTo(outer);
 }
 

@@ -106,6 +106,12 @@ bool is_set_by_update(Relation target, const FieldPlan& field) {
            column_of(target, field.attribute)->attidentity != ATTRIBUTE_IDENTITY_ALWAYS;
 }
 
+bool suits_update(Relation target, List* key_names, const FieldPlan& field) {
+    return is_set_by_update(target, field) ||
+           list_member_int(key_names == NIL ? primary_key_of(target) : attributes_named(target, key_names),
+                           field.attribute);
+}
+
 std::span<const Oid> analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names,
                                              OnConflict action, std::span<const FieldPlan> fields) {
     if (target->rd_rel->relkind == RELKIND_VIEW)

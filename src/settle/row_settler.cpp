@@ -1,5 +1,6 @@
 #include "settle/row_settler.hpp"
 
+#include "format/json/key_index.hpp"
 #include "server/subtransaction.hpp"
 #include "server/versions/update.hpp"
 #include "settle/row_size.hpp"
@@ -36,6 +37,12 @@ Reject violation_of_foreign_key(const ForeignKeyPlan& key, Relation table) {
 
 } // namespace
 
+RowSettler::RowSettler(const LoadPlan& plan, const Executor& executor, ForeignKeyCheck* keys)
+    : plan_(plan), executor_(executor), keys_(keys),
+      json_keys_(plan.updates_by_row_text()
+                     ? make<KeyIndex>(plan.input, RelationGetDescr(executor.relation()))
+                     : nullptr) {}
+
 SingleRowTable& RowSettler::table_for(Relation relation) {
     Oid id = RelationGetRelid(relation);
     std::size_t place = std::partition_point(tables_.begin(), tables_.end(),
@@ -57,12 +64,13 @@ void RowSettler::close() {
         table->close();
 }
 
-Fate RowSettler::settle(SingleRowTable& table, TupleTableSlot* row, uint64 line) {
+Fate RowSettler::settle(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text) {
     // Under SERIALIZABLE, the server reads a conflicting row with this snapshot to take a predicate lock on
     // it.
     executor_.estate->es_snapshot = GetActiveSnapshot();
     row->tts_tableOid = RelationGetRelid(table.relation());
-    Attempt at{table, plan_.route.find_leaf(row->tts_tableOid), row, line, table.vetter.may_refuse(row)};
+    Attempt at{
+        table, plan_.route.find_leaf(row->tts_tableOid), row, line, text, table.vetter.may_refuse(row)};
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         if (std::optional<Fate> fate = attempt(at)) {
@@ -110,8 +118,9 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
     return guard(at, at.table.update_needs_guard(), [&]() -> std::optional<Fate> {
         if (!lock_conflicting_row(at.table, executor_.estate, existing))
             return std::nullopt;
-        std::optional<RowChange> change =
-            update_locked_row(at.table, executor_, at.row, plan_.input.fields_at(at.line));
+        const std::span<const FieldPlan> given =
+            json_keys_ != nullptr ? json_keys_->fields_given_by(at.text) : plan_.input.fields_at(at.line);
+        std::optional<RowChange> change = update_locked_row(at.table, executor_, at.row, given);
         if (change)
             hot_rows_.note_update(at.table, at.row, change->row);
         return Fate{.change = change};

@@ -9,6 +9,16 @@ extern "C" {
 }
 
 namespace parallel_copy {
+namespace {
+
+RowText text_of(RowTextReader& texts, uint64 line) {
+    const std::optional<RowText> text = texts.find(line);
+    if (!text)
+        elog(ERROR, "the text of a row was not kept");
+    return text.value_or(RowText{});
+}
+
+} // namespace
 
 TrialRows::TrialRows(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader,
                      TriggerQueue& triggers, ForeignKeyCheck& keys, RejectLog* rejects)
@@ -117,17 +127,15 @@ void TrialRows::settle_withdrawn(uint32 leaf, uint64 line) {
 
 void TrialRows::settle_proposed(uint32 leaf, uint64 line) {
     SingleRowTable& into = table(leaf);
-    Fate fate = settler_.settle(into, into.proposed, line);
+    const std::string_view given = plan_.updates_by_row_text() ? text_of(*texts_, line).text : "";
+    Fate fate = settler_.settle(into, into.proposed, line, given);
     ExecClearTuple(into.proposed);
     if (fate.change) {
         triggers_.add_change(line, into, *fate.change);
         balance_++;
     } else if (fate.reject) {
-        std::optional<RowText> text = texts_->find(line);
-        if (!text)
-            elog(ERROR, "the text of a rejected row was not kept");
         fate.reject->line = line;
-        fate.reject->row = *text;
+        fate.reject->row = text_of(*texts_, line);
         rejects_->add(*fate.reject);
     }
 }

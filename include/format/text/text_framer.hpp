@@ -26,7 +26,7 @@ public:
     uint64 max_row_size() const override { return MaxAllocSize - 1; }
     void append_to(SharedFile& file, std::span<const char> bytes) override;
 
-    void describe(Chunk& chunk, uint64 unsent) const override;
+    void describe(Chunk& chunk, uint64 unsent) override;
     void report() const override;
 
 private:

@@ -63,4 +63,7 @@ private:
     uint64 produced_ = 0;
 };
 
+// Gives the notice for invalid_bytes replace, unless the count is 0.
+void report_replacements(uint64 count);
+
 } // namespace parallel_copy

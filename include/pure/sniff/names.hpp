@@ -25,6 +25,13 @@ public:
     // then in lower case, then without spaces and punctuation, and last without a unit in brackets.
     void match(Names names, std::span<int> found) const;
 
+    struct Match {
+        int column = no_column;
+        // 0 for a name that differs at most in case. A looser one yields its column to a closer one.
+        int looseness = 0;
+    };
+    Match match_alone(std::string_view name) const;
+
 private:
     std::array<std::unordered_map<std::string, int>, 4> forms_;
 };

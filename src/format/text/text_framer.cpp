@@ -145,7 +145,7 @@ void TextFramer::append_to(SharedFile& file, std::span<const char> bytes) {
     }
 }
 
-void TextFramer::describe(Chunk& chunk, uint64 unsent) const {
+void TextFramer::describe(Chunk& chunk, uint64 unsent) {
     chunk.text_offset = passed_on_ - unsent;
     chunk.has_stray_quotes = past_last_stray_ > chunk.text_offset;
     chunk.ends_in_quotes = splitter_.ended_in_quotes();
@@ -155,9 +155,7 @@ void TextFramer::describe(Chunk& chunk, uint64 unsent) const {
 }
 
 void TextFramer::report() const {
-    if (uint64 count = text_.replacements())
-        ereport(NOTICE, errmsg_plural(UINT64_FORMAT " invalid byte sequence was replaced",
-                                      UINT64_FORMAT " invalid byte sequences were replaced", count, count));
+    report_replacements(text_.replacements());
 }
 
 } // namespace parallel_copy

@@ -187,4 +187,10 @@ void Transcoder::raise_invalid_bytes() const {
     pg_unreachable();
 }
 
+void report_replacements(uint64 count) {
+    if (count > 0)
+        ereport(NOTICE, errmsg_plural(UINT64_FORMAT " invalid byte sequence was replaced",
+                                      UINT64_FORMAT " invalid byte sequences were replaced", count, count));
+}
+
 } // namespace parallel_copy

@@ -147,6 +147,14 @@ void ColumnNames::match(Names names, std::span<int> found) const {
     }
 }
 
+ColumnNames::Match ColumnNames::match_alone(std::string_view name) const {
+    for (std::size_t form = 0; form < forms_.size() && name.size() <= max_name_size; ++form) {
+        if (const auto entry = forms_[form].find(in_form(name, form)); entry != forms_[form].end())
+            return {entry->second, form < bare ? 0 : static_cast<int>(form)};
+    }
+    return {};
+}
+
 void match_names(Names names, Columns columns, std::span<int> found) {
     ColumnNames(columns).match(names, found);
 }

@@ -15,6 +15,7 @@
 #include "pure/scan/kernels/convert_bytes.hpp"
 #include "pure/scan/kernels/find_fields.hpp"
 #include "pure/scan/kernels/sift_quotes.hpp"
+#include "pure/scan/kernels/skim_nesting.hpp"
 #include "pure/scan/kernels/skim_rows.hpp"
 #include "pure/scan/kernels/unescape_fields.hpp"
 
@@ -25,6 +26,7 @@ inline constexpr KernelTable generic_kernel = {
     .skim_rows = skim_rows<Cpu>,
     .find_fields = find_fields<Cpu>,
     .sift_quotes = SiftQuotes<Cpu>::run,
+    .skim_nesting = skim_nesting<Cpu>,
     .unquote_csv = unquote_csv_field<Cpu, false>,
     .unquote_csv_any_break = unquote_csv_field<Cpu, true>,
     .unescape_text = unescape_text_field<Cpu>,

@@ -5,6 +5,7 @@
 #include "pure/scan/cut.hpp"
 #include "pure/scan/field_scanner.hpp"
 #include "pure/scan/kernel.hpp"
+#include "pure/scan/nesting.hpp"
 #include "pure/scan/row_splitter.hpp"
 #include "pure/scan/sieve.hpp"
 #include "pure/scan/syntax.hpp"
@@ -28,6 +29,9 @@ struct KernelTable {
     // follows a closing quote, and when the list may be full.
     Sifted (*sift_quotes)(const Dialect& dialect, const char* data, std::size_t size, SieveState& state,
                           std::uint32_t* strays, std::size_t capacity);
+    // Returns the offset past the bracket that brings the depth to 0, or of an LF in a string, or "size".
+    std::size_t (*skim_nesting)(const char* data, std::size_t size, Nesting& state);
+
     Unescaped (*unquote_csv)(const char* field, std::size_t size, char quote, char escape, char counted_break,
                              char* out);
     decltype(unquote_csv) unquote_csv_any_break;

@@ -1,0 +1,37 @@
+#include "format/json/json_fields.hpp"
+
+extern "C" {
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+std::span<const FieldPlan> field_for_documents(Relation target, std::span<const FieldPlan> fields) {
+    auto takes_json = [&](const FieldPlan& field) {
+        return is_json_type(TupleDescAttr(RelationGetDescr(target), field.attribute - 1)->atttypid);
+    };
+    if (const auto count = std::ranges::count_if(fields, takes_json); count != 1)
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("records false needs exactly one column of type json or jsonb to load"),
+                count > 1 ? errhint("Name it in a column list.") : 0);
+    return {std::ranges::find_if(fields, takes_json), 1};
+}
+
+} // namespace
+
+bool is_json_type(Oid type) {
+    const Oid base = getBaseType(type);
+    return base == JSONOID || base == JSONBOID;
+}
+
+void map_json_fields(Input& /*input*/, Relation target, InputPlan& plan) {
+    if (plan.whole_documents)
+        plan.fields = field_for_documents(target, plan.fields);
+    const std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());
+    std::ranges::fill(layouts, PlanRange{0, static_cast<uint32>(plan.fields.size())});
+    plan.file_fields = layouts;
+}
+
+} // namespace parallel_copy
