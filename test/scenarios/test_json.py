@@ -35,12 +35,17 @@ def lines(documents, **style):
 
 
 class JsonScenario(FaultScenario):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.cluster.sql("CREATE EXTENSION parallel_copy")
+
     def table(self, definition, kind=""):
         self.client.sql(f"DROP TABLE IF EXISTS t CASCADE; CREATE {kind} TABLE t {definition}")
 
     def load(self, content, options="", target="t", where=""):
         return self.client.execute(
-            f"COPY {target} FROM {self.file(content)} (format json, parallel 2{options}) {where}")
+            f"COPY {target} FROM {self.file(content)} (format 'json', parallel 2{options}) {where}")
 
     def rows(self, columns="*", order=""):
         return self.client.execute(f"SELECT {columns} FROM t {order}").rows
@@ -133,20 +138,20 @@ class Layouts(JsonScenario):
             self.assert_loads(content, ["1|", "2|3000000", "3|"], columns="n, length(s)")
         self.cluster.write_file("gap-1", '[{"n": 4}]' + " " * 6000000)
         self.cluster.write_file("gap-2", '{"n": 5}')
-        self.assertEqual(self.client.execute(f"COPY t FROM '{self.cluster.directory}/gap-*' (format json)").tag,
+        self.assertEqual(self.client.execute(f"COPY t FROM '{self.cluster.directory}/gap-*' (format 'json')").tag,
                          "COPY 2")
 
     def test_sources(self):
         self.cluster.write_file("part-1.json", '[{"n": 1}]')
         self.cluster.write_file("part-2.json", gzip.compress(b'{"s": "b", "n": 2}'))
-        pattern = f"COPY t FROM '{self.cluster.directory}/part-*.json' (format json)"
+        pattern = f"COPY t FROM '{self.cluster.directory}/part-*.json' (format 'json')"
         self.client.sql(pattern)
-        self.client.sql("""COPY t FROM PROGRAM 'echo ''{"n": 3}''' (format json)""")
-        self.client.start_copy("COPY t FROM STDIN (format json)")
+        self.client.sql("""COPY t FROM PROGRAM 'echo ''{"n": 3}''' (format 'json')""")
+        self.client.start_copy("COPY t FROM STDIN (format 'json')")
         for byte in b'{"n": 4, "s": "\\\\."}\n\\.\r\n':
             self.client.send_data(bytes([byte]))
         self.assertEqual(self.client.end_copy().tag, "COPY 1")
-        self.cluster.psql('COPY t FROM STDIN (format json);\n[{"n": 5},\n{"n": 6}]\n\\.\n')
+        self.cluster.psql("""COPY t FROM STDIN (format 'json');\n[{"n": 5},\n{"n": 6}]\n\\.\n""")
         self.assertEqual(self.rows(), ["1|", "2|b", "3|", "4|\\.", "5|", "6|"])
         self.assertEqual(self.client.sql("SELECT rows FROM parallel_copy.last_load()"), "1")
         self.cluster.write_file("part-3.json", '\n{"n": "x"}')
@@ -226,7 +231,7 @@ class Keys(JsonScenario):
 
     def test_column_rights(self):
         self.client.sql("CREATE ROLE clerk; GRANT INSERT (n) ON t TO clerk; SET ROLE clerk")
-        statement = "COPY t FROM STDIN (format json, extra_fields ignore, on_error reject)"
+        statement = "COPY t FROM STDIN (format 'json', extra_fields ignore, on_error reject)"
         self.assertEqual(self.client.copy(statement, b'{"n": 1}').tag, "COPY 1")
         self.assertEqual(self.client.copy(statement, b'{"n": 1}\n{"s": "a"}').error["sqlstate"], "42501")
 
@@ -261,7 +266,7 @@ class Keys(JsonScenario):
         self.client.sql("SET parallel_copy.on_fallback = silent")
         self.load('{"n": 3}', target="v")
         self.assertEqual(self.rows("n"), ["2", "-3"])
-        self.assertEqual(self.client.sql("""SELECT count(*) FROM parallel_copy.explain('t', NULL, 'format json')
+        self.assertEqual(self.client.sql("""SELECT count(*) FROM parallel_copy.explain('t', NULL, 'format "json"')
                                             WHERE kind = 'column'"""), "2")
 
 
@@ -314,7 +319,7 @@ class Values(JsonScenario):
         client = self.connect("database\0latin\0client_encoding\0UTF8")
         client.sql('CREATE TABLE t ("é" text, j jsonb)')
         content = r'{"\u00e9": "é\u00e8", "j": ["é\u00e8"]}' + "\n" + r'{"é": "\u20ac", "j": ["\u20ac"]}'
-        error = client.copy("COPY t FROM STDIN (format json)", content.encode()).error
+        error = client.copy("COPY t FROM STDIN (format 'json')", content.encode()).error
         self.assertEqual(error["message"], 'character U+20AC has no equivalent in encoding "LATIN1"')
-        client.copy("COPY t FROM STDIN (format json, invalid_bytes replace)", content.encode())
+        client.copy("COPY t FROM STDIN (format 'json', invalid_bytes replace)", content.encode())
         self.assertEqual(client.execute("TABLE t").rows, ['éè|["éè"]', '?|["?"]'])

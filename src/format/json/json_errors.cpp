@@ -46,7 +46,7 @@ const char* wording_of(json::Problem problem) {
     const char* place =
         psprintf("character %d", pg_mbstrlen_with_len(line.data(), static_cast<int>(line.size())) + 1);
     if (line.size() < before.size())
-        place = psprintf("line %td, %s", std::ranges::count(before, '\n') + 1, place);
+        place = psprintf("line %d, %s", static_cast<int>(std::ranges::count(before, '\n')) + 1, place);
     const bool is_pythons =
         rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity");
     ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),

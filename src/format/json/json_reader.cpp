@@ -99,10 +99,8 @@ inline void JsonReader::pass_row() {
 void JsonReader::check_row() {
     if (std::exchange(is_checked_, true))
         return;
-    if (marked_encoding_ && has_marked_bytes(row_.text)) {
-        position_.row.reset();
+    if (marked_encoding_ && has_marked_bytes(row_.text))
         raise_marked_bytes(row_.text, *marked_encoding_);
-    }
     check_json_row(row_.text, !plan_.whole_documents);
 }
 

@@ -72,8 +72,8 @@ Survey survey(std::string_view sample, bool is_all, bool has_records) {
         return {layout_of_documents(text, is_all)};
 
     const Layout as_array = has_records ? Layout::arrays : Layout::array;
-    if (fills_sample)
-        return {as_array, !has_records};
+    if (fills_sample || first.problem == Problem::ends_early)
+        return {as_array, fills_sample && !has_records};
     if (is_valid && (rest.empty() || is_outer_array(text.substr(0, first.offset), rest, has_records)))
         return {as_array};
     if (is_valid)
@@ -89,7 +89,8 @@ bool looks_like_records(std::string_view sample, bool is_all) {
         return false;
     const Tally counts = tally(sample, is_all, survey(sample, is_all, true).layout);
     if (counts.rows > 0 || is_all)
-        return counts.objects > 0 && 2 * counts.objects >= counts.rows;
+        return counts.objects > 0 && 2 * counts.objects >= counts.rows &&
+               10 * counts.objects >= 9 * counts.valid;
     text = text[0] == '[' ? after_spaces(text.substr(1)) : text;
     return text.starts_with('{') && check_value(text).problem == Problem::ends_early;
 }
