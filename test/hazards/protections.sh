@@ -24,6 +24,10 @@ protection failing_domain_checks regress decoders_others \
 protection given_date_order regress decoders_times \
     rows/types/decoding.cpp '!plan.checks.dialect_is_guessed &&' 'true ||'
 
+# JSON
+protection absent_keys_in_update scenarios test_json.Keys.test_an_update_keeps_what_its_row_does_not_give \
+    format/json/key_index.cpp 'if (values_[i].kind != json::Kind::absent)' 'if (true)'
+
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
     store/heap/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'

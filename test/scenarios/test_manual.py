@@ -14,6 +14,8 @@ TABLES = """
     CREATE TABLE sales (day date, amount numeric);"""
 FILES = {
     "lineitem.csv": b"1,first\n2,second\n",
+    "events.jsonl.gz": gzip.compress(b'{"at": "2024-01-31T10:00:00Z", "tags": ["a"], "detail": {"n": 1}}'),
+    "dump.json": b'[{"a": 1}, {"b": 2}]',
     "orders.csv": b"1,10.5\n2,20\n",
     "sales-1.csv.gz": gzip.compress(b"day;amount\n2024-01-31;1,5\n"),
     "sales-2.csv.gz": gzip.compress(b"amount;day\n2,25;2024-02-29\n"),
@@ -23,6 +25,7 @@ RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
+    "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
     "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",
                    "{1,2,3,4}|0"),

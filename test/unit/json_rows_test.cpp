@@ -120,7 +120,7 @@ TEST(JsonSurvey, ChoosesTheLayout) {
     for (const char* text :
          {"", "{}\n{}", "{\"a\":\n{}\n{}", "{\n \"a\":1\n}\n", "[INFO]\n{}\n{}", "{}{}\n{}\n{}"})
         EXPECT_EQ(layout_of(text), Layout::lines) << text;
-    for (const char* text : {"{}{}", "{}\r{}\r", "{}\n{}\n{\"a\":\n1}", "{\"a\":[\n{},\n{}\n]}"})
+    for (const char* text : {"{}{}", " {\n }", "{}\r{}\r", "{}\n{}\n{\"a\":\n1}", "{\"a\":[\n{},\n{}\n]}"})
         EXPECT_EQ(layout_of(text), Layout::stream) << text;
     for (const char* text : {"[]", " [{}]\n[{}]", "[\n{},\n{x},\n{}\n]", "[{},{"})
         EXPECT_EQ(layout_of(text), Layout::arrays) << text;

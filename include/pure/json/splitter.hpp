@@ -63,6 +63,7 @@ private:
 
     // These return true if a row ends at next_.
     bool advance(const char* end);
+    bool advance_by_steps(const char* end);
     bool step_in_lines(const char* end);
     bool step_in_stream();
     bool step_in_array();

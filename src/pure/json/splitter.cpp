@@ -55,7 +55,17 @@ std::uint64_t Splitter::current_row() const {
     return row_ != 0 ? row_ : std::max(bookmark_.last_row + 1, line_);
 }
 
-bool Splitter::advance(const char* end) {
+inline bool Splitter::advance(const char* end) {
+    // The usual line needs no steps.
+    if (state_ == State::line_start && end - next_ > 1 && next_[0] == '{' && next_[1] == '"') {
+        begin_row();
+        state_ = State::rest_of_line;
+        return pass_line(end) && end_row(State::line_start);
+    }
+    return advance_by_steps(end);
+}
+
+bool Splitter::advance_by_steps(const char* end) {
     while (next_ < end && fault_ == Fault::none) {
         if (state_ <= State::block_line      ? step_in_lines(end)
             : state_ <= State::bare_document ? step_in_stream()

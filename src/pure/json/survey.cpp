@@ -34,16 +34,17 @@ Tally tally(std::string_view sample, bool is_all, Layout layout) {
 }
 
 // Lines contain their faults, so they are left only for valid documents that do not keep to them.
-Layout layout_of_documents(std::string_view text, bool is_all) {
-    const Tally lines = tally(text, is_all, Layout::lines);
+Layout layout_of_documents(std::string_view sample, bool is_all) {
+    const Tally lines = tally(sample, is_all, Layout::lines);
     if (lines.valid == lines.rows && lines.rows > 0)
         return Layout::lines;
-    const Tally stream = tally(text, is_all, Layout::stream);
+    const Tally stream = tally(sample, is_all, Layout::stream);
     const bool is_sound = stream.valid == stream.rows;
     const bool spans_freely = stream.spanning > lines.spanning + (is_sound ? 0 : lines.valid / 2);
+    const char first = after_spaces(sample)[0];
     // A lost line end leaves two documents on a line too, and "1 2" is rather a mistake than a stream.
     const bool shares_lines = is_sound && stream.rows > lines.rows && 2 * lines.valid <= lines.rows &&
-                              (text[0] == '{' || text[0] == '[');
+                              (first == '{' || first == '[');
     return spans_freely || shares_lines ? Layout::stream : Layout::lines;
 }
 
@@ -67,9 +68,9 @@ Survey survey(std::string_view sample, bool is_all, bool has_records) {
     const bool fills_sample = !is_all && rest.empty() && (is_valid || first.problem == Problem::ends_early);
 
     if (text[0] != '[' && fills_sample)
-        return {tally(text, true, Layout::lines).rows == 1 ? Layout::lines : Layout::stream, true};
+        return {tally(sample, true, Layout::lines).rows == 1 ? Layout::lines : Layout::stream, true};
     if (text[0] != '[')
-        return {layout_of_documents(text, is_all)};
+        return {layout_of_documents(sample, is_all)};
 
     const Layout as_array = has_records ? Layout::arrays : Layout::array;
     if (fills_sample || first.problem == Problem::ends_early)
@@ -77,9 +78,9 @@ Survey survey(std::string_view sample, bool is_all, bool has_records) {
     if (is_valid && (rest.empty() || is_outer_array(text.substr(0, first.offset), rest, has_records)))
         return {as_array};
     if (is_valid)
-        return {layout_of_documents(text, is_all)};
+        return {layout_of_documents(sample, is_all)};
     // A broken array, or a broken first line.
-    const Tally lines = tally(text, is_all, Layout::lines);
+    const Tally lines = tally(sample, is_all, Layout::lines);
     return {lines.valid > 0 && 2 * lines.valid >= lines.rows ? Layout::lines : as_array};
 }
 
