@@ -11,6 +11,11 @@ from faults import FaultScenario
 CHUNK_SIZES = ("1B", "100B", "256kB")
 MIXED = """(id int, big bigint, amount numeric, ratio float8, ok bool, day date, at timestamptz, name text,
             code char(3), key uuid, tags text[], grid int[], doc jsonb, raw json)"""
+WRITE_WITH_DUCKDB = """
+import duckdb, sys, tempfile
+with tempfile.TemporaryDirectory() as folder:
+    duckdb.sql(f"COPY ({sys.argv[1]}) TO '{folder}/f' (FORMAT json, ARRAY {sys.argv[2]})")
+    sys.stdout.buffer.write(open(f"{folder}/f", "rb").read())"""
 
 
 def records(count):
@@ -21,7 +26,8 @@ def records(count):
                   "ratio": pick.random() * 10**pick.randrange(-30, 30), "ok": n % 3 == 0, "day": "2024-02-29",
                   "at": "2024-01-31T10:00:00.5Z", "name": pick.choice(texts), "code": "é",
                   "key": "%032x" % pick.getrandbits(128), "tags": pick.sample(texts + [None], n % 4),
-                  "grid": [[n, None], [3, 4]], "doc": pick.choice([{"k": [n, {"s": texts}]}, [], "s", 1.5, True]),
+                  "grid": [[n, None], [3, 4]],
+                  "doc": pick.choice([{"k": [n, {"s": texts}]}, [], "s", 1.5, True]),
                   "raw": [n]}
         items = [(key, None if pick.random() < 0.1 else value) for key, value in record.items()
                  if pick.random() < 0.95]
@@ -69,7 +75,7 @@ class JsonScenario(FaultScenario):
             yield size
 
     def rejects(self):
-        found = self.client.execute("SELECT line, encode(raw, 'escape') FROM bad ORDER BY line").rows
+        found = self.client.execute("SELECT line, encode(raw, 'hex') FROM bad ORDER BY line").rows
         self.client.sql("DROP TABLE bad")
         return found
 
@@ -102,19 +108,16 @@ class Layouts(JsonScenario):
         query = """SELECT 1 n, 1.25::decimal(30, 2) d, 'é"' s, date '2024-01-02' AS day,
                    timestamp '2024-01-02 03:04:05.678' AS at, [1, NULL] l, {'a': [2]} o FROM range(3)"""
         for is_array in (False, True):
-            written = subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-c", """if True:
-                import duckdb, sys, tempfile
-                with tempfile.TemporaryDirectory() as folder:
-                    duckdb.sql(f"COPY ({sys.argv[1]}) TO '{folder}/f' (FORMAT json, ARRAY {sys.argv[2]})")
-                    sys.stdout.buffer.write(open(f"{folder}/f", "rb").read())""", query, str(is_array)],
-                check=True, capture_output=True).stdout
-            self.assert_loads(written, ['1|1.25|é"|2024-01-02|2024-01-02 03:04:05.678|{1,NULL}|{"a": [2]}'] * 3)
+            written = subprocess.check_output(
+                [os.environ["PARALLEL_COPY_ORACLES"], "-c", WRITE_WITH_DUCKDB, query, str(is_array)])
+            self.assert_loads(written,
+                              ['1|1.25|é"|2024-01-02|2024-01-02 03:04:05.678|{1,NULL}|{"a": [2]}'] * 3)
 
     def test_whole_documents(self):
         self.table("(id serial, doc jsonb)")
         documents = [*records(50), None, "s", 12, [1, [2]], {"deep": json.loads("[" * 100 + "]" * 100)}]
-        expected = self.client.execute(
-            f"SELECT n, d FROM jsonb_array_elements($j${json.dumps(documents)}$j$) WITH ORDINALITY e (d, n)").rows
+        expected = self.client.execute(f"""SELECT n, d FROM
+            jsonb_array_elements($j${json.dumps(documents)}$j$) WITH ORDINALITY e (d, n)""").rows
         for _ in self.chunk_sizes():
             for content in (lines(documents), lines(documents, indent=1), json.dumps(documents)):
                 self.assert_loads(content, expected, ", records false")
@@ -138,8 +141,8 @@ class Layouts(JsonScenario):
             self.assert_loads(content, ["1|", "2|3000000", "3|"], columns="n, length(s)")
         self.cluster.write_file("gap-1", '[{"n": 4}]' + " " * 6000000)
         self.cluster.write_file("gap-2", '{"n": 5}')
-        self.assertEqual(self.client.execute(f"COPY t FROM '{self.cluster.directory}/gap-*' (format 'json')").tag,
-                         "COPY 2")
+        reply = self.client.execute(f"COPY t FROM '{self.cluster.directory}/gap-*' (format 'json')")
+        self.assertEqual(reply.tag, "COPY 2")
 
     def test_sources(self):
         self.cluster.write_file("part-1.json", '[{"n": 1}]')
@@ -169,29 +172,45 @@ class BadRows(JsonScenario):
         for _ in self.chunk_sizes():
             self.assert_loads(content, [str(n) for n in range(len(pieces))],
                               ", on_error reject, reject_table 'bad'", "n")
-            self.assertEqual(self.rejects(), [f"{2 * n + 1}|" + piece.replace("\\", "\\\\")
+            self.assertEqual(self.rejects(), [f"{2 * n + 1}|{piece.encode().hex()}"
                                               for n, piece in enumerate(pieces)])
+
+    def test_damage_is_judged_as_python_judges_it(self):
+        whole = '{"s": "a\\"b", "n": -10.5e1, "j": {"k": [1, "]"]}, "x": [{"y": null}], "b":true }'
+        damaged = [whole[:at] + other + whole[at + gone:] for at in range(len(whole))
+                   for other in ("", *'{}[]",:\\ 0.e\t') for gone in (0, 1)]
+        invalid = []
+        for number, text in enumerate(damaged, 2):
+            try:
+                json.loads(text)
+            except ValueError:
+                invalid.append(str(number))
+        self.table("(s text, n text, j jsonb, b text)")
+        self.load("\n".join([whole, *damaged]), ", extra_fields ignore, on_error reject, reject_table 'bad'")
+        self.assertEqual([reject.split("|")[0] for reject in self.rejects()], invalid)
 
     def test_rejects_of_every_kind(self):
         self.table("(id serial, n int UNIQUE, s text)")
-        bad = [b'{"n": 1}', b'{"n": 1.5}', b'{"s": "\\u0000"}', b'{"s": "\xff"}', b'{"x": 1}', b'{"n": 8, "n": 9}',
+        bad = [b'{"n": 1}', b'{"n": 1.5}', b'{"s": "\\u0000"}', b'{"s": "\xff"}', b'{"x": 1}',
+               b'{"n": 8, "n": 9}',
                b"[" * 1001 + b"]" * 1001, b"null", b'{"s": tru}']
         rows = [b'{"n": 1}', *bad, b'{"n": 2}']
         for _ in self.chunk_sizes():
             for content in (b"\n".join(rows), b"[" + b",".join(rows) + b"]"):
                 self.assert_loads(content, ["1|1|", "3|2|"], ", on_error reject, reject_table 'bad'")
-                self.assertEqual(self.client.execute("SELECT line, encode(raw, 'hex') FROM bad ORDER BY 1").rows,
-                                 [f"{n}|{row.hex()}" for n, row in enumerate(bad, 2)])
-                self.rejects()
+                self.assertEqual(self.rejects(), [f"{n}|{row.hex()}" for n, row in enumerate(bad, 2)])
 
     def test_errors_name_their_place(self):
-        error = self.assert_refuses('{"n": 1}\n\n{\n  "s": "é" "n": 2\n}', "22P04", 'expected "," or "}"', "line 3:")
+        error = self.assert_refuses('{"n": 1}\n\n{\n  "s": "é" "n": 2\n}', "22P04", 'expected "," or "}"',
+                                    "line 3:")
         self.assertEqual(error["detail"], 'At line 2, character 12 of the document: "n": 2')
-        self.assert_refuses('[\n{"n": 1},\n\n{"n": true}]', "22P02", "type integer", 'line 4, column n: "true"')
+        self.assert_refuses('[\n{"n": 1},\n\n{"n": true}]', "22P02", "type integer",
+                            'line 4, column n: "true"')
         self.assert_refuses(b'{"n": 1}\n{"s": "\xff"}', "22021", "0xff", "line 2")
         self.assert_refuses('{"n": NaN}', "22P04", "expected a value")
         self.assert_refuses('{"s": ' + "[" * 1000000, "54000", "more than 1000 levels")
-        self.assert_refuses("{}", "0A000", '"delimiter" cannot be used with format json', options=", delimiter ';'")
+        self.assert_refuses("{}", "0A000", '"delimiter" cannot be used with format json',
+                            options=", delimiter ';'")
 
     def test_a_broken_array_is_no_reject(self):
         for content, message in (('[{"n": 1},\n{"n": 2}', "ends within its outer array"),
@@ -204,8 +223,10 @@ class BadRows(JsonScenario):
 class Keys(JsonScenario):
     def test_names(self):
         self.table('(id int, first_name text, "é" int)')
-        self.assert_loads('{"ID": 1, "firstName": "a", "\\u00e9": 2}\n{"\\u0069d": 3}\n' * 2, ["1|a|2", "3||"] * 2)
-        self.assert_refuses('{"id": 1}\n{"id": 1, "Id": 2}', "22P04", 'names column "id" more than once', "line 2")
+        self.assert_loads('{"ID": 1, "firstName": "a", "\\u00e9": 2}\n{"\\u0069d": 3}\n' * 2,
+                          ["1|a|2", "3||"] * 2)
+        self.assert_refuses('{"id": 1}\n{"id": 1, "Id": 2}', "22P04", 'names column "id" more than once',
+                            "line 2")
         error = self.assert_refuses('{"id": 1, "name": "a"}', "22P04", 'key "name" is not a column')
         self.assertEqual(error["detail"], 'It may mean column "first_name".')
         for _ in self.chunk_sizes():
@@ -219,7 +240,8 @@ class Keys(JsonScenario):
         self.assertTrue(reply.notices[0].endswith('"k99", and others'))
 
     def test_defaults(self):
-        self.table("(id serial, n int DEFAULT 7, s text DEFAULT 'd', g int GENERATED ALWAYS AS (n + 1) STORED)")
+        self.table("""(id serial, n int DEFAULT 7, s text DEFAULT 'd',
+                       g int GENERATED ALWAYS AS (n + 1) STORED)""")
         for _ in self.chunk_sizes():
             self.assert_loads('{}\n{"id": 50, "n": null}\n{"s": "x"}\n', ["1|7|d|8", "50||d|", "2|7|x|8"])
         self.assertEqual(self.load('{"n": 1}', target="t (n)").tag, "COPY 1")
@@ -237,7 +259,8 @@ class Keys(JsonScenario):
 
     def test_an_update_keeps_what_its_row_does_not_give(self):
         columns = "(k int PRIMARY KEY, a text DEFAULT 'new', b text, id int GENERATED ALWAYS AS IDENTITY)"
-        content = lines([{"k": 1, "b": "x" * 200, "a": "first"}, {"k": 1, "b": "b1"}, {"k": 2, "a": None}, {"k": 3},
+        content = lines([{"k": 1, "b": "x" * 200, "a": "first"}, {"k": 1, "b": "b1"}, {"k": 2, "a": None},
+                         {"k": 3},
                          {"b": "b3", "k": 3}, {"k": 4}])
         self.client.sql("""CREATE FUNCTION unsafe() RETURNS trigger LANGUAGE plpgsql AS
                            'BEGIN PERFORM txid_current(); RETURN NEW; END'""")
@@ -245,7 +268,8 @@ class Keys(JsonScenario):
             self.table(columns + (" PARTITION BY HASH (k)" if route == "partitions" else ""),
                        "TEMP" if route == "temporary" else "")
             for n in range(2 if route == "partitions" else 0):
-                self.client.sql(f"CREATE TABLE t{n} PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER {n})")
+                self.client.sql(
+                    f"CREATE TABLE t{n} PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER {n})")
             if route == "rows":
                 self.client.sql("""CREATE TRIGGER u BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION unsafe();
                                    SET parallel_copy.on_fallback = silent""")
@@ -254,7 +278,8 @@ class Keys(JsonScenario):
                     self.client.sql("""TRUNCATE t;
                         INSERT INTO t VALUES (1, 'a', 'b'), (2, 'a', 'b'), (4, 'a', 'b')""")
                     self.assertEqual(self.load(content, ", on_conflict update").error, {})
-                    self.assertEqual(self.rows("k, a, b", "ORDER BY k"), ["1|first|b1", "2||b", "3|new|b3", "4|a|b"])
+                    self.assertEqual(self.rows("k, a, b", "ORDER BY k"),
+                                     ["1|first|b1", "2||b", "3|new|b3", "4|a|b"])
 
     def test_where_and_views(self):
         self.client.sql("""CREATE VIEW v AS TABLE t;
@@ -266,8 +291,8 @@ class Keys(JsonScenario):
         self.client.sql("SET parallel_copy.on_fallback = silent")
         self.load('{"n": 3}', target="v")
         self.assertEqual(self.rows("n"), ["2", "-3"])
-        self.assertEqual(self.client.sql("""SELECT count(*) FROM parallel_copy.explain('t', NULL, 'format "json"')
-                                            WHERE kind = 'column'"""), "2")
+        findings = "parallel_copy.explain('t', NULL, $$format 'json'$$)"
+        self.assertEqual(self.client.sql(f"SELECT count(*) FROM {findings} WHERE kind = 'column'"), "2")
 
 
 class Values(JsonScenario):
@@ -289,18 +314,21 @@ class Values(JsonScenario):
         self.assert_values("jsonb", {digits: digits, '"{}"': '"{}"', "null": "none", "[null]": "[null]"})
 
     def test_arrays(self):
-        self.assert_values("int[]", {"[]": "{}", "[[[1], [2.0]]]": "{{{1},{2}}}", '"{3}"': "{3}", '["4"]': "{4}"})
+        self.assert_values("int[]",
+                           {"[]": "{}", "[[[1], [2.0]]]": "{{{1},{2}}}", '"{3}"': "{3}", '["4"]': "{4}"})
         for text in ("[1, [2]]", "[[1], [[2]]]", "[[1], [2, 3]]", "[[], []]", "{}", "[[[[[[[1]]]]]]]"):
             self.assert_refuses(f'{{"v": {text}}}', "22P02", "", "column v")
         self.assert_values("jsonb[]", {'[[1], "a", null, {}]': '{[1],"\\"a\\"",NULL,"{}"}'})
         self.assert_values("box[]", {'["1,1,0,0", "2,2,0,0"]': "{(1,1),(0,0);(2,2),(0,0)}"})
 
     def test_reading_options(self):
-        self.assert_values("numeric", {'"1.234,5"': "1234.5", "1.234": "1.234", '" NA "': "none", "-999": "none"},
+        self.assert_values("numeric",
+                           {'"1.234,5"': "1234.5", "1.234": "1.234", '" NA "': "none", "-999": "none"},
                            ", decimal_separator ',', thousands_separator '.', trim, null_if ('NA', '-999')")
         self.assert_values("date[]", {'["01/02/2024"]': "{2024-02-01}"}, ", date_format 'DD/MM/YYYY'")
         self.assert_values("date", {'"1 February 2024"': "2024-02-01"}, ", date_format 'DD Month YYYY'")
-        self.assert_values("timestamp", {"1700000000500": "2023-11-14 22:13:20.5"}, ", timestamp_format 'epoch_ms'")
+        self.assert_values("timestamp", {"1700000000500": "2023-11-14 22:13:20.5"},
+                           ", timestamp_format 'epoch_ms'")
         self.assert_refuses('{"v": 1700000101}', "22007", "needs a format")
 
     def test_escapes_that_are_no_characters(self):
