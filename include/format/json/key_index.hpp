@@ -39,7 +39,7 @@ private:
     using Match = sniff::ColumnNames::Match;
 
     struct Lead {
-        bool begins(const char* text) const;
+        bool begins(const char* other) const;
 
         std::string_view text;
         Match match;
