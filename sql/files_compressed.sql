@@ -47,12 +47,9 @@ CALL load_bytes(gzip(utf8(E'1\ta\n\\.\nignored\n')));
 CALL load_bytes(spoil(gzip(utf8(E'1\ta\n\\.\nignored\n')), 8));
 
 -- What cannot be read is named.
-CALL load_bytes('PK\003\004'::bytea || decode(repeat('00', 26), 'hex') || 'rows.csv'::bytea);
-CALL load_bytes('PK\003\004'::bytea || decode(repeat('00', 26), 'hex') || 'xl/workbook.xml'::bytea);
-CALL load_bytes('BZh91AY&SY\000\000');
-CALL load_bytes('\xfd377a585a000004');
+CALL load_bytes('\x377abcaf271c');
+CALL load_bytes('\xd0cf11e0a1b11ae1');
 CALL load_bytes('PAR1\025\004');
-CALL load_bytes(gzip('rows.csv'::bytea || decode(repeat('00', 249), 'hex') || 'ustar\00000'::bytea));
 CALL load_bytes(gzip(:'gzip'));
 -- A zstd frame that asks for a window of 2 GB.
 CALL load_bytes('\x28b52ffd00a8210000310961 0a');
@@ -60,6 +57,15 @@ CALL load_bytes('\x28b52ffd00a8210000310961 0a');
 -- Text may begin as they do.
 CALL load_text(E'PAR1\nBZh9\n', columns => '(s)');
 CALL load_text('PK', columns => '(s)');
+
+-- xz and bzip2, and a zip archive of two members.
+CALL load_bytes('\xfd377a585a000004e6d6b4460200210116000000742fe5a30100033109610a00da3b39f60087c2fe00011c046f2c9cc1'
+    '1fb6f37d010000000004595a');
+CALL load_bytes('\x425a68393141592653596a0056be00000149000030200020002000219a68334d32bc5dc914e14241a8015af8');
+CALL load_bytes('\x504b030414000000000000002100afc831fa040000000400000001000000613109610a504b0304140000000000000021'
+    '008234a9c3040000000400000001000000623209620a504b0102140314000000000000002100afc831fa040000000400'
+    '000001000000000000000000000080010000000061504b01021403140000000000000021008234a9c304000000040000'
+    '0001000000000000000000000080012300000062504b050600000000020002005e000000460000000000');
 
 -- The binary format.
 CALL write_rows($$VALUES (1, 'a'), (2, NULL)$$, 'FORMAT binary');

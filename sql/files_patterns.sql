@@ -46,7 +46,7 @@ CALL load_from('named-*', 'FORMAT csv, header by_name');
 CALL put('named-6', substr(gzip(utf8(E'n\n6\n')), 1, 20));
 CALL load_from('named-[1-6]', 'FORMAT csv, header by_name');
 CALL put('late-1', utf8(E'1\t1\ta\n'));
-CALL put('late-2', 'BZh91AY&SY');
+CALL put('late-2', 'PGDMP\001');
 CALL load_from('late-*');
 
 -- One dialect must suit all files. What only some of them need is taken up.

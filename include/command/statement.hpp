@@ -3,7 +3,7 @@
 
 #include "command/request.hpp"
 #include "model/load_plan.hpp"
-#include "source/pattern.hpp"
+#include "source/input.hpp"
 
 extern "C" {
 #include "commands/copy.h"
@@ -15,8 +15,9 @@ namespace parallel_copy {
 Statement read_statement(ParseState* parse, Relation target, List* columns, const Request& request);
 std::span<const FieldPlan> fields_for(List* columns);
 
-// Makes the plan one for the files of a pattern, which all have its fields.
-void name_files(InputPlan& plan, std::span<const ListedFile> files);
+// Makes the plan one for the files of a pattern or an archive, which all have its fields, unless that is
+// done.
+void name_files(InputPlan& plan, const Input& input);
 
 // These take what BeginCopyFrom() has worked out.
 void mark_forced_fields(InputPlan& plan, CopyFromState copy);

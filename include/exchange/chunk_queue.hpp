@@ -54,7 +54,14 @@ public:
     void reopen();
 
     // Waits for a chunk. Returns null when there will be no more.
-    const Chunk* claim(int worker);
+    const Chunk* claim(int worker) { return claim(worker, take_number()); }
+    // The same in steps, for a worker that has other work until its chunk is published or known not to come.
+    bool has_unclaimed() const { return counters_->claimed < published(); }
+    uint64 take_number() { return counters_->claimed.fetch_add(1); }
+    bool is_due(uint64 number) const {
+        return number < published() || counters_->closed || is_abandoned(number);
+    }
+    const Chunk* claim(int worker, uint64 number);
 
     // After a bad row, later chunks no longer matter, but an earlier one may hold an earlier bad row.
     void abandon_after(uint64 number);

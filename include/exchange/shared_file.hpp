@@ -10,7 +10,7 @@ extern "C" {
 
 namespace parallel_copy {
 
-enum class FileKind : uint8 { large_row, sorted_runs, run_list, combined_runs, row_texts };
+enum class FileKind : uint8 { large_row, sorted_runs, run_list, combined_runs, row_texts, unpacked };
 
 class SharedFile {
 public:

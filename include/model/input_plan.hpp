@@ -94,8 +94,12 @@ struct InputPlan {
     std::span<const char> default_marker;
     std::span<const FieldPlan> fields;
     std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
-    std::span<const char> file_names;       // Of a pattern, as C strings.
+    std::span<const char> file_names;       // Of a pattern or an archive, as C strings.
     std::span<const uint32> file_name_starts;
+    // A stream may prove to be an archive when the plan is made already. Only the leader gets these names.
+    const Array<const char*>* late_file_names = nullptr;
+    // If workers may decompress files of a pattern: a C string for each match, empty for the others.
+    std::span<const char> packed_paths;
 
     // Whether its rows and values are just as stock COPY reads them.
     bool is_strict() const;
@@ -105,7 +109,7 @@ struct InputPlan {
     bool needs_verifying() const;
 
     std::span<const FieldPlan> fields_at(uint64 line) const;
-    // Null unless the statement names a pattern.
+    // Null unless the input is a pattern or an archive.
     const char* file_name_at(uint64 line) const;
     // Whether any file gives the column, and whether all do.
     bool reads(AttrNumber attribute) const;

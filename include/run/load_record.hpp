@@ -24,7 +24,6 @@ struct LoadRecord {
     bool completed = false;
     uint64 rows = 0;
     bool is_small = false;
-    bool is_compressed = false;
     bool settles_rows = false;
     bool keys_were_spilled = false; // More often than once for each process.
     Obstacle obstacle;

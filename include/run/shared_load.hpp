@@ -39,6 +39,7 @@ public:
     DrawnValues draws;
     ChunkQueue chunks;
     Parcels parcels;
+    Lanes lanes;
 };
 
 } // namespace parallel_copy

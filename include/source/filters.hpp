@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pure/unpack/decompressor.hpp"
-#include "source/source.hpp"
+#include "source/archive_reader.hpp"
 
 namespace parallel_copy {
 
@@ -13,6 +13,7 @@ public:
 
 private:
     std::size_t fetch(char* bytes, std::size_t size) override;
+    std::size_t decompress(char* bytes, std::size_t size);
     void finish();
     [[noreturn]] void raise(Decompressor::Status status) const;
 
@@ -20,6 +21,20 @@ private:
     const char* method_;
     Decompressor decompressor_;
     MemoryContextCallback cleanup_{};
+};
+
+// The same for xz and bzip2. As libarchive cannot be paused, this waits for a client or a program.
+class ArchiveUnpacker final : public Filter {
+public:
+    ArchiveUnpacker(Source& source, Container compression)
+        : Filter(source), source_(source), reader_(compression, source, source) {}
+
+private:
+    std::size_t fetch(char* bytes, std::size_t size) override;
+
+    Source& source_;
+    ArchiveReader reader_;
+    bool has_begun_ = false;
 };
 
 // Gives UTF-8.

@@ -1,8 +1,9 @@
-// All that a statement reads: a file, the files of a pattern, a program or the client.
+// All that a statement reads: a file, the files of a pattern, a program or the client. An archive among them
+// stands for its members.
 #pragma once
 
 #include "server/action.hpp"
-#include "source/input_file.hpp"
+#include "source/file_walk.hpp"
 #include "source/pattern.hpp"
 
 extern "C" {
@@ -17,39 +18,47 @@ public:
 
     // Opens the first file, unless that is done.
     void open();
+    // Also waits for its first bytes. If they are an archive's, the members are listed, and the first is the
+    // file.
+    void recognise();
     // Calls BeginCopyFrom(), and opens the input at the point where that would.
     CopyFromState begin_copy(ParseState* parse, Node* where, List* options);
 
     const Opening& opening() const { return opening_; }
-    InputFile& file() { return *file_; }
+    InputFile& file() const { return *cursor_.walk.file(); }
     std::size_t file_number() const { return number_; }
     // Returns false, and stays at the current file, if that is the last.
     bool next_file();
-    // Empty unless the statement names a pattern.
-    std::span<const ListedFile> listed_files() const { return listed_; }
+    // Empty unless the input is a pattern or an archive. The members have a name and no more.
+    std::span<const ListedFile> listed_files() const { return listed_.span(); }
+    // As in the plan.
+    const Array<const char*>& shown_names() const { return shown_names_; }
+    std::span<const char> packed_paths() const {
+        return std::ranges::count(is_packed_, true) > 0 ? packed_paths_.span() : std::span<char>();
+    }
+    // The regular files in which any process finds the input, as C strings. There are none for a stream.
+    std::span<const char> paths() const;
+
+    // Call before anything is read. It copies a stream to a temporary file.
+    void make_rereadable();
+    // Starts over at the first byte of the first file. Files must not have changed.
+    void rewind();
 
     // Errors name the file, if there may be several.
     void naming_file(std::size_t number, Action work) const;
 
     // Shows every file to "look", ahead of the load. Only the first stays as "look" leaves it.
-    template <class Look>
-    void look_at_each_file(Look look) {
-        open();
-        file_->recognise();
-        was_surveyed_ = true;
-        for (std::size_t number = 0; number < std::max<std::size_t>(listed_.size(), 1); number++) {
-            naming_file(number, [&] {
-                InputFile* file = number == 0 ? file_ : open_listed(number);
-                look(*file, number);
-                if (number != 0)
-                    file->close();
-            });
-        }
-    }
+    void look_at_each_file(ActionOn<InputFile&, std::size_t> look);
+
+    // Between these calls, workers may decompress the files that follow the current one.
+    void open_lanes(Lanes& lanes);
+    void close_lanes();
+    // Readable when a file that is idle may have more. Invalid if that will come from a worker.
+    pgsocket descriptor() const;
 
     // As stored, if that is known.
     std::optional<uint64> size() const;
-    uint64 bytes_read() const { return earlier_bytes_ + file_->source().bytes_read(); }
+    uint64 bytes_read() const { return cursor_.earlier_bytes + cursor_.walk.bytes_read(); }
     // Whether there is less than "limit" to load. May read ahead that far.
     bool is_shorter_than(std::size_t limit);
 
@@ -62,18 +71,35 @@ public:
     void abandon();
 
 private:
+    struct Cursor {
+        FileWalk walk;
+        std::size_t stored = 0;
+        uint64 earlier_bytes = 0;
+        Lanes* lanes = nullptr;
+    };
+
     static int read_for_stock(void* bytes, int least, int most);
     void serving_stock(Action work);
-    InputFile* open_listed(std::size_t number) const;
+    void store(ByteStream& bytes);
+    void list_members();
+    void add_listed(const ListedFile& file);
+    void begin_walk(FileWalk& walk, std::size_t stored) const;
+    void open_stored(Cursor& cursor, std::size_t stored) const;
+    void advance(Cursor& cursor, std::size_t number) const;
 
     const CopyStmt& statement_;
     Relation target_;
     Opening opening_;
     MemoryContext memory_ = CurrentMemoryContext;
-    std::span<const ListedFile> listed_;
-    InputFile* file_ = nullptr;
+    std::span<const ListedFile> stored_; // The matches, or the one file if it is opened more than once.
+    Spool* spool_ = nullptr;
+    Array<ListedFile> listed_;
+    Array<const char*> shown_names_;
+    std::size_t size_of_names_ = 0;
+    Array<char> packed_paths_;
+    Array<bool> is_packed_; // For each of stored_.
+    Cursor cursor_;
     std::size_t number_ = 0;
-    uint64 earlier_bytes_ = 0;
     bool reading_header_ = true;
     bool was_surveyed_ = false;
 };

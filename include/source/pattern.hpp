@@ -13,6 +13,9 @@ struct ListedFile {
     bool has_changed() const;
 };
 
+// It must be a regular file.
+ListedFile describe_file(const char* name);
+
 // Whether the name has wildcards, and is no file's own.
 bool is_pattern(const char* name);
 

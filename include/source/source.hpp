@@ -1,4 +1,4 @@
-// Where the raw bytes come from: a file, a program or the client.
+// Where the raw bytes come from: a file, a program, the client, or a member of an archive.
 #pragma once
 
 #include "source/byte_stream.hpp"
@@ -16,6 +16,10 @@ public:
     virtual std::optional<uint64> size() const { return std::nullopt; }
     // The server's protocol then needs the input read to its end.
     virtual bool is_client() const { return false; }
+    virtual bool is_member() const { return false; }
+    // These also hold for a member, and for a copy of the input.
+    virtual const char* given_name() const { return file_name(); }
+    virtual bool came_from_client() const { return is_client(); }
     uint64 bytes_read() const { return bytes_read_; }
 
     bool was_abandoned() const final { return complaint() != nullptr; }
@@ -23,7 +27,7 @@ public:
     [[noreturn]] void raise_client_complaint() const;
     void wait() const final;
 
-    // Raises the error of a program that failed.
+    // Raises the error of a program that failed. It may be called again.
     virtual void close() {}
     // Call instead when an error ends the load.
     virtual void abandon() {}

@@ -90,7 +90,7 @@ struct Target {
 // "plan" is for the statement's own options. What the input shows may change it.
 uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request, Statement& plan,
                   Rights& rights) {
-    name_files(plan.input, input.listed_files());
+    name_files(plan.input, input);
     RejectLog* rejects = plan.policy.rejects_rows
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
                              : nullptr;
@@ -98,10 +98,14 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
         const Checks checks = choose_dialect(target.relation, plan.input, input, request);
         check_options_of_format(request);
         plan = read_statement(parse, target.relation, target.columns, request);
-        name_files(plan.input, input.listed_files());
+        name_files(plan.input, input);
         plan.input.checks = checks;
     }
     check_options(plan.input);
+    if (request.format().is_own() || request.reading.header == HeaderUse::by_name) {
+        input.recognise();
+        name_files(plan.input, input);
+    }
     if (request.format().is_own())
         request.format().map_fields(input, target.relation, plan.input);
     else if (request.reading.header == HeaderUse::by_name)
@@ -109,6 +113,7 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     plan.policy.arbiters = rights.confirm(plan.input.fields);
 
     CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
+    name_files(plan.input, input); // The members of an archive are known only once it is open.
     mark_forced_fields(plan.input, copy);
     uint64 rows = load(input, copy, plan, request, rejects);
     input.close();

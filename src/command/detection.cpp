@@ -101,8 +101,8 @@ public:
                 file.check_for_damage();
                 raise_problem(found.problem);
             }
-            if (sample.is_whole_file() || file.source().size() || size >= largest_sample_size ||
-                !found.guesses.findings.unproved()) {
+            if (sample.is_whole_file() || file.source().size() || file.source().is_member() ||
+                size >= largest_sample_size || !found.guesses.findings.unproved()) {
                 if (!has_text_ || !sample.text().empty())
                     take(found, sample.text());
                 return;
@@ -306,11 +306,8 @@ Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, R
     }
     Sampler sampler(describe_columns(table, assumed.fields), describe_columns(table, unlisted.span()),
                     given_options(request, assumed));
-    Array<char> paths;
     MemoryContext sample_memory = make_context("parallel_copy sample");
     input.look_at_each_file([&](InputFile& file, std::size_t number) {
-        if (file.source().size())
-            append_string(paths, file.source().file_name());
         MemoryContext outer = MemoryContextSwitchTo(sample_memory);
         sampler.add(file, number);
         MemoryContextSwitchTo(outer);
@@ -319,7 +316,7 @@ Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, R
     MemoryContextDelete(sample_memory);
 
     Checks checks = sampler.checks();
-    checks.paths = paths.span();
+    checks.paths = input.paths();
     checks.given_encoding = input.opening().given_encoding;
     checks.client_encoding = input.opening().client_encoding;
     adopt(sampler.chosen(), checks.guesses, request);

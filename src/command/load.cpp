@@ -184,7 +184,6 @@ uint64 LoadCommand::run_route(Route route) {
     planner_->unlock_unused(leader->written_tables());
     leader->close(record_);
     record_.settles_rows = statement_.policy.settles_rows();
-    record_.is_compressed = input_.file().is_compressed();
 
     in_stage(Stage::triggers, [&] { end_statement_triggers(executor, updates); });
     executor.close();

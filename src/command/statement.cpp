@@ -1,7 +1,6 @@
 #include "command/statement.hpp"
 
 #include "model/settings.hpp"
-#include "server/printable.hpp"
 #include "server/versions/common.hpp"
 
 namespace parallel_copy {
@@ -79,21 +78,28 @@ void describe_spelling(InputPlan& plan, const Request& request) {
         separators.thousands_bytes.data(), separators.thousands_bytes.size());
 }
 
+void give_files_all_fields(InputPlan& plan, std::size_t files) {
+    std::span<PlanRange> fields = make_span<PlanRange>(files);
+    std::fill(fields.begin(), fields.end(), PlanRange{0, static_cast<uint32>(plan.fields.size())});
+    plan.file_fields = fields;
+}
+
 } // namespace
 
-void name_files(InputPlan& plan, std::span<const ListedFile> files) {
+void name_files(InputPlan& plan, const Input& input) {
+    plan.late_file_names = &input.shown_names();
+    if (plan.file_name_starts.size() == input.shown_names().size())
+        return;
     Array<char> names;
     Array<uint32> starts;
-    for (const ListedFile& file : files) {
+    for (const char* name : input.shown_names()) {
         starts.push(names.size());
-        append_string(names, printable(file.name));
+        append_string(names, name);
     }
     plan.file_names = names.span();
     plan.file_name_starts = starts.span();
-
-    std::span<PlanRange> fields = make_span<PlanRange>(std::max<std::size_t>(files.size(), 1));
-    std::fill(fields.begin(), fields.end(), PlanRange{0, static_cast<uint32>(plan.fields.size())});
-    plan.file_fields = fields;
+    plan.packed_paths = input.packed_paths();
+    give_files_all_fields(plan, starts.size());
 }
 
 std::span<const FieldPlan> fields_for(List* columns) {
@@ -117,7 +123,7 @@ Statement read_statement(ParseState* parse, Relation target, List* columns, cons
     describe_tolerance(input, request);
     describe_spelling(input, request);
     input.fields = fields_for(columns);
-    name_files(input, {});
+    give_files_all_fields(input, 1);
     return {RelationGetRelid(target), input, policy_for(options, request)};
 }
 

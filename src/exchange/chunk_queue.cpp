@@ -33,11 +33,9 @@ void ChunkQueue::reopen() {
     counters_->closed = false;
 }
 
-const Chunk* ChunkQueue::claim(int worker) {
-    uint64 number = counters_->claimed.fetch_add(1);
+const Chunk* ChunkQueue::claim(int worker, uint64 number) {
     Slot& place = slot(number);
-    place.changed.wait_until(
-        Stage::claim, [&] { return number < published() || counters_->closed || is_abandoned(number); });
+    place.changed.wait_until(Stage::claim, [&] { return is_due(number); });
     if (number >= published() || is_abandoned(number))
         return nullptr;
     place.owner = worker;

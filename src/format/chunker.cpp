@@ -15,7 +15,7 @@ Chunker::Chunker(const CutterContext& context, Framer& framer)
       header_(context.statement.input.header), limits_(context.limits), space_(chunks_.ring().size()) {}
 
 void Chunker::begin_file() {
-    input_.file().recognise();
+    input_.recognise();
     framer_.begin_file();
     line_before_ = framer_.completed_line();
     scanned_ = filled_ = 0;

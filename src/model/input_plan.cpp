@@ -24,12 +24,15 @@ bool InputPlan::needs_verifying() const {
 }
 
 std::span<const FieldPlan> InputPlan::fields_at(uint64 line) const {
-    PlanRange range = file_fields[file_of_line(line)];
+    PlanRange range = file_fields[file_fields.size() > 1 ? file_of_line(line) : 0];
     return fields.subspan(range.first, range.end - range.first);
 }
 
 const char* InputPlan::file_name_at(uint64 line) const {
-    return file_name_starts.empty() ? nullptr : &file_names[file_name_starts[file_of_line(line)]];
+    if (!file_name_starts.empty())
+        return &file_names[file_name_starts[file_of_line(line)]];
+    const bool has_names = late_file_names != nullptr && !late_file_names->empty();
+    return has_names ? (*late_file_names)[file_of_line(line)] : nullptr;
 }
 
 bool InputPlan::reads(AttrNumber attribute) const {

@@ -14,6 +14,7 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.file_fields);
     visit(plan.input.file_names);
     visit(plan.input.file_name_starts);
+    visit(plan.input.packed_paths);
     visit(plan.input.spelling.date_format);
     visit(plan.input.spelling.timestamp_format);
     visit(plan.input.spelling.null_words);
@@ -59,6 +60,7 @@ std::span<const char> LoadPlan::serialize() const {
 
 LoadPlan LoadPlan::restore(const char* bytes) {
     LoadPlan plan = *reinterpret_cast<const LoadPlan*>(bytes);
+    plan.input.late_file_names = nullptr;
     std::size_t offset = sizeof(plan);
     visit_lists(plan, [&]<class T>(std::span<const T>& list) {
         offset = MAXALIGN(offset);

@@ -12,6 +12,7 @@ namespace {
 constexpr std::array<StageInfo, stage_count> stage_infos{{
     {"setup", "starting and ending", nullptr},
     {"read", "reading input", nullptr},
+    {"decompress", "decompressing input", nullptr},
     {"sequences", "drawing sequence values", nullptr},
     {"parse", "parsing rows", nullptr},
     {"before_triggers", "running BEFORE triggers", nullptr},

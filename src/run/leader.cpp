@@ -8,6 +8,7 @@
 #include "run/row_relay.hpp"
 #include "run/worker.hpp"
 #include "server/bypass/thaw.hpp"
+#include "server/machine.hpp"
 #include "settle/key_turn.hpp"
 #include "store/index/merge.hpp"
 #include "store/index/rebuild.hpp"
@@ -39,6 +40,7 @@ uint64 Leader::run() {
     for (bool more_input = true; more_input;) {
         start_workers();
         more_input = feed_chunks(); // Read, cut, draw values, and take in the sinks' messages.
+        input_.close_lanes();
         await_chunks();
         if (inbox_.has_failure() || (!more_input && cutter_.fault_line()))
             raise_earliest_error();
@@ -76,11 +78,15 @@ void Leader::start_workers() {
         own_sink_ = make_own_sink(); // It may call unsafe functions as it plans.
     shared_.keys.begin_round();
     chunks_.reopen();
+    input_.open_lanes(shared_.lanes);
     int workers =
         staffing_.workers > 0 ? crew_.launch(worker_entry_point, shared_.segment, staffing_.workers) : 0;
     sinks_ = std::max(workers, 1);
     shared_.keys.set_processes(plan_.route.is_temporary ? 1 : sinks_);
     progress::set_phase(progress::Phase::loading);
+    // A leader with a core of its own decompresses for free, until workers run out of chunks and help.
+    if (static_cast<std::size_t>(workers) >= core_count())
+        shared_.lanes.spare_leader();
     if (workers > 0) {
         prepare_for_parcels();
         return;
@@ -137,8 +143,7 @@ bool Leader::feed_chunks() {
             crew_.wait();
             break;
         case Cutter::Step::input_idle:
-            hand_over = !crew_.wait(input_.file().source().descriptor(),
-                                    cutter_.holds_rows() ? idle_input_patience : -1);
+            hand_over = !crew_.wait(input_.descriptor(), cutter_.holds_rows() ? idle_input_patience : -1);
             break;
         case Cutter::Step::input_ended:
             return false;
@@ -261,8 +266,11 @@ void Leader::raise_earliest_error() {
     input_.file().check_for_damage();
     finisher_.finish_round(line, sinks_);
 
-    if (inbox_.has_failure() && !inbox_.is_fault_of_input())
-        inbox_.raise_failure(drawer_.error());
+    if (inbox_.has_failure() && !inbox_.is_fault_of_input()) {
+        auto raise = [&] { inbox_.raise_failure(drawer_.error()); };
+        // Workers do not know late names.
+        plan_.input.file_name_starts.empty() ? input_.naming_file(file_of_line(line), raise) : raise();
+    }
     ErrorPosition position(plan_.input, executor_.relation());
     position.move_to(cutter_.fault_line().value_or(line));
     position.show();

@@ -47,8 +47,8 @@ const char* describe(Bottleneck bottleneck, const LoadRecord& load) {
     case Bottleneck::sequences:
         return "Workers waited for the leader to draw the values of defaults; no setting helps.";
     case Bottleneck::decompression:
-        return "Workers waited for the leader to decompress the input; no setting helps, but zstd and lz4 "
-               "are faster than gzip.";
+        return "Workers waited for the input to be decompressed; no setting helps, but zstd and lz4 are the "
+               "fastest, and many files of a pattern are decompressed at once.";
     case Bottleneck::reading:
         return "Workers waited for the leader to read the input; no setting helps, but a faster disk or "
                "input in the database's encoding would.";
@@ -92,7 +92,6 @@ const char* describe_limit(const LoadRecord& load) {
                                          .worker_count = load.workers.size(),
                                          .workers_wanted = static_cast<std::size_t>(load.workers_wanted),
                                          .cores = core_count(),
-                                         .is_compressed = load.is_compressed,
                                          .keys_were_spilled = load.keys_were_spilled}),
                         load);
 

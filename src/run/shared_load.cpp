@@ -14,6 +14,7 @@ struct SharedLoad::Sizes {
     std::size_t slots;
     std::size_t draws_for_a_chunk;
     std::size_t ring_bytes;
+    std::size_t lanes;
 
     std::size_t writers() const { return leader_writes ? 1 : workers; }
 };
@@ -53,7 +54,7 @@ SharedLoad::SharedLoad(SharedLayout& layout, const Sizes& sizes)
       keys(layout, sizes.writers(), std::min(sizes.writers(), sizes.workers_at_once), files),
       draws(layout, sizes.slots, sizes.draws_for_a_chunk),
       chunks(layout, sizes.slots, sizes.ring_bytes, files),
-      parcels(layout, sizes.leader_writes ? sizes.workers : 0) {}
+      parcels(layout, sizes.leader_writes ? sizes.workers : 0), lanes(layout, sizes.lanes, chunks, files) {}
 
 SharedLoad& SharedLoad::create(const LoadPlan& plan, std::size_t workers, ChunkLimits limits,
                                std::optional<uint64> input_size) {
@@ -68,7 +69,8 @@ SharedLoad& SharedLoad::create(const LoadPlan& plan, std::size_t workers, ChunkL
                       .leader_writes = plan.route.is_temporary || plan.route.workers_decode,
                       .slots = slots,
                       .draws_for_a_chunk = limits.rows * plan.route.draws.size(),
-                      .ring_bytes = ring_size(workers, slots, limits, input_size)};
+                      .ring_bytes = ring_size(workers, slots, limits, input_size),
+                      .lanes = plan.input.packed_paths.empty() ? 0 : std::min(workers, Lanes::max_count)};
 
     SharedLayout layout = SharedLayout::measure();
     (void)SharedLoad(layout, sizes);

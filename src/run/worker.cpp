@@ -4,6 +4,7 @@
 #include "run/decoding_sink.hpp"
 #include "run/page_sink.hpp"
 #include "server/bypass/notices.hpp"
+#include "source/lane_writer.hpp"
 #include "store/index/merge.hpp"
 
 extern "C" {
@@ -24,7 +25,8 @@ bool await_draws(SharedLoad& load, const CrewMember& member, Sink& sink, const C
 
 void load_chunks(SharedLoad& load, const CrewMember& member, Sink& sink) {
     bool demand_varies = load.plan.demand_for_draws_varies();
-    while (const Chunk* claimed = load.chunks.claim(ParallelWorkerNumber)) {
+    LaneWriter unpacker(load.lanes, load.plan.input.packed_paths, member, ParallelWorkerNumber);
+    while (const Chunk* claimed = unpacker.claim_chunk()) {
         Chunk chunk = *claimed;
         if (!demand_varies || await_draws(load, member, sink, chunk))
             sink.load(chunk); // Fields, row program, TOAST and pages, keys into sorted runs.

@@ -46,14 +46,24 @@ FileSource::FileSource(const char* name) : StreamSource(name) {
         ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is a directory", printable(name_)));
     if (S_ISREG(status.st_mode))
         size_ = status.st_size;
+    stamp_ = {status.st_dev, status.st_ino, status.st_size, status.st_mtime};
+}
+
+void FileSource::seek(uint64 offset) {
+    if (lseek(descriptor(), static_cast<off_t>(offset), SEEK_SET) < 0)
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not seek in file \"%s\": %m", printable(name_)));
+    resetStringInfo(&ahead_);
+    bytes_read_ = offset;
+    file_ended_ = false;
 }
 
 const char* FileSource::description() const {
-    return psprintf("file \"%s\"", printable(name_));
+    return spool_ != nullptr ? spool_->description() : psprintf("file \"%s\"", printable(name_));
 }
 
 void FileSource::close() {
-    if (FreeFile(file_) != 0)
+    if (file_ != nullptr && FreeFile(std::exchange(file_, nullptr)) != 0)
         ereport(ERROR, errcode_for_file_access(),
                 errmsg("could not close file \"%s\": %m", printable(name_)));
 }
@@ -73,7 +83,9 @@ const char* ProgramSource::description() const {
 }
 
 void ProgramSource::close() {
-    int status = ClosePipeStream(file_);
+    if (file_ == nullptr)
+        return;
+    int status = ClosePipeStream(std::exchange(file_, nullptr));
     if (status == -1)
         ereport(ERROR, errcode_for_file_access(), errmsg("could not close pipe to external command: %m"));
     // We stop reading at an end marker, and the program may not have stopped writing.

@@ -1,22 +1,14 @@
 #include "source/filters.hpp"
 
+#include "model/stages.hpp"
 #include "pure/unpack/utf16.hpp"
+#include "source/damage.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
 }
 
 namespace parallel_copy {
-namespace {
-
-int hint_at_psql(const Source& source) {
-    return source.is_client()
-               ? errhint("psql's \\copy damages compressed text. With it, decompress on the client, "
-                         "as in FROM PROGRAM 'gzip -dc ...'.")
-               : 0;
-}
-
-} // namespace
 
 Unpacker::Unpacker(Source& source, Packing packing)
     : Filter(source), source_(source), method_(packing == Packing::gzip   ? "gzip"
@@ -29,6 +21,12 @@ Unpacker::Unpacker(Source& source, Packing packing)
 }
 
 std::size_t Unpacker::fetch(char* bytes, std::size_t size) {
+    std::size_t count = 0;
+    in_stage(Stage::decompress, [&] { count = decompress(bytes, size); });
+    return count;
+}
+
+std::size_t Unpacker::decompress(char* bytes, std::size_t size) {
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         Decompressor::Step step = decompressor_.decompress(input_.unread(), {bytes, size});
@@ -47,26 +45,28 @@ std::size_t Unpacker::fetch(char* bytes, std::size_t size) {
 
 void Unpacker::finish() {
     exhausted_ = true;
-    if (was_abandoned() || (input_.at_end() && decompressor_.is_between_members()))
-        return;
-    // That a program failed says more.
-    source_.close();
-    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-            errmsg("%s data in %s is truncated", method_, source_.description()), hint_at_psql(source_));
+    if (!was_abandoned() && !(input_.at_end() && decompressor_.is_between_members()))
+        raise_truncated(source_, method_);
 }
 
 void Unpacker::raise(Decompressor::Status status) const {
     if (status == Decompressor::Status::out_of_memory)
-        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
-                errdetail("Failed while decompressing %s.", source_.description()));
+        raise_out_of_memory(source_);
     if (status == Decompressor::Status::window_too_large)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("%s data in %s needs too much memory to decompress", method_, source_.description()),
                 errhint("Load it FROM PROGRAM 'zstd -dc --long=31 ...'."));
-    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-            errmsg("%s data in %s is corrupt: %s", method_, source_.description(), decompressor_.problem()),
-            hint_at_psql(source_));
-    pg_unreachable();
+    raise_corrupt(source_, method_, decompressor_.problem());
+}
+
+std::size_t ArchiveUnpacker::fetch(char* bytes, std::size_t size) {
+    std::size_t count = 0;
+    in_stage(Stage::decompress, [&] {
+        if (std::exchange(has_begun_, true) || reader_.next_entry())
+            count = reader_.read(bytes, size, source_);
+    });
+    exhausted_ = count == 0;
+    return count;
 }
 
 Utf16Reader::BrokenUnit* Utf16Reader::first_from(uint64 position) const {

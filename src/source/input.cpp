@@ -1,7 +1,10 @@
 #include "source/input.hpp"
 
+#include "model/line_number.hpp"
+#include "model/stages.hpp"
 #include "server/printable.hpp"
 #include "source/client_source.hpp"
+#include "source/damage.hpp"
 
 extern "C" {
 #include "commands/copyfrom_internal.h"
@@ -15,20 +18,30 @@ namespace {
 // The server's callback takes no argument. A trigger may start another COPY, so this is set and restored.
 Input* input_for_stock = nullptr;
 
+constexpr std::size_t max_megabytes_of_names = 256;
+
+[[noreturn]] void raise_changed(const ListedFile& file, const char* after) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("file \"%s\" changed after %s", printable(file.name), after));
+    pg_unreachable();
+}
+
 } // namespace
 
 Input::Input(const CopyStmt& statement, Relation target, Opening opening)
     : statement_(statement), target_(target), opening_(opening) {
     if (opening.recognises && statement.filename != nullptr && !statement.is_program &&
-        is_pattern(statement.filename))
-        listed_ = list_files(statement.filename);
+        is_pattern(statement.filename)) {
+        stored_ = list_files(statement.filename);
+        list_members();
+    }
 }
 
 void Input::open() {
-    if (file_ != nullptr)
+    if (cursor_.walk.file() != nullptr)
         return;
-    if (!listed_.empty()) {
-        file_ = open_listed(0);
+    if (!stored_.empty()) {
+        open_stored(cursor_, 0);
         return;
     }
     if (statement_.filename == nullptr)
@@ -36,19 +49,163 @@ void Input::open() {
             !opening_.has_text_rows,
             list_length(CopyGetAttnums(RelationGetDescr(target_), target_, statement_.attlist)));
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    file_ = InputFile::open(statement_.filename, statement_.is_program, opening_);
+    cursor_.walk.begin(*InputFile::open(statement_.filename, statement_.is_program, opening_), nullptr);
     MemoryContextSwitchTo(outer);
     // Workers may start before a client or program has sent anything.
-    if (file_->source().size())
-        file_->recognise();
+    if (file().source().size())
+        recognise();
 }
 
-InputFile* Input::open_listed(std::size_t number) const {
+void Input::recognise() {
+    open();
+    file().recognise();
+    if (!file().is_archive())
+        return;
+    // The names are needed before the rows, and those of a zip archive come last.
+    if (stored_.empty())
+        store(file().content());
+    cursor_.walk.close();
+    list_members();
+    open_stored(cursor_, 0);
+}
+
+// Makes the one file fit to be opened again. Of a stream, "bytes" are kept.
+void Input::store(ByteStream& bytes) {
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    InputFile* file = InputFile::open(listed_[number].name, false, opening_);
+    if (!file().source().size())
+        spool_ = make<Spool>(bytes, file().source());
+    stored_ = {make<ListedFile>(describe_file(spool_ != nullptr ? spool_->path() : statement_.filename)), 1};
     MemoryContextSwitchTo(outer);
-    file->recognise();
-    return file;
+}
+
+void Input::make_rereadable() {
+    open();
+    if (!stored_.empty())
+        return;
+    if (!file().source().size() && file().source().position() > 0)
+        elog(ERROR, "the input has been read already");
+    store(file().source());
+    cursor_.walk.close();
+    begin_walk(cursor_.walk, 0);
+    recognise();
+}
+
+void Input::rewind() {
+    if (stored_.empty())
+        elog(ERROR, "the input cannot be read again");
+    was_surveyed_ = true;
+    cursor_.walk.close();
+    cursor_.earlier_bytes = number_ = 0;
+    open_stored(cursor_, 0);
+}
+
+std::span<const char> Input::paths() const {
+    Array<char> paths;
+    for (const ListedFile& stored : stored_)
+        append_string(paths, stored.name);
+    if (stored_.empty() && file().source().size())
+        append_string(paths, statement_.filename);
+    return paths.span();
+}
+
+void Input::list_members() {
+    MemoryContext outer = MemoryContextSwitchTo(memory_);
+    for (std::size_t i = 0; i < stored_.size(); i++) {
+        FileWalk walk;
+        bool is_known = false;
+        in_stage(Stage::read, [&] {
+            is_known = try_ahead([&] {
+                begin_walk(walk, i);
+                walk.file()->recognise();
+            });
+        });
+        const bool is_archive = is_known && walk.file()->is_archive();
+        const bool is_packed = is_known && !is_archive && i > 0 && walk.file()->is_compressed();
+        append_string(packed_paths_, is_packed ? stored_[i].name : "");
+        is_packed_.push(is_packed);
+        if (is_archive) {
+            walk.descend();
+            do {
+                add_listed({.name = pstrdup(walk.name())});
+            } while (walk.next());
+        } else {
+            add_listed(stored_[i]);
+            walk.close();
+        }
+    }
+    MemoryContextSwitchTo(outer);
+}
+
+void Input::add_listed(const ListedFile& file) {
+    listed_.push(file);
+    size_of_names_ += std::strlen(shown_names_.push(printable(file.name)));
+    if (listed_.size() > max_files || size_of_names_ > max_megabytes_of_names * 1024 * 1024)
+        ereport(
+            ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("the input has too many files"),
+            errdetail("The limits are %zu files, and %zu MB of names.", max_files, max_megabytes_of_names));
+}
+
+void Input::begin_walk(FileWalk& walk, std::size_t stored) const {
+    MemoryContext outer = MemoryContextSwitchTo(memory_);
+    if (spool_ != nullptr)
+        walk.begin(*InputFile::open_as<FileSource>(opening_, *spool_), nullptr);
+    else
+        walk.begin(*InputFile::open(stored_[stored].name, false, opening_), stored_[stored].name);
+    MemoryContextSwitchTo(outer);
+}
+
+void Input::open_stored(Cursor& cursor, std::size_t stored) const {
+    cursor.stored = stored;
+    begin_walk(cursor.walk, stored);
+    if (cursor.lanes != nullptr && is_packed_[stored] && cursor.lanes->reach(stored))
+        cursor.walk.file()->use_lane(*cursor.lanes, stored);
+    cursor.walk.descend();
+    if ((was_surveyed_ || cursor.walk.is_in_archive()) && stored_[stored].has_changed())
+        raise_changed(stored_[stored], was_surveyed_ ? "its header was read" : "it was listed");
+}
+
+// Goes to the next file, which must be the one that is listed under this number.
+void Input::advance(Cursor& cursor, std::size_t number) const {
+    if (!cursor.walk.next() && cursor.stored + 1 < stored_.size()) {
+        cursor.earlier_bytes += stored_[cursor.stored].size;
+        open_stored(cursor, cursor.stored + 1);
+    }
+    if (cursor.walk.file() == nullptr || std::strcmp(cursor.walk.name(), listed_[number].name) != 0)
+        raise_changed(stored_[cursor.stored], "it was listed");
+}
+
+void Input::look_at_each_file(ActionOn<InputFile&, std::size_t> look) {
+    recognise();
+    naming_file(0, [&] { look(file(), 0); });
+    Cursor ahead;
+    for (std::size_t number = 1; number < listed_.size(); number++) {
+        naming_file(number, [&] {
+            if (number == 1)
+                open_stored(ahead, 0);
+            advance(ahead, number);
+            look(*ahead.walk.file(), number);
+        });
+    }
+    ahead.walk.close();
+    was_surveyed_ = true;
+}
+
+void Input::open_lanes(Lanes& lanes) {
+    if (lanes.count() == 0)
+        return;
+    lanes.open(cursor_.stored + 1);
+    cursor_.lanes = &lanes;
+}
+
+void Input::close_lanes() {
+    if (cursor_.lanes == nullptr)
+        return;
+    file().leave_lane();
+    std::exchange(cursor_.lanes, nullptr)->close();
+}
+
+pgsocket Input::descriptor() const {
+    return file().source().size() ? PGINVALID_SOCKET : file().source().descriptor();
 }
 
 void Input::naming_file(std::size_t number, Action work) const {
@@ -56,7 +213,7 @@ void Input::naming_file(std::size_t number, Action work) const {
         work();
         return;
     }
-    const char* shown = printable(listed_[number].name);
+    const char* shown = shown_names_[number];
     ErrorContextCallback callback{
         error_context_stack, [](void* name) { errcontext("file \"%s\"", static_cast<const char*>(name)); },
         const_cast<char*>(shown)};
@@ -66,16 +223,10 @@ void Input::naming_file(std::size_t number, Action work) const {
 }
 
 bool Input::next_file() {
-    file_->finish();
+    file().finish();
     if (number_ + 1 >= listed_.size())
         return false;
-    earlier_bytes_ = bytes_read();
-    std::exchange(file_, nullptr)->close();
-
-    file_ = open_listed(++number_);
-    if (was_surveyed_ && listed_[number_].has_changed())
-        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("file \"%s\" changed after its header was read", printable(listed_[number_].name)));
+    advance(cursor_, ++number_);
     return true;
 }
 
@@ -91,12 +242,11 @@ void Input::serving_stock(Action work) {
 int Input::read_for_stock(void* bytes, int least, int most) {
     Input& input = *input_for_stock;
     // Only a binary header is read before BeginCopyFrom() returns, and nothing beyond it must be taken.
-    input.open();
-    input.file_->recognise();
-    ByteStream& content = input.file_->content();
+    input.recognise();
+    ByteStream& content = input.file().content();
     std::size_t count = content.read_waiting(static_cast<char*>(bytes), input.reading_header_ ? least : most);
     if (count == 0 && content.was_abandoned())
-        input.file_->source().raise_client_complaint();
+        input.file().source().raise_client_complaint();
     return static_cast<int>(count);
 }
 
@@ -118,35 +268,35 @@ CopyFromState Input::begin_copy(ParseState* parse, Node* where, List* options) {
 }
 
 std::optional<uint64> Input::size() const {
-    if (listed_.empty())
-        return file_->source().size();
-    return std::accumulate(listed_.begin(), listed_.end(), uint64{0},
+    if (stored_.empty())
+        return file().source().size();
+    return std::accumulate(stored_.begin(), stored_.end(), uint64{0},
                            [](uint64 sum, const ListedFile& file) { return sum + file.size; });
 }
 
 bool Input::stock_can_read() {
-    file_->recognise();
-    return listed_.empty() && file_->is_plain();
+    recognise();
+    return listed_.empty() && file().is_plain();
 }
 
 bool Input::is_shorter_than(std::size_t limit) {
     if (limit == 0)
         return false;
-    file_->recognise();
-    Source& source = file_->source();
-    if (source.is_client() && file_->is_plain()) {
+    recognise();
+    Source& source = file().source();
+    if (source.is_client() && file().is_plain()) {
         static_cast<ClientSource&>(source).read_messages_ahead(limit);
         return source.unread().size() < limit;
     }
     std::optional<uint64> stored = size();
-    if (stored && (*stored >= limit || !file_->is_compressed()))
+    if (stored && (*stored >= limit || !file().is_compressed()))
         return *stored < limit;
     // The other files are taken to expand as the first does.
-    return file_->content().peek(limit).size() * std::max<std::size_t>(listed_.size(), 1) < limit;
+    return file().content().peek(limit).size() * std::max<std::size_t>(listed_.size(), 1) < limit;
 }
 
 uint64 Input::copy_with_stock(CopyFromState copy) {
-    Source& source = file_->source();
+    Source& source = file().source();
     if (source.is_client() && !source.is_exhausted()) {
         copy->copy_src = COPY_FRONTEND;
         copy->fe_msgbuf = static_cast<ClientSource&>(source).read_messages_ahead(0);
@@ -157,12 +307,14 @@ uint64 Input::copy_with_stock(CopyFromState copy) {
 }
 
 void Input::close() {
-    std::exchange(file_, nullptr)->close();
+    cursor_.walk.close();
+    if (spool_ != nullptr)
+        std::exchange(spool_, nullptr)->remove();
 }
 
 void Input::abandon() {
-    if (file_ != nullptr)
-        file_->source().abandon();
+    if (cursor_.walk.file() != nullptr)
+        file().source().abandon();
 }
 
 } // namespace parallel_copy

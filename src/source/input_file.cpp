@@ -1,7 +1,7 @@
 #include "source/input_file.hpp"
 
 #include "source/client_source.hpp"
-#include "source/file_source.hpp"
+#include "source/damage.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
@@ -30,14 +30,6 @@ Signature signature_of(ByteStream& stream, std::size_t slack) {
     return signature;
 }
 
-Source& open_source(const char* name, bool is_program) {
-    if (name == nullptr)
-        return *make<ClientSource>();
-    if (is_program)
-        return *make<ProgramSource>(name);
-    return *make<FileSource>(name);
-}
-
 // A client's last message is left for stock COPY to read, should that take over.
 std::size_t slack_for(const ByteStream* stream, const Source& source) {
     return stream == &source && source.is_client() ? 0 : signature_limit;
@@ -45,21 +37,29 @@ std::size_t slack_for(const ByteStream* stream, const Source& source) {
 
 // A download or a compressor that failed at once leaves such a file.
 void refuse_cut_signature(const Source& source) {
-    if (source.file_name() == nullptr || !source.is_exhausted())
+    if (source.given_name() == nullptr || !source.is_exhausted())
         return;
-    if (const char* format = format_cut_short(source.file_name(), source.unread()))
+    if (const char* format = format_cut_short(source.given_name(), source.unread()))
         ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
                 errmsg("%s data in %s is truncated", format, source.description()),
                 errdetail("The file ends before the signature that its name calls for is complete."));
 }
 
+void refuse_what_psql_left(const Source& source) {
+    if (const char* format = source.is_client() ? format_without_nuls(source.unread()) : nullptr)
+        raise_corrupt(source, format, "bytes are missing");
+}
+
+Container container_of(const Signature& signature, const ByteStream& stream) {
+    return signature.packing == Packing::binary ? identify_container(stream.unread()) : Container::none;
+}
+
 } // namespace
 
 InputFile* InputFile::open(const char* name, bool is_program, Opening opening) {
-    MemoryContext outer = MemoryContextSwitchTo(make_context("parallel_copy file"));
-    auto* file = make<InputFile>(open_source(name, is_program), opening);
-    MemoryContextSwitchTo(outer);
-    return file;
+    if (name == nullptr)
+        return open_as<ClientSource>(opening);
+    return is_program ? open_as<ProgramSource>(opening, name) : open_as<FileSource>(opening, name);
 }
 
 void InputFile::recognise() {
@@ -69,30 +69,47 @@ void InputFile::recognise() {
     encoding_ = opening_.given_encoding >= 0 ? opening_.given_encoding : opening_.client_encoding;
     if (opening_.recognises)
         unpack();
-    if (opening_.recognises && opening_.has_text_rows)
+    if (opening_.recognises && opening_.has_text_rows && !is_archive())
         take_mark(opening_.given_encoding);
     MemoryContextSwitchTo(outer);
 }
 
 void InputFile::unpack() {
     Signature signature = signature_of(source_, slack_for(&source_, source_));
-    if (signature.packing == Packing::plain) {
-        refuse_cut_signature(source_);
-        return;
-    }
     if (signature.packing == Packing::unreadable)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("%s is %s, which COPY cannot read", source_.description(), signature.description),
-                errhint("%s", signature.remedy));
+        raise_unreadable(source_, signature.description, signature.remedy);
+    const Container container = container_of(signature, source_);
 
+    if (container == Container::zip || container == Container::tar) {
+        container_ = container;
+    } else if (container != Container::none) {
+        decompress_with(*make<ArchiveUnpacker>(source_, container));
+    } else if (signature.packing != Packing::plain && signature.packing != Packing::binary) {
+        decompress_with(*make<Unpacker>(source_, signature.packing));
+    } else {
+        refuse_cut_signature(source_);
+        refuse_what_psql_left(source_);
+    }
+}
+
+void InputFile::decompress_with(ByteStream& unpacker) {
     is_compressed_ = true;
-    content_ = make<Unpacker>(source_, signature.packing);
+    content_ = &unpacker;
+    if (lanes_ != nullptr)
+        content_ = lane_ =
+            make<LaneReader>(*lanes_, number_in_lanes_, static_cast<FileSource&>(source_).stamp(), unpacker);
+
     Signature inner = signature_of(*content_, signature_limit);
-    if (inner.packing != Packing::plain)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("%s holds %s once decompressed, which COPY cannot read", source_.description(),
-                       inner.description),
-                errhint("%s", inner.remedy != nullptr ? inner.remedy : "Decompress it once beforehand."));
+    if (inner.packing != Packing::plain && inner.packing != Packing::binary)
+        raise_packed_twice(source_, inner.description, inner.remedy);
+    container_ = container_of(inner, *content_);
+    if (container_ == Container::xz || container_ == Container::bzip2)
+        raise_packed_twice(source_, container_ == Container::xz ? "an xz file" : "a bzip2 file");
+}
+
+void InputFile::leave_lane() {
+    if (lane_ != nullptr)
+        lane_->leave_lane();
 }
 
 void InputFile::take_mark(int given_encoding) {
@@ -158,6 +175,7 @@ void InputFile::skip_comments(const Dialect& dialect, bool and_blank_lines) {
 
 void InputFile::check_for_damage() {
     constexpr std::size_t pieces = 512;
+    leave_lane();
     for (std::size_t i = 0; is_compressed_ && i < pieces && content_->fetch_ahead(); i++)
         content_->skip(content_->unread().size());
 }
@@ -168,6 +186,7 @@ void InputFile::finish() {
 }
 
 void InputFile::close() {
+    leave_lane();
     source_.close();
     MemoryContextDelete(memory_);
 }

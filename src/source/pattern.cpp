@@ -35,17 +35,6 @@ struct stat status_of(const char* path) {
     return status;
 }
 
-// Passing over what is no regular file could lose rows.
-ListedFile describe(const char* name) {
-    struct stat status = status_of(name);
-    if (!S_ISREG(status.st_mode))
-        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-                errmsg(S_ISDIR(status.st_mode) ? "\"%s\" is a directory" : "\"%s\" is not a regular file",
-                       printable(name)),
-                errhint("A pattern must match regular files only."));
-    return {name, static_cast<uint64>(status.st_size), status.st_mtime};
-}
-
 const char* unescaped(std::string_view part) {
     Array<char> name;
     for (std::size_t i = 0; i < part.size(); i++)
@@ -91,7 +80,7 @@ void add_matches(Array<ListedFile>& files, const char* directory, std::string_vi
         if (is_absent(path))
             continue;
         if (slash == std::string_view::npos)
-            files.push(describe(path));
+            files.push(describe_file(path));
         else if (S_ISDIR(status_of(path).st_mode))
             add_matches(files, psprintf("%s/", path), pattern.substr(slash + 1));
     }
@@ -99,8 +88,19 @@ void add_matches(Array<ListedFile>& files, const char* directory, std::string_vi
 
 } // namespace
 
+// Passing over what is no regular file could lose rows.
+ListedFile describe_file(const char* name) {
+    struct stat status = status_of(name);
+    if (!S_ISREG(status.st_mode))
+        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+                errmsg(S_ISDIR(status.st_mode) ? "\"%s\" is a directory" : "\"%s\" is not a regular file",
+                       printable(name)),
+                errhint("A pattern must match regular files only."));
+    return {name, static_cast<uint64>(status.st_size), status.st_mtime};
+}
+
 bool ListedFile::has_changed() const {
-    ListedFile now = describe(name);
+    ListedFile now = describe_file(name);
     return now.size != size || now.modified != modified;
 }
 

@@ -26,17 +26,15 @@ void check_signatures(std::string_view input, Pieces pieces) {
     const bool is_text = std::all_of(input.begin(), input.end(), [](char byte) {
         return byte == '\n' || byte == '\t' || (byte >= ' ' && byte <= '~');
     });
-    require(!is_text || whole.packing == Packing::plain || input.substr(4).starts_with("1AY&SY"),
-            "text is plain");
+    require(!is_text || whole.packing == Packing::plain, "text is plain");
 
     const std::string_view start = input.substr(0, pieces.input);
     const Signature early = recognise(start, false);
     if (early.packing == Packing::undecided) {
-        require(!is_text || start.find('\n') == std::string_view::npos, "a row of text does not wait");
+        require(!is_text || start.find('\n') == std::string_view::npos || start.starts_with("BZh"),
+                "a row of text does not wait");
     } else {
-        // Only tar's magic is not always waited for.
-        const bool late_tar = early.packing == Packing::plain && input.find("ustar", 257) == 257;
-        require(early.description == whole.description || late_tar, "an early signature stands");
+        require(early.description == whole.description, "an early signature stands");
     }
     const ByteOrderMark mark = recognise_mark(start, false);
     require(mark == ByteOrderMark::undecided ? start.size() < 4 : mark == recognise_mark(input, true),

@@ -173,6 +173,13 @@ protection hidden_matches scenarios test_file_sets.Patterns.test_closed_director
     source/pattern.cpp 'lstat(path, &status) != 0 && is_absence(errno)' 'lstat(path, &status) != 0'
 protection cut_signatures scenarios test_file_sets.Truncation.test_cut_within_the_signature \
     source/input_file.cpp 'refuse_cut_signature(source_);' '(void)refuse_cut_signature;'
+protection tar_cut_between_members scenarios test_archives.Refusals.test_truncated \
+    source/archive_reader.cpp 'archive_read_header_position(archive_) < tar_block_size' \
+    'archive_read_header_position(archive_) < -tar_block_size'
+protection bytes_after_bzip2 scenarios test_archives.Refusals.test_corrupt \
+    source/archive_reader.cpp 'if (count == 0 && is_compression(container_))' 'if (false)'
+protection failed_lane scenarios test_lanes.Lanes.test_errors_are_those_without_workers \
+    source/lanes.cpp 'exhausted_ = state == Lane::State::ended;' 'exhausted_ = true;'
 protection gzip_checksum regress files_compressed \
     pure/unpack/decompressor_gzip.cpp 'number_ == data_crc_' 'true'
 protection converted_quotes regress database_encodings \

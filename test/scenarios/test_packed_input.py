@@ -104,7 +104,7 @@ class Streams(FaultScenario):
                         self.assert_failed(self.client.reply(), "57014", "no more")
 
     def test_rest_of_a_refused_stream_is_discarded(self):
-        for start, sqlstate in ((b"BZh91AY&SY", "0A000"), (FORMS["gzip"][:10] + b"\xff", "22P04")):
+        for start, sqlstate in ((b"7z\xbc\xaf\x27\x1c", "0A000"), (FORMS["gzip"][:10] + b"\xff", "22P04")):
             reply = self.client.copy("COPY t FROM STDIN (parallel 2)", start + bytes(MB))
             self.assert_failed(reply, sqlstate)
 

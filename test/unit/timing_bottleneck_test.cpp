@@ -53,8 +53,13 @@ TEST(Bottleneck, IsTheFeedingOnlyIfWorkersStarve) {
     LoadTimes load =
         load_of({{Stage::read, 90}, {Stage::sequences, 10}}, {{Stage::parse, 40}, {Stage::claim, 60}});
     EXPECT_EQ(find_bottleneck(load), Bottleneck::reading);
-    load.is_compressed = true;
+    load.leader = times_of({{Stage::read, 20}, {Stage::decompress, 80}});
     EXPECT_EQ(find_bottleneck(load), Bottleneck::decompression);
+    const Spent helper{{Stage::parse, 20}, {Stage::decompress, 25}, {Stage::claim, 55}};
+    EXPECT_EQ(find_bottleneck(load_of({{Stage::read, 20}, {Stage::worker_wait, 80}}, helper)),
+              Bottleneck::decompression);
+    EXPECT_EQ(find_bottleneck(load_of({{Stage::read, 95}, {Stage::worker_wait, 5}}, helper)),
+              Bottleneck::reading);
     EXPECT_EQ(find_bottleneck(load_of({{Stage::read, 10}, {Stage::sequences, 90}},
                                       {{Stage::parse, 40}, {Stage::leader_wait, 60}})),
               Bottleneck::sequences);

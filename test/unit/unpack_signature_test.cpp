@@ -27,17 +27,6 @@ void expect_signature(const std::string& file, Packing packing, const std::strin
     }
 }
 
-std::string zip_entry(const std::string& name, const std::string& content = std::string(300, '\xAB')) {
-    return "PK\x03\x04" + std::string(22, '\0') + static_cast<char>(name.size()) + "\0\0\0"s + name + content;
-}
-
-std::string tar_header(std::string name, const std::string& magic) {
-    name.resize(100);
-    name += "0000644";
-    name.resize(257);
-    return name + magic;
-}
-
 TEST(Signature, KnowsWhatCanBeRead) {
     expect_signature("\x1F\x8B\x08", gzip, "gzip");
     expect_signature("\x28\xB5\x2F\xFD", zstd, "zstd");
@@ -52,9 +41,6 @@ TEST(Signature, LooksPastSkippableFrames) {
 }
 
 TEST(Signature, NamesWhatCannotBeRead) {
-    expect_signature("BZh91AY&SY", unreadable, "bzip2");
-    expect_signature("BZh1\x17\x72\x45\x38\x50\x90", unreadable, "bzip2");
-    expect_signature("\xFD\x37zXZ\0"s, unreadable, "xz");
     expect_signature("7z\xBC\xAF\x27\x1C", unreadable, "7z");
     expect_signature("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", unreadable, "(xls)");
     expect_signature("PAR1\x15\x04", unreadable, "Parquet");
@@ -62,31 +48,24 @@ TEST(Signature, NamesWhatCannotBeRead) {
     expect_signature("PGDMP\x01\x0E", unreadable, "pg_dump");
 }
 
-TEST(Signature, TellsWorkbooksFromOtherZipArchives) {
-    const std::string office = zip_entry("[Content_Types].xml") + zip_entry("_rels/.rels");
-    expect_signature(office + zip_entry("xl/workbook.xml"), unreadable, "an Excel workbook (xlsx)");
-    expect_signature(office + std::string(signature_limit, 'a'), unreadable, "xlsx");
-    expect_signature(zip_entry("docProps/app.xml") + zip_entry("xl/theme/theme1.xml"), unreadable, "xlsx");
-    expect_signature(zip_entry("mimetype", "application/vnd.oasis.opendocument.spreadsheet"), unreadable,
-                     "ods");
-    expect_signature(office + zip_entry("word/document.xml"), unreadable, "zip");
-    expect_signature(zip_entry("rows.csv") + std::string(signature_limit, 'a'), unreadable, "zip");
-    expect_signature("PK\x05\x06", unreadable, "zip");
+TEST(Signature, LeavesWhatIsNoTextToLibarchive) {
+    for (const std::string& start : {"PK\x03\x04\n\0"s, "\xFD\x37zXZ\0"s, "BZh91AY&SY\n\r\t\n\x01"s,
+                                     "rows.csv\0"s, std::string(100, 'n') + "0000644\0"s})
+        expect_signature(start + std::string(600, '\n'), binary, "binary");
+    for (const std::string& start : {"1\x01"s, "PGCOPY\n\xFF\r\n\0"s, "\xFE\xFF\0a"s, std::string(512, 'm')})
+        EXPECT_EQ(recognise(start + '\0', false).packing, plain) << start;
 }
 
-TEST(Signature, WaitsForTarOnlyAfterAPaddedName) {
-    expect_signature(tar_header("rows.csv", "ustar\0"s), unreadable, "tar", 9);
-    expect_signature(tar_header("PAR1", "ustar  \0"s), unreadable, "tar");
-    expect_signature(tar_header(std::string(100, 'n'), "ustar\0"s), unreadable, "tar", 263);
-    EXPECT_EQ(recognise("rows.csv", false).packing, plain);
-    EXPECT_EQ(recognise(tar_header("rows.csv", "other"), false).packing, plain);
-    EXPECT_EQ(recognise(std::string(257, 'm') + "ustard", false).packing, plain);
-    EXPECT_EQ(recognise(tar_header("PGCOPY\n\xFF\r\n", "ustar\0"s), false).packing, plain);
+TEST(Signature, KnowsWhatPsqlLeaves) {
+    EXPECT_STREQ(format_without_nuls("\xFD\x37zXZ\x12"), "xz");
+    EXPECT_STREQ(format_without_nuls("BZh91AY&SYa\xF0"), "bzip2");
+    EXPECT_EQ(format_without_nuls("BZh91AY&SY\tb\n"), nullptr);
+    EXPECT_EQ(format_without_nuls("1\tabcdefgh\xC3\xA9"), nullptr);
 }
 
 TEST(Signature, NeitherMistakesNorDelaysARowOfText) {
     for (const std::string& start : {""s, "PAR1"s, "PAR1,2"s, "BZh9"s, "BZh91AY"s, "PK"s, "PGDMP"s, "7z"s,
-                                     "("s, "P*M"s, "a\0"s, "\xFF\xFE\x61\0"s}) {
+                                     "("s, "P*M"s, "\xFF\xFE\x61\0"s}) {
         EXPECT_EQ(recognise(start, true).packing, plain) << start;
         EXPECT_EQ(recognise(start + "\n", false).packing, plain) << start;
         EXPECT_EQ(recognise(start + "\r", false).packing, plain) << start;

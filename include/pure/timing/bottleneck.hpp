@@ -36,7 +36,6 @@ struct LoadTimes {
     std::size_t worker_count = 0;
     std::size_t workers_wanted = 0;
     std::size_t cores = 0;
-    bool is_compressed = false;
     bool keys_were_spilled = false;
 };
 

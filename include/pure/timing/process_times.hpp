@@ -11,6 +11,7 @@ namespace parallel_copy {
 enum class Stage : std::uint8_t {
     setup,
     read,
+    decompress,
     sequences,
     parse,
     before_triggers,

@@ -13,12 +13,13 @@ enum class Packing : std::uint8_t {
     gzip,
     zstd,
     lz4,
-    unreadable, // An archive, a workbook, or another compression.
+    binary,     // No text begins so. It may be an archive or another compression, which libarchive knows.
+    unreadable, // A workbook, or some other format.
 };
 
 struct Signature {
     Packing packing = Packing::plain;
-    // For all but plain. With its article, as in "a zip archive".
+    // For all but plain. With its article, as in "a gzip file".
     const char* description = nullptr;
     // For unreadable, a sentence.
     const char* remedy = nullptr;
@@ -34,6 +35,10 @@ Signature recognise(std::string_view start, bool is_all);
 // The format that a file's name announces, as in "gzip", if all of its content is less than a signature of
 // that format. Otherwise null. Such content would pass for plain.
 const char* format_cut_short(std::string_view file_name, std::string_view content);
+
+// "xz" or "bzip2" if this is what remains of such data when all that follows a NUL on a line is dropped, as
+// psql does. Otherwise null.
+const char* format_without_nuls(std::string_view start);
 
 inline constexpr std::size_t magic_size = 4;
 

@@ -3,6 +3,7 @@
 #include "format/text/column_kinds.hpp"
 #include "format/text/headers.hpp"
 #include "format/text/transcoder.hpp"
+#include "source/file_walk.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -40,20 +41,25 @@ Findings look_ahead(const InputPlan& plan, TupleDesc columns, Question question)
     const Checks& checks = plan.checks;
     Guesses guesses = checks.guesses;
     MemoryContext memory = make_context("parallel_copy look-ahead");
-    MemoryContext outer = MemoryContextSwitchTo(memory);
+    FileWalk walk;
     uint32 number = 0;
-    for (std::span<const char> paths = checks.paths; !paths.empty() && !guesses.findings.shown(question);
-         number++) {
-        InputFile* file = InputFile::open(take_string(paths).data(), false,
-                                          {true, true, checks.given_encoding, checks.client_encoding});
-        file->recognise();
-        skip_to_first_row(*file, plan);
-        survey_file(*file, plan, describe_columns(columns, plan.fields_at(line_before_file(number))), number,
-                    question, guesses);
-        file->close();
-        MemoryContextReset(memory);
+    for (std::span<const char> paths = checks.paths; !paths.empty() && !guesses.findings.shown(question);) {
+        walk.begin(*InputFile::open(take_string(paths).data(), false,
+                                    {true, true, checks.given_encoding, checks.client_encoding}),
+                   nullptr);
+        walk.descend();
+        do {
+            MemoryContext outer = MemoryContextSwitchTo(memory);
+            skip_to_first_row(*walk.file(), plan);
+            survey_file(*walk.file(), plan,
+                        describe_columns(columns, plan.fields_at(line_before_file(number))), number, question,
+                        guesses);
+            MemoryContextSwitchTo(outer);
+            MemoryContextReset(memory);
+            number++;
+        } while (!guesses.findings.shown(question) && walk.next());
+        walk.close();
     }
-    MemoryContextSwitchTo(outer);
     MemoryContextDelete(memory);
     return guesses.findings;
 }

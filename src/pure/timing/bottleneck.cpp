@@ -16,12 +16,16 @@ bool exceeds(std::uint64_t part, double share, std::uint64_t whole) {
 std::optional<Bottleneck> find_in_feeding(const LoadTimes& load) {
     const ProcessTimes& leader = load.leader;
     const std::uint64_t starved = load.workers[Stage::claim] + load.workers[Stage::leader_wait];
-    const std::uint64_t feeding = leader[Stage::read] + leader[Stage::sequences];
+    // Workers may decompress too, but those that are far ahead of the file being loaded have to stop.
+    const std::uint64_t decompressing = leader[Stage::decompress] + load.workers[Stage::decompress];
+    const std::uint64_t feeding = leader[Stage::read] + leader[Stage::sequences] + decompressing;
     if (!exceeds(starved, good_part, load.workers.total()) || !exceeds(feeding, good_part, leader.total()))
         return std::nullopt;
-    if (leader[Stage::sequences] > leader[Stage::read])
+    if (leader[Stage::sequences] > std::max(leader[Stage::read], decompressing))
         return Bottleneck::sequences;
-    return load.is_compressed ? Bottleneck::decompression : Bottleneck::reading;
+    const bool is_leader_busy = exceeds(leader[Stage::read], 2 * good_part, leader.total());
+    return decompressing > leader[Stage::read] && !is_leader_busy ? Bottleneck::decompression
+                                                                  : Bottleneck::reading;
 }
 
 // A leader that has workers spends time in these stages only if they cannot write the table.

@@ -15,27 +15,18 @@ constexpr Signature unreadable(const char* description, const char* remedy) {
     return {Packing::unreadable, description, remedy};
 }
 
-constexpr const char* save_as_csv = "Save the sheet as CSV and load that.";
-
 constexpr Signature plain{};
 constexpr Signature undecided{Packing::undecided, "the start of a signature"};
 constexpr Signature gzip{Packing::gzip, "a gzip file"};
 constexpr Signature zstd{Packing::zstd, "a zstd file"};
 constexpr Signature lz4{Packing::lz4, "an lz4 file"};
-constexpr Signature zip =
-    unreadable("a zip archive", "Extract the file first, or read it through \"unzip -p\".");
-constexpr Signature xlsx = unreadable("an Excel workbook (xlsx)", save_as_csv);
-constexpr Signature ods = unreadable("an OpenDocument spreadsheet (ods)", save_as_csv);
-constexpr Signature xls = unreadable("an Excel workbook (xls) or another Office document", save_as_csv);
-constexpr Signature bzip2 =
-    unreadable("a bzip2 file", "Decompress it first, or read it through \"bzip2 -dc\".");
-constexpr Signature xz = unreadable("an xz file", "Decompress it first, or read it through \"xz -dc\".");
+constexpr Signature binary{Packing::binary, "binary data"};
+constexpr Signature xls =
+    unreadable("an Excel workbook (xls) or another Office document", "Save the sheet as CSV and load that.");
 constexpr Signature seven_zip =
     unreadable("a 7z archive", "Extract the file first, or read it through \"7z e -so\".");
 constexpr Signature legacy_lz4 =
     unreadable("an lz4 file in the legacy format", "Decompress it first, or read it through \"lz4 -dc\".");
-constexpr Signature tar =
-    unreadable("a tar archive", "Extract the file first, or read it through \"tar -xOf\".");
 constexpr Signature parquet = unreadable("a Parquet file", "Export its rows as CSV and load that.");
 constexpr Signature dump = unreadable("a pg_dump archive", "Restore it with pg_restore.");
 
@@ -43,7 +34,6 @@ constexpr Signature dump = unreadable("a pg_dump archive", "Restore it with pg_r
 constexpr std::string_view gzip_magic = "\x1F\x8B\x08";
 constexpr std::string_view zstd_magic = "\x28\xB5\x2F\xFD";
 constexpr std::string_view lz4_magic = "\x04\x22\x4D\x18";
-constexpr std::string_view zip_entry_magic = "PK\x03\x04";
 
 struct Magic {
     std::string_view bytes;
@@ -55,11 +45,6 @@ constexpr std::array magics = {
     Magic{zstd_magic, zstd},
     Magic{lz4_magic, lz4},
     Magic{"\x02\x21\x4C\x18", legacy_lz4},
-    Magic{"PK\x05\x06", zip},                     // Empty.
-    Magic{"PK\x07\x08", zip},                     // In several parts.
-    Magic{"BZh?1AY&SY", bzip2},                   // With the magic of a block.
-    Magic{"BZh?\x17\x72\x45\x38\x50\x90", bzip2}, // Empty.
-    Magic{"\xFD\x37\x7A\x58\x5A\x00"sv, xz},
     Magic{"7z\xBC\xAF\x27\x1C", seven_zip},
     Magic{"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", xls},
     Magic{"PAR1\x15", parquet}, // With the first field's tag, in a page header or the footer.
@@ -100,42 +85,30 @@ Signature recognise_after_skippable_frames(std::string_view start, bool is_all) 
     return !is_all && (may_start_skippable_frame(start) || agrees(start, lz4_magic)) ? undecided : zstd;
 }
 
-// An entry's size may come only after its data, so the entries are found by their magic.
-Signature recognise_zip(std::string_view start, bool is_all) {
-    constexpr std::size_t name_offset = 30;
-    for (std::size_t entry = 0; entry != std::string_view::npos;
-         entry = start.find(zip_entry_magic, entry + 1)) {
-        const std::string_view name = from(start, entry + name_offset);
-        if (name.starts_with("xl/"))
-            return xlsx;
-        if (name.starts_with("mimetypeapplication/vnd.oasis.opendocument.spreadsheet"))
-            return ods;
-        if (name.starts_with("word/") || name.starts_with("ppt/"))
-            return zip;
+// An archive has a control character before any that ends a field or a row. Only the checksum of bzip2 comes
+// earlier, and may hold any byte.
+Signature tell_from_text(std::string_view start, bool is_all) {
+    constexpr std::string_view separators = "\x01\t\n\r";
+    constexpr std::size_t tar_header_size = 512;
+    constexpr std::size_t checksum_offset = 10;
+    constexpr std::size_t checksum_end = 14;
+    start = start.substr(0, tar_header_size);
+    is_all = is_all || start.size() == tar_header_size;
+
+    if (start.starts_with("BZh") && start.find_first_of(separators) >= checksum_offset) {
+        if (start.size() <= checksum_end && !is_all)
+            return undecided;
+        const std::string_view tail = from(start.substr(0, checksum_end + 1), checksum_offset);
+        if (std::any_of(tail.begin(), tail.end(), [](unsigned char byte) { return byte < '\t'; }))
+            return binary;
     }
+    const auto* control =
+        std::find_if(start.begin(), start.end(), [](unsigned char byte) { return byte <= '\r'; });
+    if (control != start.end() && separators.find(*control) != std::string_view::npos)
+        return plain;
     if (!is_all)
         return undecided;
-    // Any Office document may begin so, but it is workbooks that people try to load.
-    return from(start, name_offset).starts_with("[Content_Types].xml") ? xlsx : zip;
-}
-
-// The magic is far from the start, so only a name that is padded with NUL makes it worth waiting for.
-Signature recognise_tar(std::string_view start, bool is_all) {
-    constexpr std::size_t name_size = 100;
-    constexpr std::size_t magic_offset = 257;
-    const std::string_view name = start.substr(0, name_size);
-    const std::size_t name_end = name.find('\0');
-    if (name_end == 0 || name.find_first_not_of('\0', name_end) != std::string_view::npos ||
-        start.substr(0, magic_offset).find_first_of("\r\n") != std::string_view::npos)
-        return plain;
-    const std::string_view rest = from(start, magic_offset);
-    for (const std::string_view magic : {"ustar\0"sv, "ustar  \0"sv}) {
-        if (rest.starts_with(magic))
-            return tar;
-        if (!is_all && name_end != std::string_view::npos && agrees(rest, magic))
-            return undecided;
-    }
-    return plain;
+    return control != start.end() ? binary : plain;
 }
 
 struct NamedFormat {
@@ -149,11 +122,11 @@ constexpr std::array named_formats = {
     NamedFormat{"zstd", zstd, {".zst", ".zstd", ".tzst"}},
     NamedFormat{"lz4", lz4, {".lz4", ".tlz4"}},
     NamedFormat{"lz4", legacy_lz4, {".lz4", ".tlz4"}},
-    NamedFormat{"bzip2", bzip2, {".bz2", ".bzip2", ".bz", ".tbz", ".tbz2", ".tb2"}},
-    NamedFormat{"xz", xz, {".xz", ".txz"}},
-    NamedFormat{"zip", zip, {".zip", ".zipx", ".xlsx", ".xlsm", ".xlsb", ".ods"}},
+    NamedFormat{"bzip2", binary, {".bz2", ".bzip2", ".bz", ".tbz", ".tbz2", ".tb2"}},
+    NamedFormat{"xz", binary, {".xz", ".txz"}},
+    NamedFormat{"zip", binary, {".zip", ".zipx", ".xlsx", ".xlsm", ".xlsb", ".ods"}},
     NamedFormat{"7z", seven_zip, {".7z"}},
-    NamedFormat{"tar", tar, {".tar"}},
+    NamedFormat{"tar", binary, {".tar"}},
     NamedFormat{"xls", xls, {".xls"}},
     NamedFormat{"Parquet", parquet, {".parquet"}},
     NamedFormat{"pg_dump", dump, {".pgdump"}},
@@ -171,11 +144,9 @@ bool ends_within_signature(std::string_view content, const Signature& format) {
     const auto is = [&](const Signature& other) {
         return std::string_view(format.description) == other.description;
     };
-    if (is(tar))
-        return content.empty() || recognise_tar(content, false).packing == Packing::undecided;
+    if (is(binary))
+        return tell_from_text(content, false).packing != Packing::plain;
     if ((is(zstd) || is(lz4)) && content.size() < magic_size && may_start_skippable_frame(content))
-        return true;
-    if (is(zip) && content.size() < zip_entry_magic.size() && agrees(content, zip_entry_magic))
         return true;
     return std::any_of(magics.begin(), magics.end(), [&](const Magic& magic) {
         return is(magic.signature) && content.size() < magic.bytes.size() && agrees(content, magic.bytes);
@@ -198,12 +169,10 @@ Signature recognise(std::string_view start, bool is_all) {
     is_all = is_all || start.size() >= signature_limit;
     start = start.substr(0, signature_limit);
 
-    if (start.starts_with(zip_entry_magic))
-        return recognise_zip(start, is_all);
     if (start.size() >= magic_size && may_start_skippable_frame(start))
         return recognise_after_skippable_frames(start, is_all);
 
-    bool begins_magic = agrees(start, zip_entry_magic) || may_start_skippable_frame(start);
+    bool begins_magic = may_start_skippable_frame(start);
     for (const Magic& magic : magics) {
         if (!agrees(start, magic.bytes))
             continue;
@@ -211,7 +180,22 @@ Signature recognise(std::string_view start, bool is_all) {
             return magic.signature;
         begins_magic = true;
     }
-    return begins_magic && !is_all ? undecided : recognise_tar(start, is_all);
+    if (begins_magic && !is_all)
+        return undecided;
+    // UTF-16 is full of control characters.
+    const bool is_utf16 = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
+    return is_utf16 ? plain : tell_from_text(start, is_all);
+}
+
+const char* format_without_nuls(std::string_view start) {
+    constexpr std::string_view bzip2_magic = "BZh?1AY&SY";
+    if (start.starts_with("\xFD\x37zXZ"))
+        return "xz";
+    const std::string_view checksum = from(start, bzip2_magic.size()).substr(0, 4);
+    const bool has_checksum = std::any_of(checksum.begin(), checksum.end(), [](unsigned char byte) {
+        return byte > '~' || (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r');
+    });
+    return has_checksum && agrees(start, bzip2_magic) ? "bzip2" : nullptr;
 }
 
 bool may_start_member(Packing packing, std::string_view start) {
