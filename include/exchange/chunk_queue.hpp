@@ -56,7 +56,7 @@ public:
     // Waits for a chunk. Returns null when there will be no more.
     const Chunk* claim(int worker) { return claim(worker, take_number()); }
     // The same in steps, for a worker that has other work until its chunk is published or known not to come.
-    bool has_unclaimed() const { return counters_->claimed < published(); }
+    uint64 unclaimed() const { return published() - std::min<uint64>(counters_->claimed, published()); }
     uint64 take_number() { return counters_->claimed.fetch_add(1); }
     bool is_due(uint64 number) const {
         return number < published() || counters_->closed || is_abandoned(number);

@@ -54,6 +54,8 @@ public:
     // Waits for news from a worker, or for input if given a descriptor. Returns false at the timeout, in
     // milliseconds. A worker's error is raised from here.
     bool wait(pgsocket input = PGINVALID_SOCKET, long timeout = -1);
+    // The same, but the first chunks that are done do not end it.
+    void wait_past(uint64 chunks, long timeout);
     // Hands over a worker's messages up to one of kind "last". Returns false if that has not come yet.
     bool deliver(int worker, Outbox& to, Message last);
     // Ends the workers' await_release().

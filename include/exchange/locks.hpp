@@ -46,12 +46,20 @@ public:
         SetLatch(latch_);
     }
 
+    // For news that can wait. The listener may have asked to sleep through some.
+    void ring_softly() {
+        if (ignored_.fetch_sub(1) <= 0)
+            ring();
+    }
+    void sleep_through(int64 soft_rings) { ignored_ = soft_rings; }
+
     // Whether it rang since the last call.
     bool answer() { return rung_.exchange(false); }
 
 private:
     Latch* latch_ = nullptr;
     std::atomic<bool> rung_ = false;
+    std::atomic<int64> ignored_ = 0;
 };
 
 class Mutex {

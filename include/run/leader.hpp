@@ -32,6 +32,7 @@ private:
     bool feed_chunks();
     void dispatch(const Chunk& chunk);
     void collect();
+    void await_room();
     void await_chunks();
     void await_workers(Message last);
     void drain_sinks();

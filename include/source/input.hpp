@@ -73,31 +73,31 @@ public:
 private:
     struct Cursor {
         FileWalk walk;
-        std::size_t stored = 0;
+        std::size_t origin = 0;
         uint64 earlier_bytes = 0;
         Lanes* lanes = nullptr;
     };
 
     static int read_for_stock(void* bytes, int least, int most);
     void serving_stock(Action work);
-    void store(ByteStream& bytes);
+    void keep_origin(ByteStream& bytes);
     void list_members();
     void add_listed(const ListedFile& file);
-    void begin_walk(FileWalk& walk, std::size_t stored) const;
-    void open_stored(Cursor& cursor, std::size_t stored) const;
+    void begin_walk(FileWalk& walk, std::size_t origin) const;
+    void open_origin(Cursor& cursor, std::size_t origin) const;
     void advance(Cursor& cursor, std::size_t number) const;
 
     const CopyStmt& statement_;
     Relation target_;
     Opening opening_;
     MemoryContext memory_ = CurrentMemoryContext;
-    std::span<const ListedFile> stored_; // The matches, or the one file if it is opened more than once.
+    std::span<const ListedFile> origins_; // The matches, or the one file if it is opened more than once.
     Spool* spool_ = nullptr;
     Array<ListedFile> listed_;
     Array<const char*> shown_names_;
     std::size_t size_of_names_ = 0;
     Array<char> packed_paths_;
-    Array<bool> is_packed_; // For each of stored_.
+    Array<bool> is_packed_; // For each of origins_.
     Cursor cursor_;
     std::size_t number_ = 0;
     bool reading_header_ = true;

@@ -6,8 +6,10 @@ void ChannelSender::send(Message kind, std::span<const char> head, std::span<con
     push(bytes_of(MessageHeader{kind, static_cast<uint32>(head.size() + tail.size())}));
     push(head);
     push(tail);
-    if (kind == Message::ready || kind == Message::parcel || kind == Message::chunk_done ||
-        kind == Message::drained || kind == Message::finished)
+    if (kind == Message::chunk_done)
+        leader_.ring_softly();
+    else if (kind == Message::ready || kind == Message::parcel || kind == Message::drained ||
+             kind == Message::finished)
         leader_.ring();
 }
 

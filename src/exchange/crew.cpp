@@ -108,6 +108,12 @@ bool Crew::wait(pgsocket input, long timeout) {
     return (seen & WL_TIMEOUT) == 0;
 }
 
+void Crew::wait_past(uint64 chunks, long timeout) {
+    links_.board_->leader.sleep_through(static_cast<int64>(chunks));
+    wait(PGINVALID_SOCKET, timeout);
+    links_.board_->leader.sleep_through(0);
+}
+
 bool Crew::deliver(int worker, Outbox& to, Message last) {
     while (receiver_.receive(links_.channels_[worker])) {
         CHECK_FOR_INTERRUPTS();

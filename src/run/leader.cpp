@@ -125,7 +125,7 @@ bool Leader::feed_chunks() {
         if (chunks_.has_failed() || runs_fill_a_round(shared_.keys))
             return true;
         if (chunks_.published() - chunks_released_ == chunks_.capacity()) {
-            crew_.wait();
+            await_room();
             continue;
         }
 
@@ -140,7 +140,7 @@ bool Leader::feed_chunks() {
             dispatch(chunk);
             break;
         case Cutter::Step::ring_full:
-            crew_.wait();
+            await_room();
             break;
         case Cutter::Step::input_idle:
             hand_over = !crew_.wait(input_.descriptor(), cutter_.holds_rows() ? idle_input_patience : -1);
@@ -171,6 +171,12 @@ void Leader::collect() {
     }
     while (chunks_released_ < inbox_.chunks_done())
         cutter_.release(chunks_.chunk(chunks_released_++));
+}
+
+// Waking for each chunk would cost a seventh of the leader's time. Half of those that wait keep the workers
+// busy.
+void Leader::await_room() {
+    crew_.wait_past(chunks_.unclaimed() / 2, progress_interval);
 }
 
 // Waits until every chunk is accounted for, up to the first with a bad row.

@@ -32,7 +32,7 @@ Input::Input(const CopyStmt& statement, Relation target, Opening opening)
     : statement_(statement), target_(target), opening_(opening) {
     if (opening.recognises && statement.filename != nullptr && !statement.is_program &&
         is_pattern(statement.filename)) {
-        stored_ = list_files(statement.filename);
+        origins_ = list_files(statement.filename);
         list_members();
     }
 }
@@ -40,8 +40,8 @@ Input::Input(const CopyStmt& statement, Relation target, Opening opening)
 void Input::open() {
     if (cursor_.walk.file() != nullptr)
         return;
-    if (!stored_.empty()) {
-        open_stored(cursor_, 0);
+    if (!origins_.empty()) {
+        open_origin(cursor_, 0);
         return;
     }
     if (statement_.filename == nullptr)
@@ -62,55 +62,55 @@ void Input::recognise() {
     if (!file().is_archive())
         return;
     // The names are needed before the rows, and those of a zip archive come last.
-    if (stored_.empty())
-        store(file().content());
+    if (origins_.empty())
+        keep_origin(file().content());
     cursor_.walk.close();
     list_members();
-    open_stored(cursor_, 0);
+    open_origin(cursor_, 0);
 }
 
 // Makes the one file fit to be opened again. Of a stream, "bytes" are kept.
-void Input::store(ByteStream& bytes) {
+void Input::keep_origin(ByteStream& bytes) {
     MemoryContext outer = MemoryContextSwitchTo(memory_);
     if (!file().source().size())
         spool_ = make<Spool>(bytes, file().source());
-    stored_ = {make<ListedFile>(describe_file(spool_ != nullptr ? spool_->path() : statement_.filename)), 1};
+    origins_ = {make<ListedFile>(describe_file(spool_ != nullptr ? spool_->path() : statement_.filename)), 1};
     MemoryContextSwitchTo(outer);
 }
 
 void Input::make_rereadable() {
     open();
-    if (!stored_.empty())
+    if (!origins_.empty())
         return;
     if (!file().source().size() && file().source().position() > 0)
         elog(ERROR, "the input has been read already");
-    store(file().source());
+    keep_origin(file().source());
     cursor_.walk.close();
     begin_walk(cursor_.walk, 0);
     recognise();
 }
 
 void Input::rewind() {
-    if (stored_.empty())
+    if (origins_.empty())
         elog(ERROR, "the input cannot be read again");
     was_surveyed_ = true;
     cursor_.walk.close();
     cursor_.earlier_bytes = number_ = 0;
-    open_stored(cursor_, 0);
+    open_origin(cursor_, 0);
 }
 
 std::span<const char> Input::paths() const {
     Array<char> paths;
-    for (const ListedFile& stored : stored_)
-        append_string(paths, stored.name);
-    if (stored_.empty() && file().source().size())
+    for (const ListedFile& origin : origins_)
+        append_string(paths, origin.name);
+    if (origins_.empty() && file().source().size())
         append_string(paths, statement_.filename);
     return paths.span();
 }
 
 void Input::list_members() {
     MemoryContext outer = MemoryContextSwitchTo(memory_);
-    for (std::size_t i = 0; i < stored_.size(); i++) {
+    for (std::size_t i = 0; i < origins_.size(); i++) {
         FileWalk walk;
         bool is_known = false;
         in_stage(Stage::read, [&] {
@@ -121,7 +121,7 @@ void Input::list_members() {
         });
         const bool is_archive = is_known && walk.file()->is_archive();
         const bool is_packed = is_known && !is_archive && i > 0 && walk.file()->is_compressed();
-        append_string(packed_paths_, is_packed ? stored_[i].name : "");
+        append_string(packed_paths_, is_packed ? origins_[i].name : "");
         is_packed_.push(is_packed);
         if (is_archive) {
             walk.descend();
@@ -129,7 +129,7 @@ void Input::list_members() {
                 add_listed({.name = pstrdup(walk.name())});
             } while (walk.next());
         } else {
-            add_listed(stored_[i]);
+            add_listed(origins_[i]);
             walk.close();
         }
     }
@@ -145,33 +145,33 @@ void Input::add_listed(const ListedFile& file) {
             errdetail("The limits are %zu files, and %zu MB of names.", max_files, max_megabytes_of_names));
 }
 
-void Input::begin_walk(FileWalk& walk, std::size_t stored) const {
+void Input::begin_walk(FileWalk& walk, std::size_t origin) const {
     MemoryContext outer = MemoryContextSwitchTo(memory_);
     if (spool_ != nullptr)
         walk.begin(*InputFile::open_as<FileSource>(opening_, *spool_), nullptr);
     else
-        walk.begin(*InputFile::open(stored_[stored].name, false, opening_), stored_[stored].name);
+        walk.begin(*InputFile::open(origins_[origin].name, false, opening_), origins_[origin].name);
     MemoryContextSwitchTo(outer);
 }
 
-void Input::open_stored(Cursor& cursor, std::size_t stored) const {
-    cursor.stored = stored;
-    begin_walk(cursor.walk, stored);
-    if (cursor.lanes != nullptr && is_packed_[stored] && cursor.lanes->reach(stored))
-        cursor.walk.file()->use_lane(*cursor.lanes, stored);
+void Input::open_origin(Cursor& cursor, std::size_t origin) const {
+    cursor.origin = origin;
+    begin_walk(cursor.walk, origin);
+    if (cursor.lanes != nullptr && is_packed_[origin] && cursor.lanes->reach(origin))
+        cursor.walk.file()->use_lane(*cursor.lanes, origin);
     cursor.walk.descend();
-    if ((was_surveyed_ || cursor.walk.is_in_archive()) && stored_[stored].has_changed())
-        raise_changed(stored_[stored], was_surveyed_ ? "its header was read" : "it was listed");
+    if ((was_surveyed_ || cursor.walk.is_in_archive()) && origins_[origin].has_changed())
+        raise_changed(origins_[origin], was_surveyed_ ? "its header was read" : "it was listed");
 }
 
 // Goes to the next file, which must be the one that is listed under this number.
 void Input::advance(Cursor& cursor, std::size_t number) const {
-    if (!cursor.walk.next() && cursor.stored + 1 < stored_.size()) {
-        cursor.earlier_bytes += stored_[cursor.stored].size;
-        open_stored(cursor, cursor.stored + 1);
+    if (!cursor.walk.next() && cursor.origin + 1 < origins_.size()) {
+        cursor.earlier_bytes += origins_[cursor.origin].size;
+        open_origin(cursor, cursor.origin + 1);
     }
     if (cursor.walk.file() == nullptr || std::strcmp(cursor.walk.name(), listed_[number].name) != 0)
-        raise_changed(stored_[cursor.stored], "it was listed");
+        raise_changed(origins_[cursor.origin], "it was listed");
 }
 
 void Input::look_at_each_file(ActionOn<InputFile&, std::size_t> look) {
@@ -181,7 +181,7 @@ void Input::look_at_each_file(ActionOn<InputFile&, std::size_t> look) {
     for (std::size_t number = 1; number < listed_.size(); number++) {
         naming_file(number, [&] {
             if (number == 1)
-                open_stored(ahead, 0);
+                open_origin(ahead, 0);
             advance(ahead, number);
             look(*ahead.walk.file(), number);
         });
@@ -193,7 +193,7 @@ void Input::look_at_each_file(ActionOn<InputFile&, std::size_t> look) {
 void Input::open_lanes(Lanes& lanes) {
     if (lanes.count() == 0)
         return;
-    lanes.open(cursor_.stored + 1);
+    lanes.open(cursor_.origin + 1);
     cursor_.lanes = &lanes;
 }
 
@@ -268,9 +268,9 @@ CopyFromState Input::begin_copy(ParseState* parse, Node* where, List* options) {
 }
 
 std::optional<uint64> Input::size() const {
-    if (stored_.empty())
+    if (origins_.empty())
         return file().source().size();
-    return std::accumulate(stored_.begin(), stored_.end(), uint64{0},
+    return std::accumulate(origins_.begin(), origins_.end(), uint64{0},
                            [](uint64 sum, const ListedFile& file) { return sum + file.size; });
 }
 

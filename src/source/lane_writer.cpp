@@ -25,7 +25,7 @@ const Chunk* LaneWriter::claim_chunk() {
         return chunks.claim(worker_);
 
     // Later chunks wait for the turn of one that is claimed, so that is put off.
-    while (work(!chunks.has_unclaimed())) {
+    while (work(chunks.unclaimed() == 0)) {
     }
     const uint64 number = chunks.take_number();
     lane_->awaited_chunk = number;
