@@ -148,7 +148,10 @@ Route LoadCommand::plan_route(Circumstances circumstances) {
 }
 
 int LoadCommand::count_workers() {
-    std::optional<uint64> size = input_.file().is_compressed() ? std::nullopt : input_.size();
+    // The stored size of compressed files says little, unless they are large and workers share them.
+    constexpr uint64 large = uint64{16} * 1024 * 1024;
+    const bool is_shared = !statement_.input.packed_paths.empty() && input_.size() >= large;
+    std::optional<uint64> size = input_.file().is_compressed() && !is_shared ? std::nullopt : input_.size();
     int workers = std::min(request_.workers_for(size), planner_->max_workers());
     if (workers == 0 || workers_would_load_same_library())
         return workers;

@@ -65,6 +65,17 @@ bool problem_mentions(archive* reader, const char* words) {
     return problem != nullptr && std::strstr(problem, words) != nullptr;
 }
 
+// Where the data of the entry begins with which a zip archive does, or 0.
+int64 end_of_first_header(std::string_view start) {
+    constexpr std::size_t fixed_size = 30;
+    auto size_at = [&](std::size_t at) {
+        return static_cast<uint8>(start[at]) | static_cast<uint8>(start[at + 1]) << 8;
+    };
+    if (start.size() < fixed_size || !start.starts_with("PK\3\4"))
+        return 0;
+    return int64{fixed_size} + size_at(fixed_size - 4) + size_at(fixed_size - 2);
+}
+
 // libarchive converts names for the locale, and loses those that it cannot.
 locale_t locale_for_names() {
     static locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -155,12 +166,17 @@ void ArchiveReader::open() {
 
 std::optional<ArchiveReader::Entry> ArchiveReader::next_entry() {
     CHECK_FOR_INTERRUPTS();
-    if (archive_ == nullptr)
+    int64 header_end = 0;
+    if (archive_ == nullptr) {
+        header_end = container_ == Container::zip ? end_of_first_header(input_.peek(tar_block_size)) : 0;
         open();
+    }
     archive_entry* entry = nullptr;
     locale_t outer = uselocale(locale_for_names());
     int status = archive_read_next_header(archive_, &entry);
-    if (status == ARCHIVE_WARN && problem_mentions(archive_, "be converted"))
+    // An encrypted entry may seem inconsistent, and is refused for the better reason.
+    if (status == ARCHIVE_WARN &&
+        (problem_mentions(archive_, "be converted") || archive_entry_is_encrypted(entry) != 0))
         status = ARCHIVE_OK;
     std::optional<Entry> found;
     if (status == ARCHIVE_OK)
@@ -173,6 +189,10 @@ std::optional<ArchiveReader::Entry> ArchiveReader::next_entry() {
         raise(source_);
     if (!found)
         check_end();
+    // Of several zip archives that are joined, only the last would be read. A link is read with its header.
+    else if (header_end > 0 && archive_filter_bytes(archive_, -1) != header_end &&
+             archive_entry_filetype(entry) != AE_IFLNK)
+        raise_corrupt(source_, name_of(container_), "its directory lacks the first entry");
     return found;
 }
 

@@ -112,12 +112,17 @@ void Input::list_members() {
     MemoryContext outer = MemoryContextSwitchTo(memory_);
     for (std::size_t i = 0; i < origins_.size(); i++) {
         FileWalk walk;
-        bool is_known = false;
+        auto look = [&] {
+            begin_walk(walk, i);
+            walk.file()->recognise();
+        };
+        // The error of a later file must not come before a bad row in an earlier one.
+        bool is_known = true;
         in_stage(Stage::read, [&] {
-            is_known = try_ahead([&] {
-                begin_walk(walk, i);
-                walk.file()->recognise();
-            });
+            if (i == 0)
+                look();
+            else
+                is_known = try_ahead(look);
         });
         const bool is_archive = is_known && walk.file()->is_archive();
         const bool is_packed = is_known && !is_archive && i > 0 && walk.file()->is_compressed();

@@ -178,6 +178,8 @@ protection tar_cut_between_members scenarios test_archives.Refusals.test_truncat
     'archive_read_header_position(archive_) < -tar_block_size'
 protection bytes_after_bzip2 scenarios test_archives.Refusals.test_corrupt \
     source/archive_reader.cpp 'if (count == 0 && is_compression(container_))' 'if (false)'
+protection joined_zips scenarios test_archives.Refusals.test_corrupt \
+    source/archive_reader.cpp 'header_end > 0 &&' 'header_end < 0 &&'
 protection failed_lane scenarios test_lanes.Lanes.test_errors_are_those_without_workers \
     source/lanes.cpp 'exhausted_ = state == Lane::State::ended;' 'exhausted_ = true;'
 protection gzip_checksum regress files_compressed \

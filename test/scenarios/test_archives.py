@@ -151,13 +151,14 @@ class Refusals(Archives):
         for content in (spoiled(stored, stored.index(b"550\t")), spoiled(stored, stored.index(b"550\t") + 3),
                         spoiled(tar, tar.index(b"b" + bytes(99))), tar + rows(100),
                         spoiled(gzip.compress(tar), -6), spoiled(lzma.compress(rows(100)), 80), spoiled(packed, 11),
-                        packed + packed[:9], packed + rows(1)):
+                        packed + packed[:9], packed + rows(1), stored + stored):
             self.assert_refused(content, "22P04", "is corrupt")
 
     def test_what_is_no_data(self):
         encrypted = bytearray(zipped({"a": rows(9)}))
         encrypted[encrypted.rindex(b"PK\3\4") + 6] |= 1
         encrypted[encrypted.rindex(b"PK\1\2") + 8] |= 1
+        encrypted[encrypted.rindex(b"PK\3\4") + 14] ^= 1  # The checksum differs when zip writes to a pipe.
         self.assert_refused(bytes(encrypted), "0A000", "is encrypted")
         self.assert_refused(zipped({"xl/workbook.xml": b"<", "[Content_Types].xml": b"<"}), "0A000", "(xlsx)")
         self.assert_refused(zipped({"mimetype": b"a", "META-INF/manifest.xml": b"<"}), "0A000", "(ods)")

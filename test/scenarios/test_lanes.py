@@ -99,3 +99,10 @@ class Lanes(FileSet):
         self.put("2", fast_gzip(part(2)))
         self.assert_in_order(self.load_parts(), 3)
         self.assertEqual(self.load_parts(options=f", skip_lines {COUNT - 1}").tag, "COPY 3")
+
+    def test_leader_that_writes_the_rows(self):
+        self.put_parts(*[fast_gzip] * 3)
+        self.client.sql("CREATE TEMPORARY TABLE t (n int, s text, place serial)")
+        reply = self.load_parts()
+        self.assertEqual(self.client.sql(f"SELECT count(*) > 0 {DECOMPRESSING} AND process <> 'leader'"), "t")
+        self.assert_in_order(reply, 3)
