@@ -38,6 +38,13 @@ SELECT count(*) FROM parallel_copy.explain('t');
 SELECT count(*) FROM pg_locks WHERE relation IN ('t'::regclass, 't1'::regclass);
 COMMIT;
 
+-- Where the leader stores each row, enums and domains have no decoder.
+CREATE TYPE mood AS ENUM ('sad');
+CREATE DOMAIN positive AS int CHECK (VALUE > 0);
+CREATE TABLE typed (n int, m mood, p positive[], b int DEFAULT unsafe(1));
+SELECT name, runs_in, fast_path FROM parallel_copy.explain('typed') WHERE kind = 'column';
+SELECT name, runs_in, fast_path, reason FROM parallel_copy.explain('typed', '{n,m,p}') WHERE kind = 'column';
+
 CREATE TEMPORARY TABLE scratch (n int);
 CREATE VIEW v AS TABLE parent;
 SELECT kind, name, runs_in, reason, remedy FROM parallel_copy.explain('scratch');

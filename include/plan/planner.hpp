@@ -71,6 +71,7 @@ private:
 
     bool decoding_repays(bool stock_can_load) const;
     void plan_decoding();
+    void withdraw_decoders();
 
     void inspect_statement();
     void inspect_column(Form_pg_attribute column);

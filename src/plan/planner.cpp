@@ -60,6 +60,7 @@ Route Planner::choose_route(const Circumstances& circumstances) {
         if (circumstances.wants_workers && !circumstances.obstacle &&
             decoding_repays(route_.sink == SinkKind::stock || findings_ != nullptr))
             plan_decoding();
+        withdraw_decoders();
     } else {
         publish_lists();
     }
@@ -102,6 +103,16 @@ void Planner::plan_decoding() {
             verdict = {Place::leader, false, verdict.reason, verdict.remedy};
         else
             verdict = {Place::leader, false, "the leader stores a row at a time, and workers only parse"};
+    }
+}
+
+// Where the leader stores each row, a trigger could change what these decoders have read from the catalogs.
+void Planner::withdraw_decoders() {
+    for (Finding& finding : findings_ != nullptr ? findings_->span() : std::span<Finding>()) {
+        if (std::string_view(finding.kind) == "column" && finding.verdict.is_fast.value_or(false) &&
+            can_be_redefined(get_atttype(finding.relation, get_attnum(finding.relation, finding.name))))
+            finding.verdict = {Place::leader, false,
+                               "where the leader stores each row, its values go to the type's own function"};
     }
 }
 
