@@ -8,7 +8,9 @@ DECLARE
     spellings constant text[] := ARRAY(
         SELECT format(pattern, a, b, repeat(a || ',', 6), repeat(b || ',', 700))
         FROM unnest(ARRAY['{}', '{%s}', '{%s,%s}', '{NULL}', '{%s,null,%s}', '{%3$sNULL,%2$s}', '{%3$s%3$sNULL,NULL}',
-                          '{%4$s%1$s}', '{%4$sNULL}', '{{%s},{%s}}', '[0:1]={%s,%s}', '{ %s , %s }']) pattern);
+                          '{%4$s%1$s}', '{%4$sNULL}', '{{%s},{%s}}', '[0:1]={%s,%s}', '{ %s , %s }',
+                          '{{%s,%s},{NULL,%1$s},{%2$s,%2$s}}', '{{{%s},{%s}},{{%1$s},{NULL}}}', '{{%4$sNULL},{%4$s%1$s}}',
+                          '{{{{{{%s,%s}}}}}}']) pattern);
 BEGIN
     CALL check_type(type || '[]', spellings, E'{}",\\ \vN' || alphabet);
 END $$;
@@ -38,6 +40,11 @@ CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0);
 CALL check_array('positive', '1', '20', '0-');
 CREATE DOMAIN list AS int8[];
 CALL check_array('list', '"{1,NULL}"', '"{}"');
+
+-- Shapes that are not rectangular, on which versions differ, and too many dimensions.
+CALL check_type('text[]', ARRAY['{{a},{b,c}}', '{{a,b},{c}}', '{{a},b}', '{a,{b}}', '{{},{}}', '{{}}', '{{a},{}}',
+                                '{{{a}},{b}}', '{{a},{{b}}}', '{{{a},{b}},{{c}}}', '{{a}{b}}', '{{a},{b},}', '{{a}}}',
+                                '{{a}},{{b}}', '{{{{{{{a}}}}}}}', '{{"},{"},{"\"}"}}', '{{a\},{b}}'], '{}",\ a');
 
 -- Other syntaxes, and elements without a decoder.
 CALL check_type('int2vector', ARRAY['1 2', '{1,2}'], '1 ');

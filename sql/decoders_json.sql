@@ -12,6 +12,10 @@ INSERT INTO documents VALUES ('{}'), ('[]'), ('[[], {}, [[{}]]]'), ('1'), ('"a"'
     ('[0, -0, -0.0, 1.50, 10000, 1e5, 1E+2, 1.5e-3, 0e0]'), ('[1e-70, 1e300]'), ('[01]'), ('[1.]'), ('[.5]'), ('[+1]'),
     ('[123456789012345678901234567890.123456789012345678901234567890]'), ('["a", 1, "bc", 2.5, "def", [3], "g", {}]'),
     (repeat('[', 64) || repeat(']', 64)), (repeat('[', 200) || repeat(']', 200));
+-- Scalars, and what would be one or more of them between brackets.
+INSERT INTO documents VALUES ('true'), ('false'), ('-0.50'), ('1e3'), ('""'), ('"\u00e9\n"'), ('"\u0000"'), (E' 1\t'),
+    (E'\n"a" '), (''), (' '), ('1,2'), ('1,'), ('1],[2'), ('1]'), ('[1'), ('"a'), ('"a": 1'), ('1 2'), ('nul'), ('01'),
+    (to_json(noise(1, 200)));
 -- Every 32nd entry holds an offset. Long documents outgrow a tuple, the room for a row, and the decoder's limit.
 INSERT INTO documents SELECT json_object_agg(noise(i, i % 7), i) FROM generate_series(10, 130, 3) n, generate_series(1, n) i
 GROUP BY n;

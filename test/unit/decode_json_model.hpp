@@ -24,6 +24,7 @@ public:
     static Description describe(std::string_view text) {
         TextReader reader{text};
         const Description document = reader.value();
+        reader.take_token("");
         return reader.rest.empty() ? document : std::nullopt;
     }
 
@@ -156,6 +157,13 @@ inline std::string describe_child(std::string_view stored, unsigned kind, std::s
         return word_at(0) != (end - start) * 4 ? "header"
                                                : tagged('#', stored.substr(start + 4, end - start - 4));
 
+    // Only the root may be an array that stands for its one scalar.
+    if (start == 4 && word_at(0) == 0x50000001) {
+        const std::uint32_t entry = word_at(1);
+        const bool is_whole = entry >> 31 != 0 && start + 8 + (entry & 0x0fffffff) == end;
+        return is_whole && (entry >> 28 & 7) < 5 ? describe_child(stored, entry >> 28 & 7, start + 8, end)
+                                                 : "scalar";
+    }
     const bool is_object = word_at(0) >> 28 == 2;
     const std::size_t count = (word_at(0) ^ (is_object ? 2U : 4U) << 28) * (is_object ? 2 : 1);
     const std::size_t data = start + 4 + 4 * count;

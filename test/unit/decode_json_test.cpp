@@ -14,6 +14,12 @@ constexpr std::array documents = {
     R"({"a":1,"b":2,"a":{"a":3,"a":4}})",
     R"({"\u0061": 1, "a": 2, "\"": "\\", "\/": "\b\f\n\r\t\u00e9\ud83d\ude00"})",
     "[0, -0.0, 1.50, 10000, 1E+2, 1.5e-3, 123456789012345678901234567890.5]",
+    "true",
+    "null",
+    "-10.5e1",
+    R"("a\u00e9\"")",
+    " 1 ",
+    "\t{} ",
 };
 
 TEST(Json, DecodesUsualDocuments) {
@@ -25,7 +31,7 @@ TEST(Json, DecodesUsualDocuments) {
 
 TEST(Json, AgreesWithTheModelAfterAnyEditOfOneCharacter) {
     for (const std::string original : documents) {
-        for (std::size_t place = 1; place + 1 < original.size(); ++place) {
+        for (std::size_t place = 0; place <= original.size(); ++place) {
             for (const char* added :
                  {"", "{", "}", "[", "]", "\"", ",", ":", "\\", " ", "\f", "0", ".", "e", "-", "d"}) {
                 for (const std::size_t dropped : {0, 1}) {
@@ -48,9 +54,9 @@ TEST(Json, HasRoomForWhatGrowsMost) {
     }
 }
 
-TEST(Json, DeclinesScalarsDeepNestingAndBadBytes) {
-    for (const std::string& text : {std::string("1"), std::string(" []"), std::string("[\"\xff\"]"),
-                                    std::string(65, '[') + std::string(65, ']')})
+TEST(Json, DeclinesSeveralValuesDeepNestingAndBadBytes) {
+    for (const std::string& text : {std::string(), std::string("1,2"), std::string("1],[2"),
+                                    std::string("[\"\xff\"]"), std::string(65, '[') + std::string(65, ']')})
         EXPECT_FALSE(describe_decoded(text)) << text;
 }
 

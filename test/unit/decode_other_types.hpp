@@ -19,17 +19,22 @@ public:
     explicit OtherField(std::string_view field, std::string_view garbage = "1") : Padded(field, garbage) {}
 
     [[nodiscard]] std::string elements() const {
-        using Found = ElementSplitter::Found;
-        std::vector<char> room(size() + input_padding);
         std::string out;
-        for (ElementSplitter splitter(text()); !splitter.is_done();) {
-            std::string_view element;
-            const Found found = splitter.take(element, room.data());
-            if (found == Found::unusual)
-                return declined;
-            out += found == Found::null ? "-" : '<' + std::string(element) + '>';
-        }
-        return out;
+        return add_elements(text(), out) > 0 ? out : declined;
+    }
+
+    // The sizes, and then the elements.
+    [[nodiscard]] std::string nested_elements() const {
+        std::string_view rest = text();
+        std::vector<int> sizes(std::min(rest.find_first_not_of('{'), max_array_dimensions));
+        std::string shape;
+        std::string out;
+        auto read = [&](std::string_view list) { return add_elements(list, out); };
+        if (sizes.empty() || !take_nested_lists(rest, sizes, read) || !rest.empty())
+            return declined;
+        for (const int size : sizes)
+            shape += '[' + std::to_string(size) + ']';
+        return shape + out;
     }
 
     [[nodiscard]] std::string bare_elements() const {
@@ -79,6 +84,21 @@ public:
     }
 
 private:
+    // Returns their number, or zero to decline.
+    static int add_elements(std::string_view list, std::string& out) {
+        using Found = ElementSplitter::Found;
+        std::vector<char> room(list.size() + input_padding);
+        int count = 0;
+        for (ElementSplitter splitter(list); !splitter.is_done(); ++count) {
+            std::string_view element;
+            const Found found = splitter.take(element, room.data());
+            if (found == Found::unusual)
+                return 0;
+            out += found == Found::null ? "-" : '<' + std::string(element) + '>';
+        }
+        return count;
+    }
+
     [[nodiscard]] std::string_view text() const { return {data(), size()}; }
 };
 

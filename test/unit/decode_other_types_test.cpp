@@ -16,6 +16,16 @@ TEST(ArrayElements, AreSplitAndUnescaped) {
         EXPECT_EQ(OtherField(text, "\",").elements(), OtherField::declined) << text;
 }
 
+TEST(ArrayElements, AreNestedInRectangles) {
+    EXPECT_EQ(OtherField("{{1,2,3},{4,NULL,6}}").nested_elements(), "[2][3]<1><2><3><4>-<6>");
+    EXPECT_EQ(OtherField(R"({{{"},{"}},{{"\"}"}}})").nested_elements(), R"([2][1][1]<},{><"}>)");
+    EXPECT_EQ(OtherField("{{{{{{a}}}}}}").nested_elements(), "[1][1][1][1][1][1]<a>");
+    for (const char* text :
+         {"{{}}", "{{a},{}}", "{{a},{b,c}}", "{{a},b}", "{{a},{{b}}}", "{{{a},{b}},{{c}}}", "{{a}{b}}",
+          "{{a},}", "{{a}, {b}}", "{{a}", "{{a}}}", "{{\"a}}", "{{a\\}}}", "{{{{{{{a}}}}}}}"})
+        EXPECT_EQ(OtherField(text, "\"}").nested_elements(), OtherField::declined) << text;
+}
+
 TEST(Hex, TakesPairsOfDigits) {
     EXPECT_EQ(OtherField("").hex(), "");
     EXPECT_EQ(OtherField("0123456789abcdefABCDEF", "x").hex(),

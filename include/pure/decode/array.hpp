@@ -1,7 +1,9 @@
-// The elements of an array of one dimension, written as the server writes it: with no spaces or bounds.
+// The elements of an array, written as the server writes it: with no spaces or bounds.
 #pragma once
 
 #include "pure/base/digits.hpp"
+
+#include <span>
 
 namespace parallel_copy {
 
@@ -40,5 +42,37 @@ private:
     const char* next_;
     const char* end_;
 };
+
+inline constexpr std::size_t max_array_dimensions = 6;
+
+// Up to the first closing brace outside quotes, or all of the text.
+std::size_t size_of_list(std::string_view text);
+
+// Takes an array from the start of the text, and finds its size in each dimension. The sizes must be zero at
+// first. "read" gets what lies between each innermost pair of braces, and returns the number of its elements,
+// or zero to decline.
+template <class ReadList>
+bool take_nested_lists(std::string_view& text, std::span<int> sizes, ReadList& read) {
+    if (!text.starts_with('{'))
+        return false;
+    int count = 0;
+    do {
+        text.remove_prefix(1);
+        if (sizes.size() == 1) {
+            const std::string_view list = text.substr(0, size_of_list(text));
+            text.remove_prefix(list.size());
+            count = read(list);
+        } else if (take_nested_lists(text, sizes.subspan(1), read)) {
+            ++count;
+        } else {
+            return false;
+        }
+    } while (text.starts_with(','));
+    if (count == 0 || !text.starts_with('}') || (sizes[0] != 0 && sizes[0] != count))
+        return false;
+    sizes[0] = count;
+    text.remove_prefix(1);
+    return true;
+}
 
 } // namespace parallel_copy

@@ -6,7 +6,7 @@
 
 namespace parallel_copy {
 
-// Accepts an object or an array with no space around it. The text is padded like any field.
+// The text is padded like any field.
 class JsonParser {
 public:
     // Whether a \u escape may be read, which gives UTF-8. Returns null if there is no memory.

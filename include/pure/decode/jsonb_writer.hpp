@@ -43,7 +43,8 @@ inline std::uint32_t varlena_header(std::size_t size) {
     return static_cast<std::uint32_t>(size << 2);
 }
 
-// The root is a container, and "out" is aligned. Returns the size, header included.
+// A root that is a scalar becomes a marked array of one element. "out" is aligned. Returns the size, header
+// included.
 std::size_t write(const Value& root, char* out);
 
 } // namespace parallel_copy::jsonb

@@ -23,6 +23,18 @@ bool spells_null(std::string_view text) {
 
 } // namespace
 
+std::size_t size_of_list(std::string_view text) {
+    const std::string_view to_brace = text.substr(0, text.find('}'));
+    std::size_t size = to_brace.find('"');
+    if (size == std::string_view::npos)
+        return to_brace.size();
+    for (bool is_quoted = false; size < text.size() && (is_quoted || text[size] != '}'); ++size) {
+        is_quoted ^= text[size] == '"';
+        size += text[size] == '\\' ? 1 : 0;
+    }
+    return size < text.size() ? size : text.size();
+}
+
 ElementSplitter::Found ElementSplitter::take(std::string_view& element, char* room) {
     if (next_ < end_ && *next_ == '"')
         return take_quoted(element, room);

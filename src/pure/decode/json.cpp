@@ -21,6 +21,7 @@ static_assert(simdjson::SIMDJSON_PADDING <= input_padding && jsonb::overrun <= s
 
 // Far less than the server's stack allows.
 constexpr int max_depth = 64;
+constexpr std::size_t bracket_count = 2;
 
 // The parts of the room. Every member takes two characters, counting its comma or bracket. One such as "1,"
 // grows the most: to a numeric of 8 bytes, an entry, and up to 3 bytes of padding.
@@ -30,6 +31,8 @@ struct Room {
     explicit Room(std::size_t text_size)
         : result_size(8 * text_size + slack), member_count(text_size / 2 + max_depth + 1),
           numbers_size(4 * text_size + slack) {}
+
+    std::size_t size() const { return result_size + member_count * sizeof(Member) + numbers_size; }
 
     std::size_t result_size;
     std::size_t member_count;
@@ -196,10 +199,24 @@ public:
     }
 
 private:
+    // On Demand reads a scalar in another way if it is the whole document. So that, and a container with
+    // spaces around it, is read as the only element of an array.
     bool parse(std::string_view text, char* room, bool orders_members, Value& root) {
-        const bool is_object = text.starts_with('{') && text.ends_with('}');
-        if (!is_object && !(text.starts_with('[') && text.ends_with(']')))
+        if ((text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']')))
+            return parse_container(text, room, orders_members, root);
+        const std::size_t size = text.size() + bracket_count;
+        char* const array = room + Room(size).size();
+        array[0] = '[';
+        array[1 + text.copy(array + 1, text.size())] = ']';
+        std::memset(array + size, ' ', input_padding);
+        if (!parse_container({array, size}, room, orders_members, root) || root.size != 1)
             return false;
+        root = root.members[0].value;
+        return true;
+    }
+
+    bool parse_container(std::string_view text, char* room, bool orders_members, Value& root) {
+        const bool is_object = text[0] == '{';
         const bool has_escapes = text.find('\\') != std::string_view::npos;
         if (has_escapes && !reads_unicode_escapes_ && text.find("\\u") != std::string_view::npos)
             return false;
@@ -226,8 +243,8 @@ JsonParser* JsonParser::make(bool reads_unicode_escapes) {
 }
 
 std::size_t JsonParser::room_for(std::size_t text_size) {
-    const Room parts(text_size);
-    return parts.result_size + parts.member_count * sizeof(Member) + parts.numbers_size;
+    const std::size_t bracketed = text_size + bracket_count;
+    return Room(bracketed).size() + bracketed + input_padding;
 }
 
 } // namespace parallel_copy

@@ -9,6 +9,7 @@ namespace parallel_copy::jsonb {
 namespace {
 
 constexpr std::size_t word_size = sizeof(std::uint32_t);
+constexpr std::uint32_t scalar_flag = 0x10000000;
 constexpr std::uint32_t object_flag = 0x20000000;
 constexpr std::uint32_t array_flag = 0x40000000;
 constexpr std::uint32_t offset_flag = 0x80000000;
@@ -94,7 +95,12 @@ std::size_t order_members(std::span<Member> members) {
 }
 
 std::size_t write(const Value& root, char* out) {
-    const std::size_t size = write_container(root, out + word_size) - out;
+    const bool is_scalar = root.kind < Kind::array;
+    const Member only{root};
+    const Value holder{{.members = &only}, 1, Kind::array};
+    const std::size_t size = write_container(is_scalar ? holder : root, out + word_size) - out;
+    if (is_scalar)
+        store(out + word_size, 1 | array_flag | scalar_flag);
     store(out, varlena_header(size));
     return size;
 }

@@ -1,4 +1,4 @@
-// The decoder of the text of arrays that have one dimension.
+// The decoder of the text of arrays.
 #include "rows/types/decoder_object.hpp"
 
 #include "pure/decode/array.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 // Blanks can make an array of char thousands of times as large as its text.
 constexpr std::size_t max_array_size = 16 * DecoderObject::max_field_size;
-constexpr std::size_t plain_header_size = ARR_OVERHEAD_NONULLS(1);
+static_assert(max_array_dimensions == MAXDIM);
 
 class AnyArray : public DecoderObject {
 public:
@@ -23,13 +23,13 @@ public:
         : DecoderObject(type), element_type_(element_type), element_(element) {}
 
     bool decode(Surroundings& surroundings, std::string_view field, Datum& value) override {
-        if (!field.starts_with('{') || !field.ends_with('}'))
+        dimensions_ = field.find_first_not_of('{');
+        if (dimensions_ == 0 || dimensions_ > max_array_dimensions || !field.ends_with('}'))
             return false;
-        const std::string_view list = field.substr(1, field.size() - 2);
-        bytes_.resize(plain_header_size);
+        bytes_.resize(ARR_OVERHEAD_NONULLS(dimensions_));
         nulls_.clear();
         count_ = 0;
-        if (!list.empty() && !add_elements(surroundings, list))
+        if (!(dimensions_ == 1 ? add_list(surroundings, field) : add_nested_lists(surroundings, field)))
             return false;
         value = PointerGetDatum(finish());
         return true;
@@ -64,6 +64,24 @@ protected:
     int count_ = 0;
 
 private:
+    bool add_list(Surroundings& surroundings, std::string_view field) {
+        const std::string_view list = field.substr(1, field.size() - 2);
+        if (!list.empty() && !add_elements(surroundings, list))
+            return false;
+        sizes_[0] = count_;
+        return true;
+    }
+
+    // Versions differ on empty lists, which this declines.
+    bool add_nested_lists(Surroundings& surroundings, std::string_view field) {
+        auto read = [&](std::string_view list) {
+            const int before = count_;
+            return add_elements(surroundings, list) ? count_ - before : 0;
+        };
+        sizes_.fill(0);
+        return take_nested_lists(field, {sizes_.data(), dimensions_}, read) && field.empty();
+    }
+
     // Elements have long headers, and even the last is followed by its padding.
     void append(Datum value) {
         const Storage storage = element_.storage();
@@ -82,7 +100,8 @@ private:
 
     // Moves the elements to make way for a bitmap of those that are not null. Returns where they now start.
     std::size_t insert_bitmap() {
-        const std::size_t start = ARR_OVERHEAD_WITHNULLS(1, count_);
+        const std::size_t plain_header_size = ARR_OVERHEAD_NONULLS(dimensions_);
+        const std::size_t start = ARR_OVERHEAD_WITHNULLS(dimensions_, count_);
         const std::size_t data_size = bytes_.size() - plain_header_size;
         bytes_.resize(start + data_size);
         auto* bitmap = reinterpret_cast<uint8*>(bytes_.data() + plain_header_size);
@@ -100,12 +119,12 @@ private:
         const std::size_t data_offset = nulls_.empty() ? 0 : insert_bitmap();
         auto* array = reinterpret_cast<ArrayType*>(bytes_.data());
         SET_VARSIZE(array, count_ > 0 ? bytes_.size() : sizeof(ArrayType));
-        array->ndim = count_ > 0 ? 1 : 0;
+        array->ndim = count_ > 0 ? static_cast<int>(dimensions_) : 0;
         array->dataoffset = static_cast<int32>(data_offset);
         array->elemtype = element_type_;
-        if (count_ > 0) {
-            ARR_DIMS(array)[0] = count_;
-            ARR_LBOUND(array)[0] = 1;
+        for (int i = 0; i < array->ndim; i++) {
+            ARR_DIMS(array)[i] = sizes_[i];
+            ARR_LBOUND(array)[i] = 1;
         }
         return array;
     }
@@ -113,6 +132,8 @@ private:
     Oid element_type_;
     DecoderObject& element_;
     Array<int> nulls_;
+    std::size_t dimensions_ = 0;
+    std::array<int, max_array_dimensions> sizes_{};
 };
 
 // Long arrays are mostly of numbers, so those have their decoder inside the loop.
