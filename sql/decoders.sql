@@ -2,7 +2,8 @@
 \getenv root PG_ABS_SRCDIR
 \i :root/sql/prelude.psql
 
--- Loads the good spellings as text and in binary, then each bad one. A default takes rows the general way.
+-- Loads the good spellings as text and in binary, then each bad one. A default has rows drafted, and a long marker
+-- of NULL takes them the general way.
 CREATE PROCEDURE check_type(type text, good text[], bad text[] = '{}') LANGUAGE plpgsql AS $$
 DECLARE
     images constant text := 'SELECT md5(string_agg(record_send(t)::text || pg_column_size(v), '''')) FROM t';
@@ -15,6 +16,8 @@ BEGIN
     CALL compare('COPY t (v) FROM :input (FORMAT binary, parallel 1)', probe => images, shown => 'nothing');
     ALTER TABLE t ALTER pad DROP DEFAULT;
     CALL compare('COPY t (v) FROM :input (parallel 1)', array_to_string(good, E'\n') || E'\n\\N\n',
+                 probe => images, shown => 'nothing');
+    CALL compare('COPY t (v) FROM :input (NULL ''no value'', parallel 1)', array_to_string(good, E'\n'),
                  probe => images, shown => 'nothing');
     FOREACH spelling IN ARRAY bad LOOP
         CALL compare('COPY t (v) FROM :input (parallel 1)', spelling || E'\n', shown => 'code');

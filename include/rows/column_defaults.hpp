@@ -14,6 +14,9 @@ public:
 
     bool has_default(AttrNumber attribute) const { return columns_[attribute - 1].expression != nullptr; }
 
+    // If the column is absent, and gets the same value in every row from now on.
+    std::optional<NullableDatum> known_value(int attribute) const;
+
     // The other columns are absent from now on.
     void expect(std::span<const FieldPlan> fields);
 

@@ -24,16 +24,20 @@ public:
     void end() { reader_.end(); }
     bool has_rows() const { return rows_left_ > 0; }
 
-    // Decodes the next row and finds its table. Returns false if it is skipped or excluded. The row's values
-    // last until the next call.
-    [[gnu::always_inline]] bool next(RoutedRow& row) {
+    // Decodes the next row, or completes the one just drafted, and finds its table. Returns false if it is
+    // skipped or excluded. The row's values last until the next call.
+    [[gnu::always_inline]] bool next(RoutedRow& row, bool is_drafted = false) {
         rows_left_--;
         router_.clear();
         if (!row_memory_->isReset || row_memory_->firstchild != nullptr)
             MemoryContextReset(row_memory_);
         TupleTableSlot* slot = router_.slot();
         MemoryContext outer = MemoryContextSwitchTo(row_memory_);
-        Decoded decoded = reader_.read_row(slot->tts_values, slot->tts_isnull);
+        Decoded decoded = Decoded::row;
+        if (!is_drafted)
+            decoded = reader_.read_row(slot->tts_values, slot->tts_isnull);
+        else if (draft_.has_deferred_fields)
+            decoded = reader_.read_deferred(slot->tts_values, slot->tts_isnull);
         fill_absent_columns(decoded);
         MemoryContextSwitchTo(outer);
         if (unlikely(decoded != Decoded::row)) {
@@ -47,9 +51,12 @@ public:
         return !needs_executor_ || route(row);
     }
 
-    // In place of next() and prepare(), for a row that can go to the target as it is. Returns false, and
-    // reads nothing, for any other.
+    // Whether to try one of the two below, and which. They return false, and read nothing, for an unusual
+    // row.
     bool may_read_directly() const { return direct_ != nullptr && direct_->is_worth_trying(); }
+    bool needs_drafts() const { return needs_drafts_; }
+
+    // In place of next() and prepare(), for a row that can go to the target as it is.
     bool read_directly(TupleData& data) {
         is_reading_directly_ = true;
         bool done = direct_->read_row(data);
@@ -57,6 +64,17 @@ public:
         rows_left_ -= done ? 1 : 0;
         return done;
     }
+
+    // Before next().
+    bool draft_row(char* room) {
+        draft_.begin(room);
+        is_reading_directly_ = true;
+        bool done = direct_->draft_row(draft_);
+        is_reading_directly_ = false;
+        return done;
+    }
+    TupleDraft& draft() { return draft_; }
+    void note_wasted_draft() { direct_->note_wasted_draft(); }
 
     // Runs triggers and checks constraints. Returns false if a trigger drops the row.
     bool prepare(RoutedRow& row) const { return !needs_executor_ || router_.prepare(row); }
@@ -106,6 +124,7 @@ private:
     ColumnDefaults defaults_;
     RowRouter router_;
     ChunkConverter converter_;
+    TupleDraft draft_;
 
     const char* data_ = nullptr;
     uint64 text_offset_ = 0;
@@ -113,11 +132,12 @@ private:
     uint32 rows_left_ = 0;
     uint64 excluded_rows_ = 0;
     bool needs_executor_ = false;
+    bool needs_drafts_ = false;
     bool is_reading_directly_ = false; // An error then is about no row, and would come again.
     Array<char> large_row_;
     std::optional<uint64> large_row_chunk_;
     RowReader& reader_;
-    DirectReader* direct_; // Null if no row can go to the target as it is.
+    DirectReader* direct_; // Null if the format has none.
 };
 
 } // namespace parallel_copy

@@ -4,8 +4,7 @@
 #include "exchange/chunk_queue.hpp"
 #include "exchange/messages.hpp"
 #include "model/error_position.hpp"
-#include "rows/column_defaults.hpp"
-#include "rows/tuple_former.hpp"
+#include "rows/tuple_draft.hpp"
 #include "rows/types/table.hpp"
 
 namespace parallel_copy {
@@ -36,10 +35,26 @@ public:
         return done;
     }
 
+    // The same for a row that needs more than its decoders, and so is complete only later.
+    bool draft_row(TupleDraft& draft) {
+        bool done = try_draft(draft);
+        credit_ += done ? 1 : -cost_of_declining;
+        return done;
+    }
+    void note_wasted_draft() { credit_ -= 1 + cost_of_declining; }
+
+    // By column, whether a draft gets its value from the reader's decoders. Empty if the format makes none.
+    virtual std::span<const bool> decoded_columns() const { return {}; }
+    // Whether the chunk's rows can only be drafted, as some column has an expression or an input function.
+    virtual bool leaves_gaps() const { return false; }
+
 protected:
     ~DirectReader() = default;
     void begin_chunk(bool is_suitable) { credit_ = is_suitable ? first_credit : 0; }
     virtual bool try_row(TupleData& data) = 0;
+    // As try_row(), but it sets the draft's values and nulls in place of listing null columns, and calls
+    // leave_gap() for each column that it does not decode.
+    virtual bool try_draft(TupleDraft& /*draft*/) { return false; }
 
 private:
     static constexpr int cost_of_declining = 2;
@@ -71,6 +86,8 @@ public:
     virtual Decoded read_row(Datum* values, bool* nulls) = 0;
     // May do no more than it takes to evaluate the same defaults.
     virtual Decoded rehearse_row(Datum* values, bool* nulls) { return read_row(values, nulls); }
+    // Sets the columns of a drafted row whose fields were left for their input functions.
+    virtual Decoded read_deferred(Datum* /*values*/, bool* /*nulls*/) { return Decoded::row; }
     // Null if the format has none.
     virtual DirectReader* direct_reader() { return nullptr; }
 

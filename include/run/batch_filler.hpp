@@ -31,6 +31,7 @@ private:
     template <bool settles>
     bool add_rows(uint64 chunk);
     bool add_row_directly();
+    bool add_draft(const LeafWriter& writer, const TupleTableSlot& row);
     void keep_text();
     bool passes_screen(const LeafPlan& leaf, const RoutedRow& row);
     LeafWriter* writer_for(ResultRelInfo* table);
@@ -48,6 +49,8 @@ private:
     RowScreen* screen_ = nullptr;
     RowRecovery* recovery_ = nullptr;
     Array<uint64> doubtful_lines_;
+    std::span<TupleDraft::Places> places_; // By leaf.
+    MemoryContext memory_ = CurrentMemoryContext;
 };
 
 } // namespace parallel_copy

@@ -51,6 +51,13 @@ void ColumnDefaults::expect(std::span<const FieldPlan> fields) {
     absent_.resize(std::remove(absent_.begin(), absent_.end(), InvalidAttrNumber) - absent_.begin());
 }
 
+std::optional<NullableDatum> ColumnDefaults::known_value(int attribute) const {
+    const Column& column = columns_[attribute - 1];
+    if (column.kind != Kind::known || !std::binary_search(absent_.begin(), absent_.end(), attribute))
+        return std::nullopt;
+    return NullableDatum{column.value, column.is_null};
+}
+
 void ColumnDefaults::reset(std::span<int64> drawn_values, bool recording) {
     drawn_values_ = drawn_values;
     next_value_ = 0;

@@ -15,9 +15,9 @@ RowProgram::RowProgram(const LoadPlan& plan, const Executor& executor, MakeReade
     : chunks_(chunks), draws_(draws), target_(executor.target),
       row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(plan.input, executor.relation()),
       defaults_(plan, executor), router_(plan, executor), converter_(plan.input.kernel),
-      reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_, position_, leader,
-                            plan.route.sink == SinkKind::rows})),
-      direct_(router_.needs_executor_for_all() ? nullptr : reader_.direct_reader()) {}
+      draft_(router_.slot()), reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_,
+                                                    position_, leader, plan.route.sink == SinkKind::rows})),
+      direct_(reader_.direct_reader()) {}
 
 const char* RowProgram::data_of(const Chunk& chunk) {
     position_.move_to(chunk.line_before);
@@ -54,6 +54,9 @@ void RowProgram::begin(const Chunk& chunk) {
     begin_decoding(chunk);
     if (chunk.is_header)
         reader_.match_header();
+    needs_drafts_ = may_read_directly() && (router_.needs_executor_for_all() || direct_->leaves_gaps());
+    if (needs_drafts_ && !direct_->decoded_columns().empty())
+        draft_.plan_gaps(direct_->decoded_columns(), defaults_);
 }
 
 void RowProgram::begin_rehearsal(const Chunk& chunk) {

@@ -1,34 +1,12 @@
 #include "rows/tuple_former.hpp"
 
+#include "pure/base/digits.hpp"
+
 extern "C" {
 #include "catalog/pg_type.h"
 }
 
 namespace parallel_copy {
-namespace {
-
-// Two overlapping moves cover each range of sizes, which beats a call for the short values that are usual.
-[[gnu::always_inline]] inline void copy_value(char* out, const char* value, std::size_t size) {
-    auto copy_ends = [&](std::size_t width) {
-        std::memcpy(out, value, width);
-        std::memcpy(out + size - width, value + size - width, width);
-    };
-    if (size < 4) {
-        out[0] = value[0];
-        out[size / 2] = value[size / 2];
-        out[size - 1] = value[size - 1];
-    } else if (size <= 8) {
-        copy_ends(4);
-    } else if (size <= 16) {
-        copy_ends(8);
-    } else if (size <= 32) {
-        copy_ends(16);
-    } else {
-        std::memcpy(out, value, size);
-    }
-}
-
-} // namespace
 
 DataLayout::DataLayout(TupleDesc columns) : columns_(make_span<Column>(columns->natts)) {
     for (int i = 0; i < columns->natts; i++) {
@@ -43,11 +21,10 @@ DataLayout::DataLayout(TupleDesc columns) : columns_(make_span<Column>(columns->
 }
 
 template <bool may_be_null>
-[[gnu::always_inline]] inline std::size_t DataLayout::fill_columns(const Datum* values, const bool* nulls,
-                                                                   char* out, std::size_t limit,
-                                                                   uint16& infomask) const {
+[[gnu::always_inline]] inline std::size_t
+DataLayout::fill_columns(const Datum* values, const bool* nulls, char* out, std::size_t limit,
+                         uint16& infomask, std::size_t offset) const {
     const std::span<const Column> columns = columns_;
-    std::size_t offset = 0;
     uint16 flags = 0;
     for (std::size_t i = 0; i < columns.size(); i++) {
         if (may_be_null && nulls[i])
@@ -94,9 +71,9 @@ template <bool may_be_null>
 }
 
 std::size_t DataLayout::fill(const Datum* values, const bool* nulls, char* out, std::size_t limit,
-                             uint16& infomask) const {
-    return nulls != nullptr ? fill_columns<true>(values, nulls, out, limit, infomask)
-                            : fill_columns<false>(values, nulls, out, limit, infomask);
+                             uint16& infomask, std::size_t offset) const {
+    return nulls != nullptr ? fill_columns<true>(values, nulls, out, limit, infomask, offset)
+                            : fill_columns<false>(values, nulls, out, limit, infomask, offset);
 }
 
 TupleFormer::TupleFormer(TupleDesc columns, TupleStamp stamp)
@@ -125,17 +102,34 @@ void TupleFormer::mark_nulls(HeapTupleHeader tuple, std::span<const uint16> null
         tuple->t_bits[column / BITS_PER_BYTE] &= ~(1 << column % BITS_PER_BYTE);
 }
 
+inline void TupleFormer::write_bitmap(HeapTupleHeader tuple, const bool* nulls) const {
+    // It moves the lowest bit of each byte into the highest byte.
+    constexpr uint64 gatherer = 0x0102040810204080;
+    std::size_t left = layout_.column_count();
+    bits8* out = tuple->t_bits;
+    for (; left >= BITS_PER_BYTE; left -= BITS_PER_BYTE, nulls += BITS_PER_BYTE)
+        *out++ = ~(digits::load<uint64>(reinterpret_cast<const char*>(nulls)) * gatherer >> 56);
+    unsigned present = 0;
+    for (std::size_t i = 0; i < left; i++)
+        present |= unsigned{!nulls[i]} << i;
+    if (left > 0)
+        *out = present;
+}
+
+HeapTupleHeader TupleFormer::add_header(const TupleData& data, const bool* nulls) const {
+    const bool any_null = has_nulls(nulls);
+    HeapTupleHeader tuple = start_tuple(data.start - (any_null ? largest_header_ : header_.size()), any_null);
+    tuple->t_infomask |= data.infomask;
+    if (any_null)
+        write_bitmap(tuple, nulls);
+    return tuple;
+}
+
 std::size_t TupleFormer::form(const Datum* values, const bool* nulls, char* out) const {
     bool any_null = has_nulls(nulls);
     HeapTupleHeader tuple = start_tuple(out, any_null);
-    if (any_null) {
-        for (std::size_t first = 0; first < layout_.column_count(); first += BITS_PER_BYTE) {
-            unsigned present = 0;
-            for (std::size_t i = first; i < std::min(first + BITS_PER_BYTE, layout_.column_count()); i++)
-                present |= unsigned{!nulls[i]} << (i - first);
-            tuple->t_bits[first / BITS_PER_BYTE] = present;
-        }
-    }
+    if (any_null)
+        write_bitmap(tuple, nulls);
 
     std::size_t start = tuple->t_hoff;
     std::size_t limit = TOAST_TUPLE_THRESHOLD - start;

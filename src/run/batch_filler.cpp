@@ -7,7 +7,7 @@ namespace parallel_copy {
 BatchFiller::BatchFiller(const LoadPlan& plan, const Executor& executor, RowProgram& program, RowBatch& batch,
                          RowTextWriter* texts, KeyReporter& keys, const ChunkQueue& chunks, Outbox& leader)
     : plan_(plan), executor_(executor), program_(program), batch_(batch), texts_(texts), keys_(keys),
-      chunks_(chunks), leader_(leader) {
+      chunks_(chunks), leader_(leader), places_(make_span<TupleDraft::Places>(plan.route.leaves.size())) {
     if (plan.policy.settles_rows()) {
         screen_ = make<RowScreen>(plan, executor.estate);
         recovery_ = make<RowRecovery>(program);
@@ -59,6 +59,23 @@ bool BatchFiller::fill(uint64 chunk) {
     return true;
 }
 
+// Returns false if the row has to be formed from its values, which lie in the draft.
+[[gnu::always_inline]] inline bool BatchFiller::add_draft(const LeafWriter& writer,
+                                                          const TupleTableSlot& row) {
+    TupleDraft& draft = program_.draft();
+    const TupleDraft::Places places = places_[writer.number];
+    const bool is_closed = !places.empty() && draft.close_gaps(places, writer.former.layout(), row);
+    batch_.keep_room(draft.room_used());
+    if (unlikely(!is_closed)) {
+        program_.note_wasted_draft();
+        return false;
+    }
+    HeapTupleHeader tuple = writer.former.add_header(draft.data, row.tts_isnull);
+    batch_.add_formed({tuple, static_cast<uint32>(tuple->t_hoff + draft.data.size), writer.number,
+                       program_.position().line});
+    return true;
+}
+
 template <bool settles>
 bool BatchFiller::add_rows(uint64 chunk) {
     auto step = [&](auto work) { return settles ? recovery_->contain(work) : work(); };
@@ -66,10 +83,15 @@ bool BatchFiller::add_rows(uint64 chunk) {
         CHECK_FOR_INTERRUPTS();
         if (unlikely(chunks_.is_abandoned(chunk)))
             return false;
-        if (program_.may_read_directly() && add_row_directly())
-            continue;
+        bool is_drafted = false;
+        if (program_.may_read_directly()) {
+            if (program_.needs_drafts())
+                is_drafted = program_.draft_row(batch_.room());
+            else if (add_row_directly())
+                continue;
+        }
         RoutedRow row{};
-        if (!step([&]() __attribute__((always_inline)) { return program_.next(row); }))
+        if (!step([&]() __attribute__((always_inline)) { return program_.next(row, is_drafted); }))
             continue;
 
         LeafWriter* writer = writer_for(row.table);
@@ -80,7 +102,8 @@ bool BatchFiller::add_rows(uint64 chunk) {
             send_row(*plan_.route.find_leaf(RelationGetRelid(row.table->ri_RelationDesc)), row.slot);
         } else if (step([&] { return program_.prepare(row); })) {
             MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
-            if (!settles || passes_screen(plan_.route.leaves[writer->number], row))
+            if ((!settles || passes_screen(plan_.route.leaves[writer->number], row)) &&
+                !(is_drafted && add_draft(*writer, *row.slot)))
                 batch_.add(*writer, row.slot->tts_values, row.slot->tts_isnull, program_.position().line);
             MemoryContextSwitchTo(outer);
         }
@@ -129,6 +152,9 @@ LeafWriter* BatchFiller::open_writer(ResultRelInfo* table) {
 
     LeafWriter* writer = &batch_.leaf(leaf - plan.route.leaves.data(), table->ri_RelationDesc);
     attach(table, writer);
+    MemoryContext outer = MemoryContextSwitchTo(memory_);
+    places_[writer->number] = program_.draft().places_in(table, writer->former);
+    MemoryContextSwitchTo(outer);
     return writer;
 }
 

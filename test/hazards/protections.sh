@@ -32,6 +32,12 @@ protection evicted_pages_of_others scenarios \
     store/heap/page_writer.cpp 'state == PageState::zeros ?' 'state != PageState::cached ?'
 protection zero_padding regress direct_rows \
     format/text/direct_decoder.cpp '        clear_padding(out);' ''
+protection drafts_are_kept regress drafted_rows \
+    run/batch_filler.cpp 'batch_.keep_room(draft.room_used());' 'batch_.keep_room(is_closed ? draft.room_used() : 0);'
+protection drafts_fit_partitions regress drafted_rows \
+    rows/tuple_draft.cpp 'former.layout().column(place) != layout_.column(i) ||' ''
+protection drafts_of_triggered_rows regress drafted_rows \
+    rows/tuple_draft.cpp 'has_before_row_triggers(leaf->ri_TrigDesc) ||' ''
 protection all_visible_pages scenarios test_standby.Standby.test_replay_gives_the_same_pages \
     store/heap/page_writer.cpp 'is_new || freeze_ || !PageIsAllVisible(page)' 'true'
 protection frozen_map regress freeze \

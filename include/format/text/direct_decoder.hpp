@@ -1,5 +1,5 @@
 // Decodes a row of text straight into the data of its tuple, which spares listing its fields and values. It
-// takes only rows that need nothing but our own decoders.
+// runs nothing but our own decoders, so a row that it declines can be read again.
 #pragma once
 
 #include "format/text/field_splitter.hpp"
@@ -40,10 +40,18 @@ public:
     // Call for each chunk. Unescaped text is put at "scratch".
     void begin(bool chunk_is_suitable, char* scratch);
 
+    std::span<const bool> decoded_columns() const override { return is_decoded_; }
+    bool leaves_gaps() const override { return leaves_gaps_; }
+
+    // The fields that have no decoder, in the order of the input, and each as the last draft had it.
+    std::span<const uint16> deferred_numbers() const { return deferred_numbers_.span(); }
+    const Field& deferred_field(std::size_t number) const { return deferred_fields_[number]; }
+
 protected:
     ~DirectDecoder() = default;
-    template <bool tolerant>
-    bool decode(TupleData& data);
+    // The draft is null for a row that is whole.
+    template <bool tolerant, bool drafts>
+    bool decode(TupleData& data, TupleDraft* draft);
 
 private:
     static constexpr uint16 no_field = UINT16_MAX;
@@ -60,7 +68,10 @@ private:
     enum class Appended : uint8 { value, null, nothing };
 
     bool forgives(RowEnds row, char* scratch);
-    Appended append_respelled(const Column& column, std::string_view text, char*& out, uint16& infomask);
+    template <bool tolerant>
+    bool defer(const RowEnds& row, std::size_t number, char*& scratch);
+    Appended append_respelled(const Column& column, std::string_view text, char*& out, uint16& infomask,
+                              Datum& value);
 
     TextTools& tools_;
     FieldSplitter& splitter_;
@@ -69,6 +80,10 @@ private:
     std::span<Column> columns_;
     std::span<uint16> null_columns_;
     std::span<const FieldPlan> fields_;
+    std::span<bool> is_decoded_;
+    Array<uint16> deferred_numbers_;
+    std::span<Field> deferred_fields_;
+    bool leaves_gaps_ = false;
     bool passes_over_fields_ = false;
     bool is_possible_ = false; // With this table and these fields.
 };

@@ -14,6 +14,7 @@ public:
     void match_header() override { tools_.splitter.match_header(scratch_.data()); }
     Decoded read_row(Datum* values, bool* nulls) override;
     Decoded rehearse_row(Datum* values, bool* nulls) override;
+    Decoded read_deferred(Datum* values, bool* nulls) override;
     DirectReader* direct_reader() override { return direct_; }
     // A row is split before any of it is decoded.
     bool abandon_row() override { return !tools_.log.is_looking_ahead(); }

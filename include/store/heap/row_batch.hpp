@@ -45,7 +45,11 @@ public:
         rows_.push({tuple, static_cast<uint32>(tuple->t_hoff + data.size), leaf.number, line});
     }
 
-    // For what a worker has formed. The tuples must last until clear(), and their leaves be open.
+    // The same before the leaf is known: room, of which the start may then be kept.
+    char* room() { return memory_.reserve(TupleFormer::room_needed); }
+    void keep_room(std::size_t size) { memory_.commit(size); }
+
+    // For what is formed elsewhere. The tuples must last until clear(), and their leaves be open.
     void add_formed(const HeapRow& row) { rows_.push(row); }
     void add_toast_chunk(const HeapRow& chunk) { chunks_.push(chunk); }
 

@@ -21,7 +21,9 @@ bool may_drop(const Field& field, Unnamed may_hold) {
 DirectDecoder::DirectDecoder(TextTools& tools, types::Surroundings& surroundings)
     : tools_(tools), splitter_(tools.splitter), surroundings_(surroundings),
       columns_(make_span<Column>(tools.columns->natts)),
-      null_columns_(make_span<uint16>(tools.columns->natts)) {}
+      null_columns_(make_span<uint16>(tools.columns->natts)),
+      is_decoded_(make_span<bool>(tools.columns->natts)),
+      deferred_fields_(make_span<Field>(tools.plan.fields.size())) {}
 
 void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const FieldPlan> plans,
                            const ColumnDefaults& defaults) {
@@ -32,31 +34,39 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
         return;
 
     std::fill(columns_.begin(), columns_.end(), Column{.field = no_field});
+    deferred_numbers_.clear();
     std::size_t room = longest_direct_row + 4 * input_padding;
     room += surroundings_.objects().empty() ? 0 : TOAST_TUPLE_THRESHOLD;
     for (const FieldColumn& field : fields) {
-        passes_over_fields_ |= field.index < 0;
-        if (field.index >= 0)
-            columns_[field.index] = {.type = field.fast_type,
-                                     .needs_tidying =
-                                         splitter_.needs_tidying(tools_.respeller.rule(field.index).kind),
-                                     .field = static_cast<uint16>(&field - fields.data()),
-                                     .typmod = field.typmod,
-                                     .rule = tools_.respeller.rule(field.index)};
+        const auto number = static_cast<uint16>(&field - fields.data());
         room += scratch_overhead(field.fast_type, field.typmod);
+        passes_over_fields_ |= field.index < 0;
+        if (field.index < 0)
+            continue;
+        const ValueRule& rule = tools_.respeller.rule(field.index);
+        columns_[field.index] = {.type = field.fast_type,
+                                 .needs_tidying = splitter_.needs_tidying(rule.kind),
+                                 .field = number,
+                                 .typmod = field.typmod,
+                                 .rule = rule};
+        if (field.fast_type == FastType::none)
+            deferred_numbers_.push(number);
     }
 
+    leaves_gaps_ = !deferred_numbers_.empty();
     for (int i = 0; i < tools_.columns->natts; i++) {
         Form_pg_attribute attribute = TupleDescAttr(tools_.columns, i);
-        columns_[i].is_required =
-            attribute->attnotnull || (columns_[i].field != no_field && !passes_null(columns_[i].type));
+        Column& column = columns_[i];
+        is_decoded_[i] = column.type != FastType::none;
+        column.is_required = attribute->attnotnull || (is_decoded_[i] && !passes_null(column.type));
+        leaves_gaps_ |= attribute->attgenerated == ATTRIBUTE_GENERATED_STORED ||
+                        (column.field == no_field && defaults.has_default(attribute->attnum));
         // Our decoders give short headers, which plain storage forbids.
-        bool is_plain = attribute->attlen == -1 && attribute->attstorage == TYPSTORAGE_PLAIN;
-        if (columns_[i].field == no_field ? defaults.has_default(attribute->attnum)
-                                          : columns_[i].type == FastType::none || is_plain)
+        if (is_decoded_[i] && attribute->attlen == -1 && attribute->attstorage == TYPSTORAGE_PLAIN)
             return;
     }
-    is_possible_ = room <= TupleData::room;
+    room += leaves_gaps_ ? TupleDraft::room_for_gaps : 0;
+    is_possible_ = room <= TupleData::room && std::ranges::count(is_decoded_, true) > 0;
 }
 
 void DirectDecoder::begin(bool chunk_is_suitable, char* scratch) {
@@ -82,13 +92,13 @@ bool DirectDecoder::forgives(RowEnds row, char* scratch) {
     return true;
 }
 
-[[gnu::noinline]] DirectDecoder::Appended
-DirectDecoder::append_respelled(const Column& column, std::string_view text, char*& out, uint16& infomask) {
+[[gnu::noinline]] DirectDecoder::Appended DirectDecoder::append_respelled(const Column& column,
+                                                                          std::string_view text, char*& out,
+                                                                          uint16& infomask, Datum& value) {
     const Respelled respelled = tools_.respeller.respell(column.rule.kind, text);
     if (respelled.kind != Respelled::Kind::text)
         return respelled.kind == Respelled::Kind::null ? Appended::null : Appended::nothing;
     clear_padding(out);
-    Datum value = 0;
     if (!append_text(column.type,
                      {surroundings_, column.typmod, respelled.text.data(), respelled.text.size(), out, value},
                      infomask))
@@ -98,9 +108,22 @@ DirectDecoder::append_respelled(const Column& column, std::string_view text, cha
     return Appended::value;
 }
 
+// Returns whether the field is null. It is always tidied, as an input function may accept what a decoder of
+// its kind would not.
 template <bool tolerant>
-[[gnu::always_inline]] inline bool DirectDecoder::decode(TupleData& data) {
-    char* const scratch = scratch_;
+[[gnu::always_inline]] inline bool DirectDecoder::defer(const RowEnds& row, std::size_t number,
+                                                        char*& scratch) {
+    Field& field = deferred_fields_[number] = {"", 0, Field::null};
+    if (number < row.count) {
+        field = splitter_.read_field(row, number, scratch, tolerant);
+        scratch += row.size_of(number);
+    }
+    return field.kind == Field::null;
+}
+
+template <bool tolerant, bool drafts>
+[[gnu::always_inline]] inline bool DirectDecoder::decode(TupleData& data, TupleDraft* draft) {
+    char* scratch = scratch_;
     RowTally& tally = tools_.tally;
     const RowEnds row = splitter_.peek_row<tolerant>();
     if (row.count == 0 || row.text.size() > longest_direct_row)
@@ -117,10 +140,21 @@ template <bool tolerant>
     char* out = data.start;
     uint16 infomask = 0;
     uint16* next_null = null_columns_.data();
+    Datum* const values = drafts ? draft->values : nullptr;
+    bool* const nulls = drafts ? draft->nulls : nullptr;
+    std::size_t index = -1;
     for (const Column& column : columns_) {
+        index++;
+        if (drafts && column.type == FastType::none) {
+            const bool seems_null = column.field != no_field && defer<tolerant>(row, column.field, scratch);
+            out = draft->leave_gap(index, out, seems_null);
+            continue;
+        }
         const Field field = column.field < row.count ? splitter_.read_field(row, column.field, scratch,
                                                                             tolerant && column.needs_tidying)
                                                      : Field{nullptr, 0, Field::null};
+        if constexpr (drafts)
+            nulls[index] = false;
         if (field.kind != Field::null) {
             char* const start = out;
             const uint16 infomask_before = infomask;
@@ -133,6 +167,8 @@ template <bool tolerant>
                                    infomask))) {
                 if (tolerant && column.rule.sum >= 0)
                     tally.note(column.rule.sum, column.type, value, text);
+                if constexpr (drafts)
+                    values[index] = value;
                 continue;
             }
             if (!tolerant || !column.rule.is_respelled)
@@ -140,7 +176,9 @@ template <bool tolerant>
             // Copies, so that the loop's own can stay in registers.
             char* end = start;
             uint16 flags = infomask_before;
-            const Appended appended = append_respelled(column, field.view(), end, flags);
+            Datum unlisted = 0;
+            const Appended appended =
+                append_respelled(column, field.view(), end, flags, drafts ? values[index] : unlisted);
             out = end;
             infomask = flags;
             if (appended == Appended::value)
@@ -150,7 +188,10 @@ template <bool tolerant>
         }
         if (column.is_required)
             return decline();
-        *next_null++ = &column - columns_.data();
+        if constexpr (drafts)
+            nulls[index] = true;
+        else
+            *next_null++ = &column - columns_.data();
     }
     clear_padding(out);
 
@@ -160,9 +201,12 @@ template <bool tolerant>
     if (unlikely(data.size > data.limit || splitter_.has_fault()))
         return decline();
     splitter_.pass_row(row);
+    if constexpr (drafts)
+        draft->has_deferred_fields = !deferred_numbers_.empty();
     if constexpr (tolerant) {
         tally.begin_row();
-        tally.end_row();
+        if (!drafts || deferred_numbers_.empty())
+            tally.end_row();
     }
     return true;
 }
@@ -172,7 +216,8 @@ namespace {
 template <bool tolerant>
 struct PortableDecoder final : DirectDecoder {
     using DirectDecoder::DirectDecoder;
-    bool try_row(TupleData& data) override { return decode<tolerant>(data); }
+    bool try_row(TupleData& data) override { return decode<tolerant, false>(data, nullptr); }
+    bool try_draft(TupleDraft& draft) override { return decode<tolerant, true>(draft.data, &draft); }
 };
 
 #ifdef __x86_64__
@@ -181,7 +226,10 @@ template <bool tolerant>
 struct Avx2Decoder final : DirectDecoder {
     using DirectDecoder::DirectDecoder;
     [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] bool try_row(TupleData& data) override {
-        return decode<tolerant>(data);
+        return decode<tolerant, false>(data, nullptr);
+    }
+    [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] bool try_draft(TupleDraft& draft) override {
+        return decode<tolerant, true>(draft.data, &draft);
     }
 };
 #endif

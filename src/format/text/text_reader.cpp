@@ -47,6 +47,22 @@ Decoded TextReader::read_row(Datum* values, bool* nulls) {
     return tolerant_ ? decode_row<true>(values, nulls) : decode_row<false>(values, nulls);
 }
 
+Decoded TextReader::read_deferred(Datum* values, bool* nulls) {
+    for (const uint16 number : direct_->deferred_numbers()) {
+        const Field& field = direct_->deferred_field(number);
+        const int column = columns_[number].index;
+        char* no_scratch = nullptr; // Only a decoder would need it.
+        const bool is_read = field.kind == Field::value && !tools_.respeller.rule(column).is_plain()
+                                 ? decode_by_rule(number, field, no_scratch, values, nulls)
+                                 : call_input_function(number, field, field.view(), values, nulls);
+        if (!is_read)
+            return Decoded::bad_row;
+    }
+    if (!is_strict_)
+        tools_.tally.end_row();
+    return Decoded::row;
+}
+
 Decoded TextReader::rehearse_row(Datum* values, bool* nulls) {
     is_rehearsing_ = true;
     if (policy_.survives_bad_values())
