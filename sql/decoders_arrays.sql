@@ -9,8 +9,8 @@ DECLARE
         SELECT format(pattern, a, b, repeat(a || ',', 6), repeat(b || ',', 700))
         FROM unnest(ARRAY['{}', '{%s}', '{%s,%s}', '{NULL}', '{%s,null,%s}', '{%3$sNULL,%2$s}', '{%3$s%3$sNULL,NULL}',
                           '{%4$s%1$s}', '{%4$sNULL}', '{{%s},{%s}}', '[0:1]={%s,%s}', '{ %s , %s }',
-                          '{{%s,%s},{NULL,%1$s},{%2$s,%2$s}}', '{{{%s},{%s}},{{%1$s},{NULL}}}', '{{%4$sNULL},{%4$s%1$s}}',
-                          '{{{{{{%s,%s}}}}}}']) pattern);
+                          '{{%s,%s},{NULL,%1$s},{%2$s,%2$s}}', '{{{%s},{%s}},{{%1$s},{NULL}}}',
+                          '{{%4$sNULL},{%4$s%1$s}}', '{{{{{{%s,%s}}}}}}']) pattern);
 BEGIN
     CALL check_type(type || '[]', spellings, E'{}",\\ \vN' || alphabet);
 END $$;

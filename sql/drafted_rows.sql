@@ -22,9 +22,10 @@ $$;
 -- Our decoder declines every 50th "k". The columns from "m" on have no decoder.
 CREATE TABLE source AS
 SELECT CASE WHEN i % 50 = 0 THEN ' ' ELSE '' END || i AS k, maybe(i, noise(i, i % 140)) AS a, maybe(i, i::int2) AS b,
-       maybe(i, i * 1000000007::int8) AS c, maybe(i, left(E'a,"b"\n\\\té', i % 10)) AS d, maybe(i, ARRAY[i::int8]) AS e,
-       maybe(i, point(i, 1)) AS m, maybe(i, ('(1,' || i || ')')::tid) AS n, maybe(i, i::oid) AS o,
-       maybe(i, int8range(0, i)) AS p, maybe(i, to_tsvector('simple', noise(i, i % 200) || ' a,b')) AS q
+       maybe(i, i * 1000000007::int8) AS c, maybe(i, left(E'a,"b"\n\\\té', i % 10)) AS d,
+       maybe(i, ARRAY[i::int8]) AS e, maybe(i, point(i, 1)) AS m, maybe(i, ('(1,' || i || ')')::tid) AS n,
+       maybe(i, i::oid) AS o, maybe(i, int8range(0, i)) AS p,
+       maybe(i, to_tsvector('simple', noise(i, i % 200) || ' a,b')) AS q
 FROM generate_series(1, 600) i;
 
 CREATE PROCEDURE check_rows(columns text, clause text = '') LANGUAGE plpgsql AS $$
@@ -59,7 +60,8 @@ CALL check_rows('k, c');
 DROP TABLE t;
 CREATE SEQUENCE s;
 CREATE TABLE t (k int, sparse int8 DEFAULT array_position('{1,2}', (nextval('s') % 7)::int), a text,
-                code text DEFAULT 'n' || nextval('s')::text, c int8, tag uuid DEFAULT md5(nextval('s')::text)::uuid, d text);
+                code text DEFAULT 'n' || nextval('s')::text, c int8,
+                tag uuid DEFAULT md5(nextval('s')::text)::uuid, d text);
 ALTER SEQUENCE s OWNED BY t.k;
 CALL check_rows('k, a, c, d');
 DROP TABLE t;
@@ -116,6 +118,9 @@ CREATE TABLE t (k int, a text) PARTITION BY RANGE (k);
 CREATE TABLE wide (k int, a text, g1 int, g2 int, g3 int, g4 int, g5 int, g6 int, g7 int);
 ALTER TABLE wide DROP g1, DROP g2, DROP g3, DROP g4, DROP g5, DROP g6, DROP g7;
 ALTER TABLE t ATTACH PARTITION wide DEFAULT;
+CALL check_rows('k, a');
+TRUNCATE t;
+ALTER TABLE wide ALTER a SET NOT NULL;
 CALL check_rows('k, a');
 
 -- Input functions run once and in the order of the fields, then defaults, WHERE and checks. The second row is

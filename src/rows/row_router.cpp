@@ -11,6 +11,18 @@ extern "C" {
 }
 
 namespace parallel_copy {
+namespace {
+
+bool lacks_required_value(TupleTableSlot* row) {
+    slot_getallattrs(row);
+    for (int i = 0; i < row->tts_nvalid; i++) {
+        if (row->tts_isnull[i] && TupleDescAttr(row->tts_tupleDescriptor, i)->attnotnull)
+            return true;
+    }
+    return false;
+}
+
+} // namespace
 
 RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : plan_(plan), executor_(executor),
@@ -118,7 +130,9 @@ bool RowRouter::prepare(RoutedRow& row) const {
             row.slot = ExecCopySlot(row.table->ri_TrigNewSlot, row.slot);
             row.slot->tts_tableOid = RelationGetRelid(table);
         }
-        if (row.table->ri_FdwRoutine == nullptr)
+        // A virtual generated column is null here, so the server does get to check it.
+        if (row.table->ri_FdwRoutine == nullptr &&
+            (constraints->num_check > 0 || triggered || lacks_required_value(row.slot)))
             ExecConstraints(row.table, row.slot, estate);
     }
     // Routing has proved the partition constraint, unless a trigger changed the row since.
