@@ -9,8 +9,11 @@ namespace parallel_copy {
 // Until the format is chosen, the options must suit CSV.
 Request before_detection(Request request);
 
-// Adds its choices to the request and reports them, or raises an error if the input is ambiguous. "assumed"
-// is the plan for before_detection(). Returns what the load is to verify.
+// What the statement says, of the server's options too. "assumed" is the plan for before_detection().
+ReadingOptions given_options(const Request& request, const InputPlan& assumed);
+
+// Adds its choices to the request and reports them, or raises an error if the input is ambiguous. Returns
+// what the load is to verify.
 Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request);
 
 } // namespace parallel_copy

@@ -28,6 +28,7 @@ struct Request {
     bool matches_by_position = false;
     ReadingOptions reading; // Those that the server does not have.
     bool detects_dialect = false;
+    bool creates_table = false;
     bool replaces_invalid_bytes = false;
     RejectOptions rejects;
     OnConflict on_conflict = OnConflict::none;
@@ -43,6 +44,10 @@ struct Request {
     // The first that we could not follow, should the server accept it, or null.
     DefElem* unknown_server_option() const;
     const Format& format() const;
+    Opening opening() const;
+    bool leaves_format_open() const {
+        return detects_dialect && own_format == nullptr && server_option("format") == nullptr;
+    }
     bool input_chooses_columns() const {
         return detects_dialect || reading.header == HeaderUse::by_name || own_format != nullptr;
     }

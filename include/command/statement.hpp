@@ -12,7 +12,7 @@ extern "C" {
 namespace parallel_copy {
 
 // The input's fields are taken to be the listed columns. This checks the server's options.
-Statement read_statement(ParseState* parse, Relation target, List* columns, const Request& request);
+Statement read_statement(ParseState* parse, Oid target, List* columns, const Request& request);
 std::span<const FieldPlan> fields_for(List* columns);
 
 // Makes the plan one for the files of a pattern or an archive, which all have its fields, unless that is

@@ -16,11 +16,20 @@ struct UtilityCall : HookCall {
     // Nothing is opened. Returns a number of rows only if one of them has run the statement itself.
     std::optional<uint64> submit_for_approval(List* column_names) const;
 
+    // The same for a table that is yet to be created. The server stops where it does not find it.
+    void submit_without_table() const;
+
     // Runs the load, and reports it to a pg_stat_statements whose utility hook is an earlier one.
     void measure(Action load, const uint64& rows) const;
 
     const CopyStmt& copy() const { return *castNode(CopyStmt, planned->utilityStmt); }
     bool has_earlier_hooks() const { return earlier_hook != nullptr; }
+
+private:
+    ErrorData* try_out(List* column_names, QueryCompletion& outcome) const;
 };
+
+// For a statement that an earlier hook has run itself.
+[[noreturn]] void raise_option_ignored(const char* option);
 
 } // namespace parallel_copy

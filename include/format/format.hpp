@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/cutter.hpp"
+#include "format/new_columns.hpp"
 #include "rows/row_reader.hpp"
 
 namespace parallel_copy {
@@ -12,6 +13,8 @@ struct Format {
     FormatTraits traits;
     Cutter* (*make_cutter)(const CutterContext& context);
     MakeReader make_reader;
+    // For "create_table". Null if the format shows no types.
+    std::span<const NewColumn> (*survey)(const SurveyContext& context) = nullptr;
     // Null for the formats that the server has. The others name their fields, and this replaces the plan's
     // fields, which are the columns that may be loaded, by those of the input.
     void (*map_fields)(Input& input, Relation target, InputPlan& plan) = nullptr;

@@ -14,7 +14,7 @@ namespace parallel_copy {
 
 class Input {
 public:
-    Input(const CopyStmt& statement, Relation target, Opening opening);
+    Input(const CopyStmt& statement, int column_count, Opening opening);
 
     // Opens the first file, unless that is done.
     void open();
@@ -22,7 +22,7 @@ public:
     // file.
     void recognise();
     // Calls BeginCopyFrom(), and opens the input at the point where that would.
-    CopyFromState begin_copy(ParseState* parse, Node* where, List* options);
+    CopyFromState begin_copy(ParseState* parse, Relation target, Node* where, List* options);
 
     const Opening& opening() const { return opening_; }
     InputFile& file() const { return *cursor_.walk.file(); }
@@ -41,14 +41,15 @@ public:
 
     // Call before anything is read. It copies a stream to a temporary file.
     void make_rereadable();
-    // Starts over at the first byte of the first file. Files must not have changed.
-    void rewind();
 
     // Errors name the file, if there may be several.
     void naming_file(std::size_t number, Action work) const;
 
     // Shows every file to "look", ahead of the load. Only the first stays as "look" leaves it.
     void look_at_each_file(ActionOn<InputFile&, std::size_t> look);
+
+    // Lets "read" use up every file, and then starts over. What it allocates is freed after each.
+    void read_each_file(ActionOn<InputFile&> read);
 
     // Between these calls, workers may decompress the files that follow the current one.
     void open_lanes(Lanes& lanes);
@@ -67,8 +68,8 @@ public:
     uint64 copy_with_stock(CopyFromState copy);
 
     void close();
-    // Call instead when an error ends the load.
-    void abandon();
+    // Gives the source up if the work ends in an error.
+    void abandon_on_error(Action work);
 
 private:
     struct Cursor {
@@ -88,7 +89,7 @@ private:
     void advance(Cursor& cursor, std::size_t number) const;
 
     const CopyStmt& statement_;
-    Relation target_;
+    int column_count_; // For the client's information.
     Opening opening_;
     MemoryContext memory_ = CurrentMemoryContext;
     std::span<const ListedFile> origins_; // The matches, or the one file if it is opened more than once.

@@ -1,7 +1,9 @@
 #include "command/copy_command.hpp"
 
 #include "command/detection.hpp"
+#include "command/format_detection.hpp"
 #include "command/load.hpp"
+#include "command/new_table.hpp"
 #include "command/options.hpp"
 #include "command/rights.hpp"
 #include "command/statement.hpp"
@@ -14,8 +16,6 @@ extern "C" {
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/pg_authid.h"
-#include "commands/defrem.h"
-#include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parse_coerce.h"
@@ -72,12 +72,6 @@ Node* as_conjunction(Node* condition) {
     return conjunction;
 }
 
-Opening opening_for(const Request& request) {
-    DefElem* encoding = request.server_option("encoding");
-    return {request.named_by_statement, request.format().traits.has_text_rows,
-            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding()};
-}
-
 // The statement's table, as the parser has entered it.
 struct Target {
     Relation relation;
@@ -85,6 +79,12 @@ struct Target {
     List* columns;
     Node* where;
     const char* file;
+
+    Form_pg_attribute only_column() const {
+        return list_length(columns) == 1
+                   ? TupleDescAttr(RelationGetDescr(relation), linitial_int(columns) - 1)
+                   : nullptr;
+    }
 };
 
 // "plan" is for the statement's own options. What the input shows may change it.
@@ -95,9 +95,10 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
                              : nullptr;
     if (request.detects_dialect) {
+        detect_own_format(input, target.only_column(), request);
         const Checks checks = choose_dialect(target.relation, plan.input, input, request);
         check_options_of_format(request);
-        plan = read_statement(parse, target.relation, target.columns, request);
+        plan = read_statement(parse, RelationGetRelid(target.relation), target.columns, request);
         name_files(plan.input, input);
         plan.input.checks = checks;
     }
@@ -114,7 +115,7 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
         map_headers(input, target.relation, plan.input);
     plan.policy.arbiters = rights.confirm(plan.input.fields);
 
-    CopyFromState copy = input.begin_copy(parse, target.where, request.server_options);
+    CopyFromState copy = input.begin_copy(parse, target.relation, target.where, request.server_options);
     name_files(plan.input, input); // The members of an archive are known only once it is open.
     mark_forced_fields(plan.input, copy);
     uint64 rows = load(input, copy, plan, request, rejects);
@@ -123,13 +124,9 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     return rows;
 }
 
-[[noreturn]] void raise_option_ignored(const char* option) {
-    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-            errmsg("COPY option \"%s\" cannot be used, as another extension runs this statement", option));
-    pg_unreachable();
-}
-
-uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& call, const Request& request) {
+// "input" is null unless it had to be read for the table to be created.
+uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& call, const Request& request,
+                   Input* input) {
     Rights rights(parse, target.entry, target.relation, request);
     if (std::optional<uint64> rows = rights.approve(call, target.columns)) {
         if (request.own_option != nullptr)
@@ -137,20 +134,13 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
         return *rows;
     }
 
-    Statement plan = read_statement(parse, target.relation, target.columns, before_detection(request));
-    auto* input = make<Input>(call.copy(), target.relation, opening_for(request));
+    Statement plan =
+        read_statement(parse, RelationGetRelid(target.relation), target.columns, before_detection(request));
+    if (input == nullptr)
+        input = make<Input>(call.copy(), list_length(target.columns), request.opening());
     uint64 rows = 0;
-    auto load_or_abandon = [&] {
-        PG_TRY();
-        rows = load_input(*input, target, parse, request, plan, rights);
-        PG_CATCH();
-        {
-            input->abandon();
-            PG_RE_THROW();
-        }
-        PG_END_TRY();
-    };
-    call.measure(load_or_abandon, rows);
+    auto load_all = [&] { rows = load_input(*input, target, parse, request, plan, rights); };
+    call.measure([&] { input->abandon_on_error(load_all); }, rows);
     return rows;
 }
 
@@ -166,7 +156,7 @@ bool runs_serially(Relation target, const Request& request) {
 }
 
 std::optional<uint64> copy_into(Relation relation, ParseState* parse, const UtilityCall& call,
-                                Request request) {
+                                Request request, Input* input) {
     const CopyStmt& statement = call.copy();
     if (check_enable_rls(RelationGetRelid(relation), InvalidOid, true) == RLS_ENABLED)
         return std::nullopt;
@@ -194,18 +184,19 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Util
     Node* where = as_conjunction(condition);
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
     const char* file = statement.is_program ? nullptr : statement.filename;
-    return load_target({relation, entry, columns, where, file}, parse, call, request);
+    return load_target({relation, entry, columns, where, file}, parse, call, request, input);
 }
 
 } // namespace
 
-std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, const Request& request) {
+std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, Request request) {
     const CopyStmt& statement = call.copy();
     if (IsInParallelMode() || RecoveryInProgress() || !may_use_source(statement))
         return std::nullopt;
 
+    Input* input = request.creates_table ? create_absent_table(parse, call, request) : nullptr;
     Relation target = table_openrv(statement.relation, RowExclusiveLock);
-    std::optional<uint64> rows = copy_into(target, parse, call, request);
+    std::optional<uint64> rows = copy_into(target, parse, call, request, input);
     table_close(target, NoLock);
     return rows;
 }

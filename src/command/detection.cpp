@@ -19,26 +19,6 @@ constexpr std::size_t largest_sample_size = std::size_t{64} * 1024 * 1024;
 // More lines than this could fill the sample.
 constexpr uint64 most_lines_skipped_in_sample = 100;
 
-// "assumed" is the plan for the statement's options, with CSV for the format if that is open.
-ReadingOptions given_options(const Request& request, const InputPlan& assumed) {
-    auto gives = [&](const char* name) { return request.server_option(name) != nullptr; };
-    ReadingOptions given = request.reading;
-    if (gives("format") || gives("quote") || gives("escape") || gives("force_null") ||
-        gives("force_not_null"))
-        given.format = assumed.dialect.format;
-    if (gives("delimiter"))
-        given.delimiter = Token(assumed.dialect.whole_delimiter());
-    if (gives("quote"))
-        given.quote = assumed.dialect.quote;
-    if (gives("escape"))
-        given.escape = assumed.dialect.escape;
-    if (gives("null"))
-        given.null_marker = std::string_view(assumed.null_marker.data(), assumed.null_marker.size());
-    if (gives("header") && !given.header)
-        given.header = assumed.header == Header::none ? HeaderUse::none : HeaderUse::skip;
-    return given;
-}
-
 // Sets the default quote and escape where another would change the text, so that no other file can choose
 // one.
 void insist_on_quoting(std::string_view text, ReadingOptions& options) {
@@ -76,14 +56,23 @@ void reconcile(ReadingOptions& chosen, const ReadingOptions& next) {
     take_up(chosen.decimal_separator, next.decimal_separator, "decimal separator");
 }
 
+Guesses guesses_of_connection() {
+    return {.date_style = current_date_order(), .date_style_is_chosen = chooses_date_order()};
+}
+
+// A format that leaves no syntax to choose may still have dates and numbers in its strings.
+Checks checks_of_strings(const Request& request) {
+    Checks checks{.dialect_is_guessed = request.format().traits.has_text_rows,
+                  .guesses = guesses_of_connection()};
+    open_value_questions(request.reading, checks.guesses);
+    return checks;
+}
+
 // Samples the files one by one.
 class Sampler {
 public:
     Sampler(Columns columns, Columns unlisted, const ReadingOptions& given)
-        : columns_(columns), unlisted_(unlisted), given_(given) {
-        guesses_.date_style = current_date_order();
-        guesses_.date_style_is_chosen = chooses_date_order();
-    }
+        : columns_(columns), unlisted_(unlisted), given_(given) {}
 
     void add(InputFile& file, std::size_t number) {
         ReadingOptions given = given_;
@@ -190,7 +179,7 @@ private:
     Columns unlisted_;
     ReadingOptions given_;
     ReadingOptions chosen_;
-    Guesses guesses_;
+    Guesses guesses_ = guesses_of_connection();
     decltype(Detection::figure_columns) figure_columns_;
     Array<char> headings_;
     bool has_text_ = false;
@@ -290,13 +279,34 @@ void adopt(const ReadingOptions& chosen, const Guesses& guesses, Request& reques
 
 } // namespace
 
+ReadingOptions given_options(const Request& request, const InputPlan& assumed) {
+    auto gives = [&](const char* name) { return request.server_option(name) != nullptr; };
+    ReadingOptions given = request.reading;
+    if (gives("format") || gives("quote") || gives("escape") || gives("force_null") ||
+        gives("force_not_null"))
+        given.format = assumed.dialect.format;
+    if (gives("delimiter"))
+        given.delimiter = Token(assumed.dialect.whole_delimiter());
+    if (gives("quote"))
+        given.quote = assumed.dialect.quote;
+    if (gives("escape"))
+        given.escape = assumed.dialect.escape;
+    if (gives("null"))
+        given.null_marker = std::string_view(assumed.null_marker.data(), assumed.null_marker.size());
+    if (gives("header") && !given.header)
+        given.header = assumed.header == Header::none ? HeaderUse::none : HeaderUse::skip;
+    return given;
+}
+
 Request before_detection(Request request) {
-    if (request.detects_dialect && request.server_option("format") == nullptr)
+    if (request.leaves_format_open())
         request.add_server_option("format", "csv");
     return request;
 }
 
 Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
+    if (request.format().is_own())
+        return checks_of_strings(request);
     TupleDesc table = RelationGetDescr(target);
     Array<FieldPlan> unlisted;
     for (int i = 0; i < table->natts; i++) {

@@ -56,8 +56,8 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     Relation target = table_open(table, AccessShareLock);
     ParseState* parse = make_parsestate(nullptr);
     Request request = read_given_options(parse, options);
-    Statement plan = read_statement(parse, target,
-                                    CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
+    Statement plan =
+        read_statement(parse, table, CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
     if (plan.policy.on_conflict != OnConflict::none)
         plan.policy.arbiters = analyse_conflict_clause(
             addRangeTableEntryForRelation(parse, target, AccessShareLock, nullptr, false, false), target,

@@ -225,8 +225,10 @@ constexpr Declaration declarations[] = {
      [](Option o, Request& r) { r.whole_documents = !o.boolean(); return true; }},
     {"match_by", only(FormatId::parquet),
      [](Option o, Request& r) { r.matches_by_position = o.choice("name", "position"); return true; }},
+    {"create_table", with_names,
+     [](Option o, Request& r) { return r.creates_table = o.boolean(); }},
 
-    {"dialect", delimited,
+    {"dialect", with_names,
      [](Option o, Request& r) { return r.detects_dialect = o.word("auto"); }},
     {"header", delimited, read_header, {},
      [](Option o, const Request&) { return o.says("by_name"); }},
@@ -360,24 +362,28 @@ void read_options(ParseState* parse, List* options, Request& request) {
         errorConflictingDefElem(second, parse);
     check_requirements(options, request);
     // The input may yet show another format.
-    if (!request.detects_dialect || request.own_format != nullptr ||
-        request.server_option("format") != nullptr)
+    if (!request.leaves_format_open())
         check_options_of_format(request);
 }
 
-void check_options_of_format(const Request& request) {
-    const Format& format = request.format();
+const char* option_unsuited_to(const Format& format, const Request& request) {
     ListCell* cell = nullptr;
     foreach (cell, request.format_options) {
         Option option(nullptr, lfirst_node(DefElem, cell));
         if ((declaration_of(option, request)->formats & only(format.id)) == 0)
-            raise_wrong_format(option.name(), format);
+            return option.name().data();
     }
     foreach (cell, format.is_own() ? request.server_options : NIL) {
-        const std::string_view name = lfirst_node(DefElem, cell)->defname;
+        const char* name = lfirst_node(DefElem, cell)->defname;
         if (is_known_server_option(name, "") && !suits_own_format(name, format))
-            raise_wrong_format(name, format);
+            return name;
     }
+    return nullptr;
+}
+
+void check_options_of_format(const Request& request) {
+    if (const char* option = option_unsuited_to(request.format(), request))
+        raise_wrong_format(option, request.format());
 }
 
 void check_options(const InputPlan& plan) {

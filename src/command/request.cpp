@@ -8,6 +8,7 @@
 
 extern "C" {
 #include "commands/defrem.h"
+#include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 }
 
@@ -54,6 +55,12 @@ const Format& Request::format() const {
         return *own_format;
     DefElem* name = server_option("format");
     return format_named(name != nullptr ? defGetString(name) : "text");
+}
+
+Opening Request::opening() const {
+    DefElem* encoding = server_option("encoding");
+    return {named_by_statement, format().traits.has_text_rows,
+            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding()};
 }
 
 int Request::workers_for(std::optional<uint64> input_size) const {

@@ -109,7 +109,7 @@ std::span<const FieldPlan> fields_for(List* columns) {
     return fields;
 }
 
-Statement read_statement(ParseState* parse, Relation target, List* columns, const Request& request) {
+Statement read_statement(ParseState* parse, Oid target, List* columns, const Request& request) {
     CopyFormatOptions options{};
     ProcessCopyOptions(parse, &options, true, request.server_options);
     if (const DefElem* option = request.unknown_server_option())
@@ -124,7 +124,7 @@ Statement read_statement(ParseState* parse, Relation target, List* columns, cons
     describe_spelling(input, request);
     input.fields = fields_for(columns);
     give_files_all_fields(input, 1);
-    return {RelationGetRelid(target), input, policy_for(options, request)};
+    return {target, input, policy_for(options, request)};
 }
 
 void mark_forced_fields(InputPlan& plan, CopyFromState copy) {

@@ -40,6 +40,12 @@ bool tracks_utility_statements() {
 
 } // namespace
 
+void raise_option_ignored(const char* option) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("COPY option \"%s\" cannot be used, as another extension runs this statement", option));
+    pg_unreachable();
+}
+
 void UtilityCall::pass_on_with(List* options) const {
     UtilityCall changed = *this;
     changed.planned = copy_of(planned);
@@ -50,8 +56,7 @@ void UtilityCall::pass_on_with(List* options) const {
 // The last hook calls the server directly, so we cannot put ourselves below it. But the server reads a COPY's
 // options after all its checks and before it opens the input, and it stops at an option of ours. That error
 // brings the statement back to us.
-std::optional<uint64> UtilityCall::submit_for_approval(List* column_names) const {
-    QueryCompletion outcome;
+ErrorData* UtilityCall::try_out(List* column_names, QueryCompletion& outcome) const {
     InitializeQueryCompletion(&outcome);
     UtilityCall trial = *this;
     trial.planned = copy_of(planned);
@@ -67,12 +72,26 @@ std::optional<uint64> UtilityCall::submit_for_approval(List* column_names) const
         trial.pass_on();
     });
     MemoryContextDelete(memory);
+    return error;
+}
 
+std::optional<uint64> UtilityCall::submit_for_approval(List* column_names) const {
+    QueryCompletion outcome;
+    ErrorData* error = try_out(column_names, outcome);
     if (error == nullptr)
         return outcome.nprocessed;
     if (!refuses_first_option(*error))
         ReThrowError(error);
     return std::nullopt;
+}
+
+void UtilityCall::submit_without_table() const {
+    QueryCompletion outcome;
+    ErrorData* error = try_out(copy().attlist, outcome);
+    if (error == nullptr)
+        raise_option_ignored("create_table");
+    if (error->sqlerrcode != ERRCODE_UNDEFINED_TABLE)
+        ReThrowError(error);
 }
 
 // That extension also counts any query that has an identifier. If its hook is a later one, it has taken the

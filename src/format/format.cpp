@@ -6,9 +6,11 @@
 #include "format/json/json_fields.hpp"
 #include "format/json/json_framer.hpp"
 #include "format/json/json_reader.hpp"
+#include "format/json/json_survey.hpp"
 #include "format/text/footer_cutter.hpp"
 #include "format/text/text_framer.hpp"
 #include "format/text/text_reader.hpp"
+#include "format/text/text_survey.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -18,9 +20,10 @@ Cutter* cut_into_ring(const CutterContext& context) {
     return make<Chunker>(context, *make<OwnFramer>(context));
 }
 
-Cutter* cut_text(const CutterContext& context) {
+template <class OwnFramer>
+Cutter* cut_and_verify(const CutterContext& context) {
     const InputPlan& plan = context.statement.input;
-    Cutter* chunker = cut_into_ring<TextFramer>(context);
+    Cutter* chunker = cut_into_ring<OwnFramer>(context);
     return plan.skip_footer > 0 || plan.needs_verifying() ? make<FooterCutter>(context, *chunker) : chunker;
 }
 
@@ -33,10 +36,12 @@ constexpr FormatTraits lines_of_text{.values = ValueForm::text, .has_text_rows =
 constexpr FormatTraits binary_rows{.values = ValueForm::binary, .has_text_rows = false};
 
 constexpr std::array formats{
-    Format{"text", FormatId::text, lines_of_text, cut_text, read_with<TextReader>},
-    Format{"csv", FormatId::csv, lines_of_text, cut_text, read_with<TextReader>},
-    Format{"json", FormatId::json, lines_of_text, cut_into_ring<JsonFramer>, read_with<JsonReader>,
-           map_json_fields},
+    Format{"text", FormatId::text, lines_of_text, cut_and_verify<TextFramer>, read_with<TextReader>,
+           survey_text},
+    Format{"csv", FormatId::csv, lines_of_text, cut_and_verify<TextFramer>, read_with<TextReader>,
+           survey_text},
+    Format{"json", FormatId::json, lines_of_text, cut_and_verify<JsonFramer>, read_with<JsonReader>,
+           survey_json, map_json_fields},
     Format{"binary", FormatId::binary, binary_rows, cut_into_ring<BinaryFramer>, read_with<BinaryReader>},
 };
 

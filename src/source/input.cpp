@@ -28,8 +28,8 @@ constexpr std::size_t max_megabytes_of_names = 256;
 
 } // namespace
 
-Input::Input(const CopyStmt& statement, Relation target, Opening opening)
-    : statement_(statement), target_(target), opening_(opening) {
+Input::Input(const CopyStmt& statement, int column_count, Opening opening)
+    : statement_(statement), column_count_(column_count), opening_(opening) {
     if (opening.recognises && statement.filename != nullptr && !statement.is_program &&
         is_pattern(statement.filename)) {
         origins_ = list_files(statement.filename);
@@ -45,9 +45,7 @@ void Input::open() {
         return;
     }
     if (statement_.filename == nullptr)
-        ClientStream::invite(
-            !opening_.has_text_rows,
-            list_length(CopyGetAttnums(RelationGetDescr(target_), target_, statement_.attlist)));
+        ClientStream::invite(!opening_.has_text_rows, column_count_);
     MemoryContext outer = MemoryContextSwitchTo(memory_);
     cursor_.walk.begin(*InputFile::open(statement_.filename, statement_.is_program, opening_), nullptr);
     MemoryContextSwitchTo(outer);
@@ -90,9 +88,23 @@ void Input::make_rereadable() {
     recognise();
 }
 
-void Input::rewind() {
+void Input::read_each_file(ActionOn<InputFile&> read) {
     if (origins_.empty())
         elog(ERROR, "the input cannot be read again");
+    MemoryContext file_memory = make_context("parallel_copy survey");
+    recognise();
+    for (bool has_file = true; has_file;) {
+        naming_file(number_, [&] {
+            MemoryContext outer = MemoryContextSwitchTo(file_memory);
+            read(file());
+            MemoryContextSwitchTo(outer);
+            MemoryContextReset(file_memory);
+            file().finish();
+        });
+        has_file = next_file();
+    }
+    MemoryContextDelete(file_memory);
+
     was_surveyed_ = true;
     cursor_.walk.close();
     cursor_.earlier_bytes = number_ = 0;
@@ -255,11 +267,11 @@ int Input::read_for_stock(void* bytes, int least, int most) {
     return static_cast<int>(count);
 }
 
-CopyFromState Input::begin_copy(ParseState* parse, Node* where, List* options) {
+CopyFromState Input::begin_copy(ParseState* parse, Relation target, Node* where, List* options) {
     CopyFromState copy = nullptr;
     auto begin = [&] {
         copy =
-            BeginCopyFrom(parse, target_, where, nullptr, false, read_for_stock, statement_.attlist, options);
+            BeginCopyFrom(parse, target, where, nullptr, false, read_for_stock, statement_.attlist, options);
     };
     serving_stock([&] { opening_.has_text_rows ? begin() : naming_file(0, begin); });
     open();
@@ -317,9 +329,16 @@ void Input::close() {
         std::exchange(spool_, nullptr)->remove();
 }
 
-void Input::abandon() {
-    if (cursor_.walk.file() != nullptr)
-        file().source().abandon();
+void Input::abandon_on_error(Action work) {
+    PG_TRY();
+    work();
+    PG_CATCH();
+    {
+        if (cursor_.walk.file() != nullptr)
+            file().source().abandon();
+        PG_RE_THROW();
+    }
+    PG_END_TRY();
 }
 
 } // namespace parallel_copy

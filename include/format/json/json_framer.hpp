@@ -7,6 +7,9 @@
 
 namespace parallel_copy {
 
+// By the start of the file, which stays unread.
+json::Layout choose_layout(InputFile& file, const InputPlan& plan);
+
 class JsonFramer final : public Framer {
 public:
     explicit JsonFramer(const CutterContext& context);
@@ -32,8 +35,6 @@ public:
 
 private:
     static_assert(ChunkLimits::min_read_size >= Transcoder::min_read_size + Token::capacity);
-
-    json::Layout choose_layout() const;
 
     const InputPlan& plan_;
     Input& input_;

@@ -1,12 +1,12 @@
 // What readers of JSON tell the leader for its notices. Each is the payload of a Message::evidence.
 #pragma once
 
-#include <cstddef>
+#include "format/text/evidence_log.hpp"
 
 namespace parallel_copy {
 
 // The first byte. A key follows it, or a count as uint64.
-enum class Remark : char { dropped_key = 'k', replacements = 'r' };
+enum class Remark : char { dropped_key = static_cast<char>(Evidence::Kind::remark), replacements };
 
 // A reader reports one more, which shows that there are others.
 inline constexpr std::size_t max_named_keys = 100;

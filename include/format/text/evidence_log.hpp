@@ -15,6 +15,7 @@ struct Evidence {
         doubt,
         counts,      // Followed by a double for each summed column.
         last_counts, // The last rows of the file come next.
+        remark,      // From here on, the first byte of a payload that is the format's own.
     };
 
     struct Counts {

@@ -51,6 +51,9 @@ struct Detection {
     Problem problem;
 };
 
+// Leaves the decimal separator and the order of dates to the input, unless they are given.
+void open_value_questions(const ReadingOptions& given, Guesses& guesses);
+
 // The guesses say what DateStyle is, and hold the findings of earlier files.
 Detection detect_dialect(const Sample& sample, Columns columns, const ReadingOptions& given,
                          const Guesses& guesses);

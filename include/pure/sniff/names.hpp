@@ -34,6 +34,8 @@ public:
     Match match_alone(std::string_view name) const;
 
 private:
+    int match_cut(std::string_view name) const;
+
     std::array<std::unordered_map<std::string, int>, 4> forms_;
 };
 

@@ -28,8 +28,7 @@ JsonFramer::JsonFramer(const CutterContext& context)
     : plan_(context.statement.input), input_(context.input), originals_(context.originals),
       text_(plan_.invalid_bytes, plan_.kernel, originals_), splitter_({}, plan_.kernel) {}
 
-json::Layout JsonFramer::choose_layout() const {
-    InputFile& file = input_.file();
+json::Layout choose_layout(InputFile& file, const InputPlan& plan) {
     MemoryContext memory = make_context("parallel_copy sample");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     json::Survey found{json::Layout::lines, true};
@@ -37,8 +36,8 @@ json::Layout JsonFramer::choose_layout() const {
         MemoryContextReset(memory);
         const FileSample sample(file, size, InvalidBytes::replace);
         std::string_view text = sample.text();
-        text.remove_suffix(file.source().is_client() ? marker_size_in(text, true) : 0);
-        found = json::survey(text, sample.is_whole_file(), !plan_.whole_documents);
+        text.remove_suffix(file.source().came_from_client() ? marker_size_in(text, true) : 0);
+        found = json::survey(text, sample.is_whole_file(), !plan.whole_documents);
     }
     MemoryContextSwitchTo(outer);
     MemoryContextDelete(memory);
@@ -48,7 +47,7 @@ json::Layout JsonFramer::choose_layout() const {
 void JsonFramer::begin_file() {
     InputFile& file = input_.file();
     const uint64 line_before = line_before_file(input_.file_number());
-    chunk_start_ = {.layout = choose_layout(), .line = line_before + 1, .last_row = line_before};
+    chunk_start_ = {.layout = choose_layout(file, plan_), .line = line_before + 1, .last_row = line_before};
     splitter_ = json::Splitter(chunk_start_, plan_.kernel);
     if (originals_ != nullptr)
         originals_->begin_file(file);
@@ -58,7 +57,7 @@ void JsonFramer::begin_file() {
 std::size_t JsonFramer::read(char* bytes, std::size_t size) {
     std::size_t count = held_.view().copy(bytes, size);
     count += text_.read(bytes + count, size - count);
-    if (!input_.file().source().is_client())
+    if (!input_.file().source().came_from_client())
         return count;
     const std::string_view text(bytes, count);
     const std::size_t marker_size = marker_size_in(text, is_at_line_start_);

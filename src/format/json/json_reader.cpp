@@ -87,6 +87,7 @@ inline const json::Row& JsonReader::peek_row() {
     if (!std::exchange(is_peeked_, true))
         row_ = splitter_.take_row(next_, end_);
     writer_.unescaper.replacements = 0;
+    log_.line = row_.number;
     return row_;
 }
 

@@ -187,6 +187,8 @@ void FooterCutter::end_file() {
 }
 
 std::optional<uint64> FooterCutter::weigh(std::span<const char> evidence) {
+    if (static_cast<Evidence::Kind>(evidence[0]) >= Evidence::Kind::remark)
+        return chunker_.weigh(evidence);
     const std::optional<uint64> line = verifier_.weigh(evidence);
     has_objected_ = line.has_value();
     return line;

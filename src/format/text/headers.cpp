@@ -50,8 +50,9 @@ Array<std::string_view> split_names(const char* row, std::string_view scanned, L
     return names;
 }
 
-// An empty file has none.
-Array<std::string_view> read_names(InputFile& file, const InputPlan& plan) {
+} // namespace
+
+Array<std::string_view> read_header(InputFile& file, const InputPlan& plan) {
     InvalidBytes on_invalid =
         plan.invalid_bytes == InvalidBytes::mark ? InvalidBytes::stop : plan.invalid_bytes;
     for (std::size_t size = 16; size <= max_header_size; size *= 2) {
@@ -68,8 +69,6 @@ Array<std::string_view> read_names(InputFile& file, const InputPlan& plan) {
     }
     raise_bad_format("header line is too long", "It may have an unclosed quote.");
 }
-
-} // namespace
 
 void skip_to_first_row(InputFile& file, const InputPlan& plan) {
     file.skip_lines(plan.skip_lines);
@@ -90,7 +89,7 @@ void map_headers(Input& input, Relation target, InputPlan& plan) {
         position.show();
         Array<FieldPlan> named;
         with_hints(plan, target, position,
-                   [&] { named = matcher.fields_for(read_names(file, plan).span()); });
+                   [&] { named = matcher.fields_for(read_header(file, plan).span()); });
         position.hide();
 
         matcher.assign(number, named.span());

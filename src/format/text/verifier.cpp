@@ -30,6 +30,8 @@ std::optional<uint64> Verifier::weigh(std::span<const char> payload) {
     case Evidence::Kind::last_counts:
         add_counts(evidence, values_in<double>(payload.subspan(sizeof(evidence))));
         return evidence.kind == Evidence::Kind::last_counts ? check_last_rows() : std::nullopt;
+    case Evidence::Kind::remark:
+        break;
     }
     return problem_ ? std::optional(evidence.line) : std::nullopt;
 }

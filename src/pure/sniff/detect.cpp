@@ -15,14 +15,8 @@ static_assert(std::is_trivially_destructible_v<Detection>, "the server's errors 
 
 void open_questions(const ReadingOptions& given, const Dialect& dialect, std::size_t width,
                     Guesses& guesses) {
-    const bool marks_are_given =
-        given.decimal_separator || given.thousands_separator == "," || given.thousands_separator == ".";
-    const bool order_is_given =
-        std::ranges::any_of(std::array{given.date_format, given.timestamp_format}, [](std::string_view text) {
-            return DateTemplate(text).order().value_or(DateOrder::ymd) != DateOrder::ymd;
-        });
-    guesses.open = {!given.format, !marks_are_given, !order_is_given};
-    guesses.groups_digits = !given.thousands_separator;
+    open_value_questions(given, guesses);
+    guesses.open[static_cast<std::size_t>(has_escapes)] = !given.format;
     guesses.doubts_null_words = !given.null_marker;
     guesses.weighs_backslash_n =
         !given.null_marker && std::ranges::count(given.null_words, Marker("\\N")) == 0;
@@ -125,6 +119,17 @@ void survey_rows(const Inquiry& inquiry, Layout& layout, Detection& found) {
 }
 
 } // namespace
+
+void open_value_questions(const ReadingOptions& given, Guesses& guesses) {
+    const bool marks_are_given =
+        given.decimal_separator || given.thousands_separator == "," || given.thousands_separator == ".";
+    const bool order_is_given =
+        std::ranges::any_of(std::array{given.date_format, given.timestamp_format}, [](std::string_view text) {
+            return DateTemplate(text).order().value_or(DateOrder::ymd) != DateOrder::ymd;
+        });
+    guesses.open = {false, !marks_are_given, !order_is_given};
+    guesses.groups_digits = !given.thousands_separator;
+}
 
 Detection detect_dialect(const Sample& sample, Columns columns, const ReadingOptions& given,
                          const Guesses& guesses) {

@@ -147,14 +147,18 @@ void ColumnNames::match(Names names, std::span<int> found) const {
                 found[i] = entry->second;
         }
     }
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        for (std::size_t size = longest_column_name;
-             found[i] == no_column && names[i].size() > longest_column_name && size > longest_column_name - 4;
-             --size) {
-            const auto entry = forms_[written].find(std::string(names[i].substr(0, size)));
-            found[i] = entry != forms_[written].end() ? entry->second : no_column;
-        }
+    for (std::size_t i = 0; i < names.size(); ++i)
+        found[i] = found[i] == no_column ? match_cut(names[i]) : found[i];
+}
+
+int ColumnNames::match_cut(std::string_view name) const {
+    constexpr std::size_t longest_character = 4;
+    for (std::size_t spare = 0; name.size() > longest_column_name && spare < longest_character; ++spare) {
+        const auto entry = forms_[written].find(std::string(name.substr(0, longest_column_name - spare)));
+        if (entry != forms_[written].end())
+            return entry->second;
     }
+    return no_column;
 }
 
 ColumnNames::Match ColumnNames::match_alone(std::string_view name) const {
@@ -162,7 +166,7 @@ ColumnNames::Match ColumnNames::match_alone(std::string_view name) const {
         if (const auto entry = forms_[form].find(in_form(name, form)); entry != forms_[form].end())
             return {entry->second, form < bare ? 0 : static_cast<int>(form)};
     }
-    return {};
+    return {match_cut(name), static_cast<int>(forms_.size())};
 }
 
 void match_names(Names names, Columns columns, std::span<int> found) {

@@ -1,0 +1,78 @@
+#include "command/format_detection.hpp"
+
+#include "command/options.hpp"
+#include "format/json/json_fields.hpp"
+#include "format/text/sample.hpp"
+#include "pure/json/survey.hpp"
+#include "pure/sniff/names.hpp"
+
+namespace parallel_copy {
+namespace {
+
+constexpr std::size_t sample_size = std::size_t{256} * 1024;
+
+bool names_column(const FileSample& sample, json::Layout layout, const char* name) {
+    const TargetColumn column{name};
+    bool is_named = false;
+    json::for_each_row(sample.text(), sample.is_whole_file(), layout, [&](const json::Row& row) {
+        if (is_named || !row.text.starts_with('{') ||
+            json::check_document(row.text).problem != json::Problem::none)
+            return;
+        for (json::Items items(row.text); items.next();) {
+            const std::string_view key = items.key().contents();
+            int found = sniff::no_column;
+            sniff::match_names({&key, 1}, {&column, 1}, {&found, 1});
+            is_named |= found == 0;
+        }
+    });
+    return is_named;
+}
+
+// COPY's text format has a document on each line too, but doubles every backslash.
+bool may_be_text_format(std::string_view text, json::Layout layout, std::string_view file_name) {
+    if (layout != json::Layout::lines || text.find("{\n") != std::string_view::npos ||
+        text.find("{\r") != std::string_view::npos)
+        return false;
+    for (std::size_t at = text.find('\\'); at < text.size() - 1; at = text.find('\\', at + 2)) {
+        if (text[at + 1] == '"' || text[at + 1] == 'u' || text[at + 1] == '/')
+            return false;
+    }
+    file_name.remove_prefix(file_name.rfind('/') + 1);
+    return file_name.find(".json") == std::string_view::npos &&
+           file_name.find(".ndjson") == std::string_view::npos;
+}
+
+// Lines of JSON are also a file of one column, which may be meant to hold them as text.
+bool detect_json(Input& input, Form_pg_attribute only_column, Request& request) {
+    if (request.whole_documents)
+        return true;
+    const FileSample sample(input.file(), sample_size, InvalidBytes::replace);
+    if (!json::looks_like_records(sample.text(), sample.is_whole_file()))
+        return false;
+    const json::Layout layout = json::survey(sample.text(), sample.is_whole_file(), true).layout;
+    if (only_column == nullptr || names_column(sample, layout, NameStr(only_column->attname)))
+        return true;
+    const char* name =
+        input.shown_names().empty() ? input.file().source().file_name() : input.shown_names()[0];
+    return request.whole_documents = is_json_type(only_column->atttypid) &&
+                                     !may_be_text_format(sample.text(), layout, name != nullptr ? name : "");
+}
+
+} // namespace
+
+void detect_own_format(Input& input, Form_pg_attribute only_column, Request& request) {
+    if (!request.leaves_format_open())
+        return;
+    input.recognise();
+    const Format& json = format_named("json");
+    const bool gives_records = request.whole_documents;
+    if (option_unsuited_to(json, request) == nullptr && detect_json(input, only_column, request))
+        request.own_format = &json;
+    else
+        return;
+    ereport(NOTICE, errmsg("dialect auto chose: format '%s'%s", request.own_format->name.data(),
+                           request.whole_documents && !gives_records ? ", records false" : ""));
+    check_options_of_format(request);
+}
+
+} // namespace parallel_copy
