@@ -189,6 +189,6 @@ protection converted_quotes regress database_encodings \
 protection converted_large_rows regress encodings \
     format/text/text_framer.cpp 'if (!OidIsValid(text_.conversion_left()))' 'if (true)'
 protection printable_names scenarios test_file_sets.InvalidNames.test_name_is_escaped \
-    command/statement.cpp 'printable(file.name)' 'file.name'
+    source/input.cpp 'push(printable(file.name))' 'push(file.name)'
 protection original_bytes scenarios test_reject_table.RawBytes.test_characters_with_several_codes \
     format/text/round_trip.cpp 'known != pair && back(after) != before' 'false'

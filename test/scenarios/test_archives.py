@@ -87,7 +87,8 @@ class Members(Archives):
 
     def test_compression_alone(self):
         for pack in (lzma.compress, bz2.compress):
-            for content, tag in ((pack(rows(9000)) + pack(b"") + pack(rows(1)), "COPY 9001"), (pack(b""), "COPY 0")):
+            joined = pack(rows(9000)) + pack(b"") + pack(rows(1))
+            for content, tag in ((joined, "COPY 9001"), (pack(b""), "COPY 0")):
                 self.assertEqual([reply.tag for reply in self.load_each_way(content)], [tag] * 3)
 
     def test_in_a_pattern(self):
@@ -107,7 +108,8 @@ class Members(Archives):
         self.observer.sql("ALTER TABLE t ALTER s TYPE date USING NULL")
         late = b"n;s\n" + b"2;03/04/2024\n" * 9000 + b"3;25/11/2024\n"
         for reply in self.load_each_way(zipped({"a": b"n;s\n1;01/02/2024\n", "b": late}), ", dialect auto"):
-            self.assertEqual((reply.error, self.client.sql("SELECT s FROM t WHERE n = 1")), ({}, "2024-02-01"))
+            self.assertEqual(reply.error, {})
+            self.assertEqual(self.client.sql("SELECT s FROM t WHERE n = 1"), "2024-02-01")
 
     def test_errors_and_rejects_name_them(self):
         self.observer.sql("ALTER TABLE t ADD PRIMARY KEY (n)")
@@ -150,8 +152,8 @@ class Refusals(Archives):
         stored, tar, packed = zipped(members, zipfile.ZIP_STORED), tarred(members), bz2.compress(rows(100))
         for content in (spoiled(stored, stored.index(b"550\t")), spoiled(stored, stored.index(b"550\t") + 3),
                         spoiled(tar, tar.index(b"b" + bytes(99))), tar + rows(100),
-                        spoiled(gzip.compress(tar), -6), spoiled(lzma.compress(rows(100)), 80), spoiled(packed, 11),
-                        packed + packed[:9], packed + rows(1), stored + stored):
+                        spoiled(gzip.compress(tar), -6), spoiled(lzma.compress(rows(100)), 80),
+                        spoiled(packed, 11), packed + packed[:9], packed + rows(1), stored + stored):
             self.assert_refused(content, "22P04", "is corrupt")
 
     def test_what_is_no_data(self):

@@ -48,8 +48,8 @@ class Lanes(FileSet):
         self.put_parts(bytes, *[lambda content: bz2.compress(content, 1)] * 4)
         self.assert_in_order(self.load_parts(), 5)
         busy = self.client.sql(f"""
-            SELECT count(*) {DECOMPRESSING} AND process <> 'leader'
-            AND milliseconds > (SELECT coalesce(sum(milliseconds), 0) {DECOMPRESSING} AND process = 'leader')""")
+            SELECT count(*) {DECOMPRESSING} AND process <> 'leader' AND milliseconds >
+                (SELECT coalesce(sum(milliseconds), 0) {DECOMPRESSING} AND process = 'leader')""")
         self.assertGreaterEqual(int(busy), 2)
 
     def test_any_number_of_workers(self):
@@ -77,15 +77,16 @@ class Lanes(FileSet):
 
     def test_rounds_end_within_files(self):
         self.put_parts(*[fast_gzip] * 4)
-        self.client.sql("CREATE INDEX ON t (s, n); SET maintenance_work_mem = '1MB'; SET temp_file_limit = '1GB'")
+        self.client.sql("CREATE INDEX ON t (s, n)")
+        self.client.sql("SET maintenance_work_mem = '1MB'; SET temp_file_limit = '1GB'")
         self.assert_in_order(self.load_parts(), 4)
 
     def test_errors_are_those_without_workers(self):
         good, bad_row = fast_gzip(part(1)), fast_gzip(part(1) + b"x\ta\n")
         bad_checksum = good[:-6] + bytes([good[-6] ^ 1]) + good[-5:]
         for second, last, sqlstate in ((good[:-9], bad_row, "22P04"), (bad_checksum, good, "22P04"),
-                                       (bad_row, good[:-9], "22P02"), (bad_row, good[:2] + b"\x08\xff", "22P02"),
-                                       (good, bad_row, "22P02")):
+                                       (bad_row, good[:-9], "22P02"),
+                                       (bad_row, good[:2] + b"\x08\xff", "22P02"), (good, bad_row, "22P02")):
             for number, content in enumerate((good, second, good, good, good, last)):
                 self.put(str(number), content)
             alone = self.load_parts(0)
