@@ -63,7 +63,9 @@ class Lanes(FileSet):
             self.assert_in_order(self.load_parts(), 5)
 
     def test_idle_workers_run_ahead_within_the_limit(self):
-        self.put_parts(bz2.compress, fast_gzip, fast_gzip)
+        # The leader reads on past the end marker, and meanwhile has no chunks for the workers.
+        delay = bz2.compress(part(0), 1) * 10
+        self.put_parts(lambda content: bz2.compress(content + b"\\.\n", 1) + delay, fast_gzip, fast_gzip)
         self.client.sql("SET log_temp_files = 0")
         before = len(self.cluster.log())
         self.assert_in_order(self.load_parts(), 3)
