@@ -51,9 +51,9 @@ Decoded TextReader::read_deferred(Datum* values, bool* nulls) {
     for (const uint16 number : direct_->deferred_numbers()) {
         const Field& field = direct_->deferred_field(number);
         const int column = columns_[number].index;
-        char* no_scratch = nullptr; // Only a decoder would need it.
+        char* unused = scratch_.data(); // Only a decoder would write there.
         const bool is_read = field.kind == Field::value && !tools_.respeller.rule(column).is_plain()
-                                 ? decode_by_rule(number, field, no_scratch, values, nulls)
+                                 ? decode_by_rule(number, field, unused, values, nulls)
                                  : call_input_function(number, field, field.view(), values, nulls);
         if (!is_read)
             return Decoded::bad_row;
