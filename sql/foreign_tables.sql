@@ -71,5 +71,5 @@ CREATE TRIGGER early BEFORE INSERT ON far FOR EACH ROW EXECUTE FUNCTION note();
 CALL compare(:'load');
 DROP TRIGGER early ON far;
 
--- So does a foreign table as the target.
+-- For a foreign table as the target, workers only parse.
 CALL compare('COPY far FROM :input (FORMAT csv, parallel 2)', E'a,1,1\n');

@@ -38,13 +38,16 @@ COPY t FROM :input (parallel 2);
 ROLLBACK;
 :outcome;
 
--- Nor does one that may yet wait for a parent row.
+-- Parents are locked before the build. A load that may yet wait for one gets no lock.
 CREATE TABLE parent AS SELECT generate_series(1, 2000) AS n;
 ALTER TABLE parent ADD PRIMARY KEY (n);
 ALTER TABLE t ADD FOREIGN KEY (k) REFERENCES parent;
 :empty
 COPY t FROM :input (parallel 2);
 :outcome;
+:empty
+DELETE FROM parent WHERE n = 1500;
+COPY t FROM :input (parallel 2);
 DROP TABLE parent CASCADE;
 
 -- A build would call, as the owner, a function that the loader may not.

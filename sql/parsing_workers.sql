@@ -1,4 +1,4 @@
--- Where only the leader can store the rows of a wide table, workers still parse them.
+-- Where only the leader can store the rows, workers still parse them.
 \getenv root PG_ABS_SRCDIR
 \i :root/sql/prelude.psql
 
@@ -116,6 +116,8 @@ TABLE workers;
 -- With too few columns to repay them, the load is stock COPY's.
 CALL write_rows('SELECT generate_series(1, 500)');
 COPY v (a) FROM :input (parallel 2);
+SELECT kind, name, runs_in, reason FROM parallel_copy.explain('v', '{a,b,c}');
+SELECT kind, name, runs_in, reason FROM parallel_copy.explain('v', '{q}');
 
 -- A foreign table, which only the leader connects to.
 CREATE EXTENSION postgres_fdw;

@@ -8,7 +8,7 @@ namespace parallel_copy {
 
 enum class SinkKind : uint8 {
     pages, // Workers write pages, or the leader does in the same way if it has none.
-    rows,  // The leader stores one row at a time. Such a route lists no leaves or draws.
+    rows,  // The leader runs the row program and inserts. Such a route lists no leaves or draws.
     stock, // The server's own COPY runs the load.
 };
 
@@ -86,6 +86,7 @@ struct Route {
     // Within SinkKind::pages, workers only form the tuples. The leader writes them and fills every index.
     bool is_temporary = false;
     bool workers_decode = false; // Within SinkKind::rows, they turn the fields into values.
+    bool batches_freely = true;  // No code could tell when rows reach a foreign server.
     bool logically_decoded = false;
     bool has_volatile_code = false;    // In a default or in the WHERE clause.
     bool measures_values = false;      // Some code could tell how the values of a row are laid out.

@@ -12,15 +12,12 @@ extern "C" {
 
 namespace parallel_copy {
 
-// With fewer, what the leader does for each row dwarfs the decoding.
-inline constexpr int least_columns_to_decode = 8;
-
 // The checks that need no more than the open relation.
 Obstacle check_target_kind(Relation target);
 // Whether stock COPY would put rows into it.
 bool accepts_rows(Relation target);
-// Whether it is a view or foreign table for which workers might decode.
-bool is_wide_and_indirect(Relation target);
+// Whether it is a view or foreign table that the leader can load.
+bool is_indirect(Relation target);
 bool may_insert_any_column(Oid table);
 // The extension whose own COPY must load the table, or null.
 const char* managing_extension(Relation table);
@@ -65,11 +62,16 @@ private:
 
     void note(const Subject& subject, const Verdict& verdict);
     void refuse(const Subject& subject, const Obstacle& obstacle);
-    bool has_stopped() const { return route_.obstacle && findings_ == nullptr; }
+    // For an obstacle that is no more than a foreign table.
+    void leave_to_leader(const Subject& subject, const Obstacle& obstacle);
+    bool has_stopped() const { return !route_.batches_freely && findings_ == nullptr; }
     Subject subject_for(Relation table) const;
     SafetyCheck safety_check(CodeUse use = CodeUse::tests_rows);
 
-    bool decoding_repays(bool stock_can_load) const;
+    bool needs_client_encoding() const;
+    bool has_only_foreign_leaves() const;
+    bool workers_can_decode() const;
+    bool decoding_repays() const;
     void plan_decoding();
 
     void inspect_statement();

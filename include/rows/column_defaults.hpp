@@ -5,14 +5,23 @@
 
 namespace parallel_copy {
 
+class DefaultTaker {
+public:
+    virtual void take_default(AttrNumber attribute) = 0;
+
+protected:
+    ~DefaultTaker() = default;
+};
+
 class ColumnDefaults {
 public:
     ColumnDefaults(const LoadPlan& plan, const Executor& executor);
-    // As if the columns had none.
-    explicit ColumnDefaults(TupleDesc columns)
-        : context_(nullptr), columns_(make_span<Column>(columns->natts)) {}
+    // Knows only which columns have one, so evaluate() must be diverted.
+    explicit ColumnDefaults(Relation table);
 
-    bool has_default(AttrNumber attribute) const { return columns_[attribute - 1].expression != nullptr; }
+    bool has_default(AttrNumber attribute) const { return columns_[attribute - 1].exists; }
+    // While there is a taker, evaluate() tells it and gives null.
+    void divert_to(DefaultTaker* taker) { taker_ = taker; }
 
     // The other columns are absent from now on.
     void expect(std::span<const FieldPlan> fields);
@@ -58,6 +67,7 @@ private:
         PlanRange draws;
         Kind kind;
         bool is_null;
+        bool exists;
         Datum value;
         int64 largest; // That a drawn value may be.
     };
@@ -72,6 +82,7 @@ private:
     Array<AttrNumber> absent_;
     std::span<ParamExecData> parameters_;
     std::span<int64> drawn_values_;
+    DefaultTaker* taker_ = nullptr;
     std::size_t next_value_ = 0;
     bool recording_ = false;
     bool ran_out_ = false;

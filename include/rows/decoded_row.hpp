@@ -1,64 +1,73 @@
-// A row that a worker has decoded for the leader's row program, as it lies in a parcel.
+// What a worker that decodes for the leader's row program puts in its parcels, whatever the format.
 #pragma once
 
-#include "exchange/chunk_queue.hpp"
 #include "exchange/parcels.hpp"
-#include "model/input_plan.hpp"
+#include "rows/row_reader.hpp"
 
 namespace parallel_copy {
 
-// The leader runs arbitrary code meanwhile, and a worker could not judge the versions of rows that this
-// writes, not even in the catalogs. So workers decode only built-in types that depend on nothing but
-// InputSettings, and pass other fields on as text.
-bool workers_may_decode(Oid type);
+// Each is followed by the next, maximally aligned. One of the last three kinds ends the chunk.
+struct RelayRecord {
+    enum class Kind : uint32 {
+        row,      // DecodedRow.
+        evidence, // The payload of such a message.
+        all_read,
+        next_declined, // The leader reads the chunk's other rows. The evidence of the first is given already.
+        chunk_declined,
+    };
 
-// Those that bear on such types. A trigger may change them.
-class InputSettings {
-public:
-    InputSettings();
-    bool have_changed() const;
+    Kind kind;
+    uint32 payload_size;
 
-private:
-    int date_order_;
-    int interval_style_;
-    bool array_nulls_;
-    const void* zone_;
-    const char* abbreviations_;
+    static char* append(ParcelPacker& packer, Kind kind, std::size_t payload_size = 0);
+    static constexpr bool can_hold(std::size_t size) {
+        return sizeof(RelayRecord) + size <= Parcels::parcel_size;
+    }
+
+    // The functions of types may write to it.
+    std::span<char> payload() { return {reinterpret_cast<char*>(this + 1), payload_size}; }
+    RelayRecord* next() { return reinterpret_cast<RelayRecord*>(payload().data() + MAXALIGN(payload_size)); }
 };
 
-// A datum and a null flag for each column follow, and then the values that are passed by reference.
+// It is followed by a datum and a null flag for each column that the input gives, the values that are passed
+// by reference, and the deferred steps.
 struct DecodedRow {
-    uint64 line;
-    uint32 text_size;
-    uint32 size; // With all that follows. None ends a chunk, and leaves its other rows to the leader.
+    enum class Text : uint8 { none, in_chunk, in_record };
 
-    // Takes the row off the front of a chunk.
-    void remove_from(Chunk& chunk) const;
-    const DecodedRow* next() const {
-        return reinterpret_cast<const DecodedRow*>(reinterpret_cast<const char*>(this) + size);
-    }
+    uint64 line;
+    uint32 text_offset;
+    uint32 text_size;
+    uint32 steps_offset;
+    Text text;
+    Decoded outcome;
 };
 
 class DecodedLayout {
 public:
-    explicit DecodedLayout(TupleDesc target);
+    explicit DecodedLayout(TupleDesc table) : table_(table) {}
 
-    // The target's, but with text for each type that workers do not decode.
-    TupleDesc columns() const { return columns_; }
-    bool is_left_as_text(int column) const { return passing_[column] == Passing::as_text; }
+    // The data is what the format's reader gets.
+    void begin(std::span<const FieldPlan> fields, std::string_view data);
 
     // Returns false if the row is too large for a parcel.
-    bool pack(uint64 line, std::size_t text_size, std::span<const FieldPlan> fields, const Datum* values,
-              const bool* nulls, ParcelPacker& packer) const;
-    // The values point into the row.
-    void unpack(const DecodedRow& row, std::span<const FieldPlan> fields, Datum* values, bool* nulls) const;
+    bool pack(Decoded outcome, const ErrorPosition& position, const Datum* values, const bool* nulls,
+              std::span<const char> steps, ParcelPacker& packer);
+    // Returns the deferred steps. They and the values point into the record.
+    std::span<char> unpack(RelayRecord& record, ErrorPosition& position, Datum* values, bool* nulls) const;
 
 private:
-    enum class Passing : uint8 { by_value, by_reference, as_text };
+    struct Column {
+        int16 index;
+        int16 length;
+        bool is_by_value;
+        uint32 size; // Of the value that is being packed by reference.
+    };
 
-    TupleDesc columns_;
-    std::span<Passing> passing_;
-    std::span<std::size_t> sizes_; // Of the row that is being packed, by field.
+    std::size_t measure_values(const Datum* values, const bool* nulls);
+
+    TupleDesc table_;
+    Array<Column> columns_;
+    std::string_view data_;
 };
 
 } // namespace parallel_copy

@@ -3,35 +3,39 @@
 #pragma once
 
 #include "rows/decoded_row.hpp"
-#include "rows/row_reader.hpp"
+#include "rows/lagging_reader.hpp"
 
 namespace parallel_copy {
 
 class RelayReader final : public RowReader {
 public:
-    RelayReader(const ReaderContext& context, RowReader& own);
+    RelayReader(const ReaderContext& context, MakeReader make_own);
 
-    // For the next begin(), whose chunk must start with these rows and count no others.
-    void supply(const DecodedRow* rows) { supplied_ = rows; }
+    // The next read_row() gives this row.
+    void supply(RelayRecord& row) { supplied_ = &row; }
+    // Has the format's reader read the rest of the chunk. Call it outside a row's subtransaction.
+    void take_over(bool has_evidence_of_next);
+    // If so, workers decode by other rules than the leader would.
+    bool settings_have_changed() const { return own_.settings().have_changed(); }
 
     void begin(const Chunk& chunk, const char* data) override;
-    void match_header() override { own_.match_header(); }
+    // Only after take_over(), as the worker has ended any other chunk.
+    void end() override { own_.end(); }
+    void match_header() override { own_.after(0).match_header(); }
     Decoded read_row(Datum* values, bool* nulls) override;
     bool abandon_row() override;
-    std::string_view row_text() const override { return next_ != nullptr ? text_ : own_.row_text(); }
+    std::string_view row_text() const override { return own_.after(rows_given_).row_text(); }
 
 private:
-    void convert_text(int column, Datum& value, bool is_null);
+    bool take_step(DeferredStep& step, Datum* values, bool* nulls);
+    bool convert(DeferredStep& step, Datum& value);
 
-    RowReader& own_;
+    Outbox& leader_;
+    LaggingReader& own_;
     DecodedLayout layout_;
-    InputSettings workers_settings_;
-    Array<int> text_columns_; // In the order of the fields.
-    const DecodedRow* supplied_ = nullptr;
-    const DecodedRow* next_ = nullptr; // Null while the format's reader reads.
-    Chunk rest_;
-    const char* rest_data_ = nullptr;
-    std::string_view text_;
+    RelayRecord* supplied_ = nullptr;
+    uint32 rows_given_ = 0; // Of the chunk.
+    bool has_taken_over_ = false;
 };
 
 } // namespace parallel_copy

@@ -81,6 +81,8 @@ public:
 
     // Also drops what the types' functions have kept.
     void look_up_functions();
+    // Until the next look-up, the reader calls whatever is put here.
+    FmgrInfo& function_of(AttrNumber attribute) { return functions_[attribute - 1].function; }
 
 protected:
     struct TypeFunction {

@@ -9,20 +9,26 @@ namespace parallel_copy {
 class RowRelay final : public ParcelTaker {
 public:
     RowRelay(const SharedLoad& load, const Crew& crew, RowSink& sink, Outbox& inbox)
-        : chunks_(load.chunks), parcels_(load.parcels), crew_(crew), sink_(sink), inbox_(inbox) {}
+        : chunks_(load.chunks), parcels_(load.parcels), crew_(crew), sink_(sink),
+          reader_(sink.relay_reader()), inbox_(inbox) {}
 
     void take(const ParcelLabel& label) override;
 
 private:
-    void load_parcel(std::span<const char> parcel);
-    void load(const Chunk& part, const DecodedRow* rows);
+    bool load_parcel(const ParcelLabel& label);
+    bool follow(RelayRecord& record);
+    bool can_go_on();
+    void read_rest(bool has_evidence_of_next);
 
     const ChunkQueue& chunks_;
     const Parcels& parcels_;
     const Crew& crew_;
     RowSink& sink_;
+    RelayReader& reader_;
     Outbox& inbox_;
-    std::optional<Chunk> rest_; // Of a chunk that is under way.
+    uint64 chunks_begun_ = 0;
+    uint64 chunks_ended_ = 0;
+    bool distrusts_workers_ = false;
 };
 
 } // namespace parallel_copy

@@ -1,12 +1,13 @@
-// The sink for tables that workers cannot load: the leader stores a row at a time. It raises the error of a
-// bad row that is not rejected.
+// The sink for tables that workers cannot load: the leader runs the row program, and hands each row to
+// the RowInserter or the RowSettler. It raises the error of a bad row that is not rejected.
 #pragma once
 
-#include "rows/decoded_row.hpp"
+#include "rows/relay_reader.hpp"
 #include "rows/row_inserter.hpp"
 #include "rows/row_program.hpp"
 #include "run/shared_load.hpp"
 #include "run/sink.hpp"
+#include "server/action.hpp"
 #include "settle/row_settler.hpp"
 
 namespace parallel_copy {
@@ -16,9 +17,17 @@ public:
     RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbox& leader);
 
     void load(const Chunk& chunk) override;
-    // Sends no chunk_done. "decoded" may be null, or else holds all the rows that the part counts.
-    ChunkDone load_part(const Chunk& part, const DecodedRow* decoded);
+    // Sends the rows that stock COPY would not have held back, as one may have an earlier error.
+    void drain() override;
     void close() override;
+
+    // The parts of load(), for a chunk that workers decode. All but end() must be called within run().
+    void run(Stage stage, Action work);
+    void begin(const Chunk& chunk) { program_.begin(chunk); }
+    void load_next_row();
+    void load_other_rows();
+    ChunkDone end();
+    RelayReader& relay_reader() { return static_cast<RelayReader&>(program_.reader()); }
 
 private:
     // What became of the current row. Its AFTER triggers must be queued outside its subtransaction.
@@ -30,10 +39,10 @@ private:
     };
 
     void postpone(const RoutedRow& row, uint64 /*line*/) override { outcome_.foreign_row = row; }
-    void load_rows(const Chunk& chunk);
+    void with_position(Stage stage, Action work);
+    void flush();
     void load_row();
     void meet_table(Relation table);
-    void insert_unsettled(const RoutedRow& row);
     void load_row_or_reject();
     void queue_triggers();
 

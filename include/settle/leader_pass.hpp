@@ -27,8 +27,10 @@ public:
     // Call between the last add_leader_row() and run().
     void show_leader_rows(RivalSearch& search);
 
-    // Call before the run() of the last round. What is built needs no entries from it.
-    void build_indexes(List* written_tables);
+    // Call these before the run() of the last round. What is built needs no entries from it.
+    bool wants_to_build() const;
+    bool has_suspects() const { return suspects_ != nullptr; }
+    void build_indexes(List* written_tables, bool triggers_may_wait);
 
     // Deals with the rows before "end_line". Returns how that changes the number of stored rows.
     int64 run(uint64 end_line);

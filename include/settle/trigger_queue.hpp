@@ -23,6 +23,8 @@ public:
     void add_withdrawal(uint64 line) { events_.append(bytes_of(Event{.line = line})); }
     void add_change(uint64 line, SingleRowTable& table, const RowChange& change);
 
+    // Whether any AFTER trigger could fire. "keys" is null unless their parents have been looked up.
+    bool may_fire(const ForeignKeyCheck* keys) const;
     void queue_events(ForeignKeyCheck& keys, ErrorPosition& position);
 
 private:

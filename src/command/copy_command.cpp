@@ -163,7 +163,7 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Util
     const CopyStmt& statement = call.copy();
     if (check_enable_rls(RelationGetRelid(relation), InvalidOid, true) == RLS_ENABLED)
         return std::nullopt;
-    if (Obstacle obstacle = check_target_kind(relation); obstacle && !is_wide_and_indirect(relation)) {
+    if (Obstacle obstacle = check_target_kind(relation); obstacle && !is_indirect(relation)) {
         if (std::exchange(request.workers, 0) != 0)
             report_fallback(relation, obstacle, request.named_by_statement);
         if (!runs_serially(relation, request))

@@ -3,6 +3,7 @@
 
 #include "model/safety.hpp"
 #include "model/trigger_program.hpp"
+#include "server/foreign_batches.hpp"
 #include "server/relations.hpp"
 #include "server/triggers.hpp"
 #include "server/versions/common.hpp"
@@ -68,12 +69,14 @@ Obstacle try_index_locks(Relation partition) {
 void Planner::inspect_foreign_leaf(Relation table) {
     Subject subject = subject_for(table);
     if (statement_.policy.settles_rows())
-        refuse(subject,
-               {psprintf("the foreign partition \"%s\" must refuse rows one at a time", subject.name),
-                "Load the foreign partitions by themselves."});
+        leave_to_leader(
+            subject, {psprintf("the foreign partition \"%s\" must refuse rows one at a time", subject.name),
+                      "Load the foreign partitions by themselves."});
     else
-        note(subject, {Place::leader, false, "only the leader can reach a foreign server",
-                       "Raise the wrapper's batch_size, or run the load on that server."});
+        note(subject,
+             {Place::leader, false, "only the leader can reach a foreign server",
+              unset_batch_size(table) ? "Run the load on that server."
+                                      : "Raise the wrapper's batch_size, or run the load on that server."});
     // The leader runs its BEFORE triggers, but only when later rows are stored already.
     LeafPlan unused;
     inspect_triggers(table, unused);

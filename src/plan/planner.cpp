@@ -3,16 +3,14 @@
 
 #include "model/defaults.hpp"
 #include "model/safety.hpp"
-#include "rows/decoded_row.hpp"
 #include "rows/types/table.hpp"
-#include "server/triggers.hpp"
-#include "server/versions/common.hpp"
 
 extern "C" {
 #include "access/table.h"
 #include "access/twophase.h"
 #include "catalog/partition.h"
 #include "mb/pg_wchar.h"
+#include "optimizer/optimizer.h"
 #include "partitioning/partdesc.h"
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
@@ -47,18 +45,26 @@ Route Planner::choose_route(const Circumstances& circumstances) {
 
     route_.is_temporary = RelationUsesLocalBuffers(target_);
     route_.has_volatile_code = contain_volatile_functions(where_);
-    if (Obstacle obstacle = circumstances.obstacle ? circumstances.obstacle : check_target_kind(target_)) {
-        refuse(subject_for(target_), obstacle);
-    } else {
+    if (Obstacle obstacle = circumstances.obstacle ? circumstances.obstacle : check_target_kind(target_);
+        !obstacle) {
         inspect_statement();
         inspect_table(target_);
+    } else if (!circumstances.obstacle && target_->rd_rel->relkind == RELKIND_FOREIGN_TABLE) {
+        leave_to_leader(subject_for(target_), obstacle);
+        inspect_statement();
+    } else {
+        refuse(subject_for(target_), obstacle);
     }
+
+    // Rows that workers route are sent only when all are read.
+    bool may_decode = circumstances.wants_workers && !circumstances.obstacle;
+    if (!route_.obstacle && has_only_foreign_leaves() && may_decode && workers_can_decode())
+        route_.obstacle = {"all its partitions are foreign tables", "Run the load on the foreign servers."};
 
     if (route_.obstacle) {
         unlock_unused(NIL);
         route_.sink = stock_can_load() ? SinkKind::stock : SinkKind::rows;
-        if (circumstances.wants_workers && !circumstances.obstacle &&
-            decoding_repays(route_.sink == SinkKind::stock || findings_ != nullptr))
+        if (may_decode && workers_can_decode())
             plan_decoding();
     } else {
         publish_lists();
@@ -66,43 +72,16 @@ Route Planner::choose_route(const Circumstances& circumstances) {
     return route_;
 }
 
-bool Planner::decoding_repays(bool stock_can_load) const {
-    if (check_target_kind(target_) && !is_wide_and_indirect(target_))
-        return false;
-    // The leader stores a row at a time. Batches are faster, and their errors and visibility differ.
-    bool stock_goes_alike =
-        target_->rd_rel->relkind == RELKIND_FOREIGN_TABLE
-            ? versions::major >= 16 // Before, it ignores the wrapper's batch size.
-            : has_instead_triggers(target_->trigdesc) || route_.stock_inserts_singly(target_, target_);
-    const InputPlan& input = statement_.input;
-    if ((stock_can_load && !stock_goes_alike) || !input.traits.has_text_rows || !input.is_strict() ||
-        input.has_default_marker || statement_.policy.skip_bad_rows ||
-        std::ranges::count(input.fields, InvalidAttrNumber, &FieldPlan::attribute) > 0)
-        return false;
-
-    int decoded = 0;
-    for (int i = 0; i < RelationGetNumberOfAttributes(target_); i++) {
-        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target_), i);
-        decoded += input.reads(column->attnum) && workers_may_decode(column->atttypid) ? 1 : 0;
-    }
-    return decoded >= least_columns_to_decode;
+bool Planner::has_only_foreign_leaves() const {
+    return !leaves_.empty() &&
+           std::ranges::all_of(leaves_, [](const LeafPlan& leaf) { return leaf.sink == LeafSink::foreign; });
 }
 
-void Planner::plan_decoding() {
-    route_.sink = SinkKind::rows;
-    route_.is_temporary = false;
-    route_.workers_decode = true;
-    for (Finding& finding : findings_ != nullptr ? findings_->span() : std::span<Finding>()) {
-        Verdict& verdict = finding.verdict;
-        bool is_column = std::string_view(finding.kind) == "column";
-        if (is_column &&
-            workers_may_decode(get_atttype(finding.relation, get_attnum(finding.relation, finding.name))))
-            continue;
-        if (verdict.place == Place::serial)
-            verdict = {Place::leader, false, verdict.reason, verdict.remedy};
-        else
-            verdict = {Place::leader, false, "the leader stores a row at a time, and workers only parse"};
-    }
+// Receive functions convert text from the client's encoding, which in a worker is the database's.
+bool Planner::needs_client_encoding() const {
+    int client_encoding = pg_get_client_encoding();
+    return statement_.input.traits.values == ValueForm::binary && client_encoding != GetDatabaseEncoding() &&
+           client_encoding != PG_SQL_ASCII;
 }
 
 void Planner::note(const Subject& subject, const Verdict& verdict) {
@@ -111,6 +90,11 @@ void Planner::note(const Subject& subject, const Verdict& verdict) {
 }
 
 void Planner::refuse(const Subject& subject, const Obstacle& obstacle) {
+    route_.batches_freely = false;
+    leave_to_leader(subject, obstacle);
+}
+
+void Planner::leave_to_leader(const Subject& subject, const Obstacle& obstacle) {
     note(subject, {Place::serial, std::nullopt, obstacle.reason, obstacle.remedy});
     if (!route_.obstacle)
         route_.obstacle = obstacle;
@@ -141,10 +125,7 @@ void Planner::publish_lists() {
 }
 
 void Planner::inspect_statement() {
-    // Receive functions convert text from the client's encoding, which in a worker is the database's.
-    int client_encoding = pg_get_client_encoding();
-    if (statement_.input.traits.values == ValueForm::binary && client_encoding != GetDatabaseEncoding() &&
-        client_encoding != PG_SQL_ASCII)
+    if (needs_client_encoding())
         refuse({"setting", target_, "client_encoding"},
                {"binary input needs conversion from the client's encoding",
                 psprintf("Send %s text, and set client_encoding to that.", GetDatabaseEncodingName())});

@@ -112,10 +112,9 @@ bool accepts_rows(Relation target) {
            has_instead_triggers(target->trigdesc);
 }
 
-bool is_wide_and_indirect(Relation target) {
+bool is_indirect(Relation target) {
     char kind = target->rd_rel->relkind;
     return (kind == RELKIND_VIEW || kind == RELKIND_FOREIGN_TABLE) && accepts_rows(target) &&
-           RelationGetNumberOfAttributes(target) >= least_columns_to_decode &&
            managing_extension(target) == nullptr;
 }
 

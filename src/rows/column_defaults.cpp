@@ -3,6 +3,7 @@
 #include "model/defaults.hpp"
 
 extern "C" {
+#include "rewrite/rewriteHandler.h"
 #include "utils/datum.h"
 }
 
@@ -20,6 +21,7 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
         if (expression == nullptr)
             continue;
 
+        column.exists = true;
         column.draws.first = uses.size();
         if (plan.route.sink != SinkKind::rows)
             expression = extract_draws(expression, attribute, uses);
@@ -41,6 +43,17 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
     context_->ecxt_param_exec_vals = parameters_.data();
 }
 
+// Planning the expressions could call functions that are unsafe in a worker.
+ColumnDefaults::ColumnDefaults(Relation table)
+    : descriptor_(nullptr), context_(nullptr),
+      columns_(make_span<Column>(RelationGetNumberOfAttributes(table))) {
+    for (int i = 0; i < std::ssize(columns_); i++) {
+        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), i);
+        columns_[i].exists =
+            !column->attisdropped && !column->attgenerated && build_column_default(table, i + 1) != nullptr;
+    }
+}
+
 void ColumnDefaults::expect(std::span<const FieldPlan> fields) {
     absent_.resize(columns_.size());
     std::iota(absent_.begin(), absent_.end(), 1);
@@ -58,6 +71,11 @@ void ColumnDefaults::reset(std::span<int64> drawn_values, bool recording) {
 }
 
 void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
+    if (unlikely(taker_ != nullptr)) {
+        taker_->take_default(attribute);
+        nulls[attribute - 1] = true;
+        return;
+    }
     Column& column = columns_[attribute - 1];
     for (uint32 use = column.draws.first; use < column.draws.end; use++) {
         if (unlikely(next_value_ == drawn_values_.size())) {

@@ -1,111 +1,118 @@
 #include "rows/decoded_row.hpp"
 
-#include "pure/scan/cut.hpp"
-
 extern "C" {
-#include "access/transam.h"
-#include "catalog/pg_proc.h"
-#include "catalog/pg_type.h"
-#include "pgtime.h"
-#include "utils/array.h"
 #include "utils/datum.h"
-#include "utils/guc.h"
-#include "utils/lsyscache.h"
 }
 
 namespace parallel_copy {
 namespace {
 
-constexpr std::array<Oid, 6> time_types = {DATEOID,      TIMEOID,        TIMETZOID,
-                                           TIMESTAMPOID, TIMESTAMPTZOID, INTERVALOID};
+// Our decoders give a short value a one-byte header. The leader would have to widen it, as input functions
+// give none.
+bool has_short_header(Datum value, int length) {
+    return length == -1 && VARATT_IS_SHORT(DatumGetPointer(value));
+}
 
-const char* zone_abbreviations() {
-    return GetConfigOption("timezone_abbreviations", false, false);
+bool lies_in(std::string_view part, std::string_view whole) {
+    auto offset = reinterpret_cast<uintptr_t>(part.data()) - reinterpret_cast<uintptr_t>(whole.data());
+    return offset <= whole.size() && part.size() <= whole.size() - offset;
 }
 
 } // namespace
 
-bool workers_may_decode(Oid type) {
-    if (!OidIsValid(type) || type >= FirstGenbkiObjectId)
-        return false;
-    if (Oid element = get_element_type(type); OidIsValid(element))
-        return workers_may_decode(element);
-    Oid function = InvalidOid;
-    Oid parameter = InvalidOid;
-    getTypeInputInfo(type, &function, &parameter);
-    return func_volatile(function) == PROVOLATILE_IMMUTABLE || std::ranges::count(time_types, type) > 0;
+char* RelayRecord::append(ParcelPacker& packer, Kind kind, std::size_t payload_size) {
+    if (!can_hold(payload_size))
+        elog(ERROR, "a record of %zu bytes does not fit a parcel", payload_size);
+    char* place = packer.allocate(sizeof(RelayRecord) + payload_size);
+    return (new (place) RelayRecord{kind, static_cast<uint32>(payload_size)})->payload().data();
 }
 
-InputSettings::InputSettings()
-    : date_order_(::DateOrder), interval_style_(IntervalStyle), array_nulls_(Array_nulls),
-      zone_(session_timezone), abbreviations_(pstrdup(zone_abbreviations())) {}
-
-bool InputSettings::have_changed() const {
-    return date_order_ != ::DateOrder || interval_style_ != IntervalStyle || array_nulls_ != Array_nulls ||
-           zone_ != session_timezone || std::strcmp(abbreviations_, zone_abbreviations()) != 0;
-}
-
-void DecodedRow::remove_from(Chunk& chunk) const {
-    // The last row of a file may lack its line end.
-    uint64 bytes = std::min<uint64>(text_size + terminator_size(chunk.line_end), chunk.size);
-    chunk.line_before = line;
-    chunk.offset += bytes;
-    chunk.text_offset += bytes;
-    chunk.size -= bytes;
-    chunk.rows--;
-}
-
-DecodedLayout::DecodedLayout(TupleDesc target)
-    : columns_(CreateTupleDescCopy(target)), passing_(make_span<Passing>(target->natts)),
-      sizes_(make_span<std::size_t>(target->natts)) {
-    for (int i = 0; i < target->natts; i++) {
-        Form_pg_attribute column = TupleDescAttr(target, i);
-        passing_[i] = column->attbyval ? Passing::by_value : Passing::by_reference;
-        if (column->attisdropped || workers_may_decode(column->atttypid))
+void DecodedLayout::begin(std::span<const FieldPlan> fields, std::string_view data) {
+    data_ = data;
+    columns_.clear();
+    for (const FieldPlan& field : fields) {
+        if (field.attribute == InvalidAttrNumber)
             continue;
-        passing_[i] = Passing::as_text;
-        TupleDescInitEntry(columns_, column->attnum, NameStr(column->attname), TEXTOID, -1, 0);
+        Form_pg_attribute column = TupleDescAttr(table_, field.attribute - 1);
+        columns_.push({static_cast<int16>(field.attribute - 1), column->attlen, column->attbyval});
     }
 }
 
-bool DecodedLayout::pack(uint64 line, std::size_t text_size, std::span<const FieldPlan> fields,
-                         const Datum* values, const bool* nulls, ParcelPacker& packer) const {
-    std::size_t offset = MAXALIGN(sizeof(DecodedRow) + fields.size() * (sizeof(Datum) + sizeof(bool)));
-    std::size_t size = offset;
-    for (std::size_t i = 0; i < fields.size(); i++) {
-        int column = fields[i].attribute - 1;
-        sizes_[i] = nulls[column] || passing_[column] == Passing::by_value
-                        ? 0
-                        : datumGetSize(values[column], false, TupleDescAttr(columns_, column)->attlen);
-        size += MAXALIGN(sizes_[i]);
+std::size_t DecodedLayout::measure_values(const Datum* values, const bool* nulls) {
+    std::size_t total = 0;
+    for (Column& column : columns_) {
+        const Datum value = values[column.index];
+        if (column.is_by_value || nulls[column.index])
+            column.size = 0;
+        else if (has_short_header(value, column.length))
+            column.size = VARSIZE_SHORT(DatumGetPointer(value)) - VARHDRSZ_SHORT + VARHDRSZ;
+        else
+            column.size = datumGetSize(value, false, column.length);
+        total += MAXALIGN(column.size);
     }
-    if (size > Parcels::parcel_size)
+    return total;
+}
+
+bool DecodedLayout::pack(Decoded outcome, const ErrorPosition& position, const Datum* values,
+                         const bool* nulls, std::span<const char> steps, ParcelPacker& packer) {
+    using Text = DecodedRow::Text;
+    const bool has_values = outcome == Decoded::row;
+    const std::string_view text = position.row.value_or("");
+    const Text place = !position.row ? Text::none : lies_in(text, data_) ? Text::in_chunk : Text::in_record;
+    std::size_t offset = MAXALIGN(sizeof(DecodedRow) + columns_.size() * (sizeof(Datum) + sizeof(bool)));
+    const std::size_t values_end = has_values ? offset + measure_values(values, nulls) : sizeof(DecodedRow);
+    const std::size_t steps_offset = values_end + (place == Text::in_record ? MAXALIGN(text.size()) : 0);
+    if (!RelayRecord::can_hold(steps_offset + steps.size()))
         return false;
 
-    char* row = packer.allocate(size);
-    new (row) DecodedRow{line, static_cast<uint32>(text_size), static_cast<uint32>(size)};
-    auto* datums = reinterpret_cast<Datum*>(row + sizeof(DecodedRow));
-    auto* flags = reinterpret_cast<bool*>(datums + fields.size());
-    for (std::size_t i = 0; i < fields.size(); i++) {
-        int column = fields[i].attribute - 1;
-        flags[i] = nulls[column];
-        datums[i] = sizes_[i] > 0 ? offset : values[column];
-        if (sizes_[i] > 0)
-            std::memcpy(row + offset, DatumGetPointer(values[column]), sizes_[i]);
-        offset += MAXALIGN(sizes_[i]);
+    char* row = RelayRecord::append(packer, RelayRecord::Kind::row, steps_offset + steps.size());
+    new (row)
+        DecodedRow{position.line,
+                   static_cast<uint32>(place == Text::in_chunk ? text.data() - data_.data() : values_end),
+                   static_cast<uint32>(text.size()),
+                   static_cast<uint32>(steps_offset),
+                   place,
+                   outcome};
+    if (place == Text::in_record)
+        text.copy(row + values_end, text.size());
+    std::ranges::copy(steps, row + steps_offset);
+    if (!has_values)
+        return true;
+
+    auto* datum = reinterpret_cast<Datum*>(row + sizeof(DecodedRow));
+    auto* flag = reinterpret_cast<bool*>(datum + columns_.size());
+    for (const Column& column : columns_) {
+        const Datum value = values[column.index];
+        *flag++ = nulls[column.index];
+        *datum++ = column.size > 0 ? offset : value;
+        if (column.size > 0 && has_short_header(value, column.length)) {
+            SET_VARSIZE(row + offset, column.size);
+            std::memcpy(VARDATA(row + offset), VARDATA_SHORT(DatumGetPointer(value)), column.size - VARHDRSZ);
+        } else if (column.size > 0) {
+            std::memcpy(row + offset, DatumGetPointer(value), column.size);
+        }
+        offset += MAXALIGN(column.size);
     }
     return true;
 }
 
-void DecodedLayout::unpack(const DecodedRow& row, std::span<const FieldPlan> fields, Datum* values,
-                           bool* nulls) const {
-    const auto* datums = reinterpret_cast<const Datum*>(&row + 1);
-    const auto* flags = reinterpret_cast<const bool*>(datums + fields.size());
-    for (std::size_t i = 0; i < fields.size(); i++) {
-        int column = fields[i].attribute - 1;
-        nulls[column] = flags[i];
-        values[column] = datums[i] + (passing_[column] == Passing::by_value ? 0 : PointerGetDatum(&row));
+std::span<char> DecodedLayout::unpack(RelayRecord& record, ErrorPosition& position, Datum* values,
+                                      bool* nulls) const {
+    const char* start = record.payload().data();
+    const auto& row = *reinterpret_cast<const DecodedRow*>(start);
+    position.move_to(row.line);
+    if (row.text != DecodedRow::Text::none)
+        position.row.emplace(
+            (row.text == DecodedRow::Text::in_chunk ? data_.data() : start) + row.text_offset, row.text_size);
+    if (row.outcome == Decoded::row) {
+        const auto* datum = reinterpret_cast<const Datum*>(&row + 1);
+        const auto* flag = reinterpret_cast<const bool*>(datum + columns_.size());
+        for (const Column& column : columns_) {
+            nulls[column.index] = *flag++;
+            values[column.index] = *datum++ + (column.is_by_value ? 0 : PointerGetDatum(start));
+        }
     }
+    return record.payload().subspan(row.steps_offset);
 }
 
 } // namespace parallel_copy

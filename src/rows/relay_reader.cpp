@@ -1,62 +1,93 @@
 #include "rows/relay_reader.hpp"
 
-extern "C" {
-#include "utils/builtins.h"
-}
+#include "server/versions/common.hpp"
 
 namespace parallel_copy {
 
-RelayReader::RelayReader(const ReaderContext& context, RowReader& own)
-    : RowReader(context), own_(own), layout_(context.columns) {}
+RelayReader::RelayReader(const ReaderContext& context, MakeReader make_own)
+    : RowReader(context), leader_(context.leader), own_(*make<LaggingReader>(context, make_own)),
+      layout_(context.columns) {}
 
 void RelayReader::begin(const Chunk& chunk, const char* data) {
-    own_.begin(chunk, data);
-    next_ = std::exchange(supplied_, nullptr);
-    rest_ = chunk;
-    rest_data_ = data;
+    own_.expect(chunk, data);
+    rows_given_ = 0;
+    has_taken_over_ = false;
     fields_ = plan_.fields_at(chunk.line_before);
-    text_columns_.clear();
-    for (const FieldPlan& field : fields_) {
-        if (layout_.is_left_as_text(field.attribute - 1))
-            text_columns_.push(field.attribute - 1);
-    }
+    defaults_.expect(fields_);
+    layout_.begin(fields_, {data, chunk.size});
+    position_.first_row = chunk.has_first_row ? data : nullptr;
+}
+
+void RelayReader::take_over(bool has_evidence_of_next) {
+    has_taken_over_ = true;
+    own_.resume_after(rows_given_, has_evidence_of_next);
 }
 
 Decoded RelayReader::read_row(Datum* values, bool* nulls) {
-    if (next_ != nullptr && unlikely(workers_settings_.have_changed())) {
-        next_ = nullptr;
-        own_.begin(rest_, rest_data_);
-    }
-    if (next_ == nullptr)
+    rows_given_++;
+    if (has_taken_over_)
         return own_.read_row(values, nulls);
 
-    const DecodedRow& row = *std::exchange(next_, next_->next());
-    text_ = {rest_data_, row.text_size};
-    position_.move_to(row.line, text_);
-    uint64 offset = rest_.offset;
-    row.remove_from(rest_);
-    rest_data_ += rest_.offset - offset;
-
-    layout_.unpack(row, fields_, values, nulls);
-    for (int column : text_columns_)
-        convert_text(column, values[column], nulls[column]);
-    return Decoded::row;
+    for (std::span<char> steps = layout_.unpack(*supplied_, position_, values, nulls); !steps.empty();) {
+        auto& step = *reinterpret_cast<DeferredStep*>(steps.data());
+        if (!take_step(step, values, nulls))
+            return Decoded::bad_row;
+        steps = steps.subspan(step.size());
+    }
+    return values_in<DecodedRow>(supplied_->payload())[0].outcome;
 }
 
-// Nulls go to the function too, as a domain may refuse them.
-void RelayReader::convert_text(int column, Datum& value, bool is_null) {
-    Form_pg_attribute attribute = TupleDescAttr(descriptor_, column);
-    char* field = is_null ? nullptr : TextDatumGetCString(value);
-    position_.column = NameStr(attribute->attname);
-    position_.value = is_null ? std::nullopt : std::optional<std::string_view>(field);
-    TypeFunction& reader = functions_[column];
-    value = InputFunctionCall(&reader.function, field, reader.parameter, attribute->atttypmod);
+// Returns false if ON_ERROR skips the row.
+bool RelayReader::take_step(DeferredStep& step, Datum* values, bool* nulls) {
+    if (step.kind == DeferredStep::Kind::skip_row) {
+        leader_.send(Message::skipped_row, {step.argument(), step.argument_size});
+        return false;
+    }
+    if (step.shown != DeferredStep::Shown::row)
+        position_.column = NameStr(TupleDescAttr(descriptor_, step.attribute - 1)->attname);
+    position_.value = step.shown_value();
+
+    bool is_good = true;
+    if (step.kind == DeferredStep::Kind::take_default) {
+        defaults_.evaluate(step.attribute, values, nulls);
+    } else {
+        nulls[step.attribute - 1] = !step.has_argument;
+        is_good = convert(step, values[step.attribute - 1]);
+    }
+    if (!is_good)
+        leader_.send(Message::skipped_row,
+                     bytes_of(SkippedRow{position_.line, step.attribute, !step.has_argument}),
+                     position_.value.value_or("").substr(0, shown_value_bytes));
     position_.column = nullptr;
+    return is_good;
+}
+
+bool RelayReader::convert(DeferredStep& step, Datum& value) {
+    TypeFunction& reader = functions_[step.attribute - 1];
+    const int32 typmod = TupleDescAttr(descriptor_, step.attribute - 1)->atttypmod;
+    if (plan_.traits.values == ValueForm::text) {
+        // The function may write to its argument, which an error has to show as it was.
+        char* text = step.has_argument ? pnstrdup(step.argument(), step.argument_size) : nullptr;
+        return versions::call_input_function(&reader.function, text, reader.parameter, typmod,
+                                             policy_.skip_bad_rows, &value);
+    }
+
+    const auto size = static_cast<int>(step.argument_size);
+    StringInfoData bytes{step.argument(), size, size + 1, 0};
+    value =
+        ReceiveFunctionCall(&reader.function, step.has_argument ? &bytes : nullptr, reader.parameter, typmod);
+    if (bytes.cursor != bytes.len)
+        ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+                errmsg("incorrect binary data format"));
+    return true;
 }
 
 bool RelayReader::abandon_row() {
-    own_.look_up_functions();
-    return next_ != nullptr || own_.abandon_row();
+    if (!has_taken_over_)
+        return true;
+    RowReader& own = own_.after(rows_given_);
+    own.look_up_functions();
+    return own.abandon_row();
 }
 
 } // namespace parallel_copy

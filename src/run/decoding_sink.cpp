@@ -4,55 +4,74 @@
 #include "server/bypass/data_errors.hpp"
 
 namespace parallel_copy {
-namespace {
-
-// Whether the leader could take over at any of its rows. It reads the start of each file itself.
-bool is_plain(const Chunk& chunk) {
-    return !chunk.starts_file && !chunk.has_first_row && !chunk.is_header && !chunk.has_stray_quotes &&
-           !chunk.in_file && !OidIsValid(chunk.conversion) && chunk.line_end != LineEnd::unknown &&
-           chunk.line_end != LineEnd::any;
-}
-
-} // namespace
 
 DecodingSink::DecodingSink(SharedLoad& load, Relation target, Outbox& leader, int worker)
-    : input_(load.plan.input), chunks_(load.chunks), leader_(leader), packer_(load.parcels, worker, leader),
-      layout_(RelationGetDescr(target)), no_defaults_(layout_.columns()), position_(input_, target),
-      reader_(
-          *format_of(input_).make_reader({load.plan, layout_.columns(), no_defaults_, position_, leader})),
-      values_(make_span<Datum>(layout_.columns()->natts)), nulls_(make_span<bool>(layout_.columns()->natts)) {
+    : chunks_(load.chunks), leader_(leader), packer_(load.parcels, worker, leader), defaults_(target),
+      position_(load.plan.input, target), context_{load.plan,
+                                                   CreateTupleDescCopyConstr(RelationGetDescr(target)),
+                                                   defaults_,
+                                                   position_,
+                                                   *this,
+                                                   true},
+      reader_(*format_of(load.plan.input).make_reader(context_)), steps_(context_, reader_),
+      layout_(context_.columns), converter_(load.plan.input.kernel),
+      values_(make_span<Datum>(context_.columns->natts)), nulls_(make_span<bool>(context_.columns->natts)) {
+    steps_.step_in();
 }
 
+void DecodingSink::send(Message kind, std::span<const char> head, std::span<const char> tail) {
+    if (kind == Message::skipped_row) {
+        steps_.note_skipped_row(head, tail);
+    } else if (kind == Message::evidence) {
+        char* payload = RelayRecord::append(packer_, RelayRecord::Kind::evidence, head.size() + tail.size());
+        std::ranges::copy(tail, std::ranges::copy(head, payload).out);
+    } else {
+        elog(ERROR, "a reader's message of kind %u cannot be relayed", static_cast<uint32>(kind));
+    }
+}
+
+// Only one process can take a chunk that is in a file, and the leader needs its text.
 void DecodingSink::load(const Chunk& chunk) {
     packer_.begin(chunk.number);
-    if (is_plain(chunk)) {
-        ErrorData* error = nullptr;
-        in_stage(Stage::parse, [&] { error = catch_data_error([&] { decode_rows(chunk); }); });
-        if (error != nullptr) {
+    ending_ = RelayRecord::Kind::chunk_declined;
+    in_stage(Stage::parse, [&] {
+        if (chunk.is_header || chunk.in_file)
+            return;
+        if (ErrorData* error = catch_data_error([&] { decode_rows(chunk); }))
             FreeErrorData(error);
-            reader_.look_up_functions();
-        }
-    }
-    new (packer_.allocate(sizeof(DecodedRow))) DecodedRow{};
+        if (ending_ == RelayRecord::Kind::all_read)
+            reader_.end();
+    });
+    RelayRecord::append(packer_, ending_);
     packer_.flush();
     leader_.send(Message::chunk_done, bytes_of(ChunkDone{}));
 }
 
-void DecodingSink::decode_rows(const Chunk& chunk) {
-    std::span<const FieldPlan> fields = input_.fields_at(chunk.line_before);
+void DecodingSink::decode_rows(Chunk chunk) {
+    const char* data = converter_.convert(chunk, chunks_.ring().data() + chunk.offset);
     position_.move_to(chunk.line_before);
-    reader_.begin(chunk, chunks_.ring().data() + chunk.offset);
     saw_notice_ = false;
+    reader_.begin(chunk, data);
+    if (saw_notice_)
+        return;
+    layout_.begin(context_.statement.input.fields_at(chunk.line_before), {data, chunk.size});
+
+    ending_ = RelayRecord::Kind::next_declined;
     MemoryContext outer = MemoryContextSwitchTo(row_memory_);
-    for (uint32 row = 0; row < chunk.rows; row++) {
+    uint32 rows = 0;
+    for (; rows < chunk.rows; rows++) {
         CHECK_FOR_INTERRUPTS();
         MemoryContextReset(row_memory_);
-        if (reader_.read_row(values_.data(), nulls_.data()) != Decoded::row || saw_notice_ ||
-            !layout_.pack(position_.line, reader_.row_text().size(), fields, values_.data(), nulls_.data(),
-                          packer_))
+        steps_.clear();
+        const Decoded outcome = reader_.read_row(values_.data(), nulls_.data());
+        steps_.hide_values(nulls_.data());
+        if (saw_notice_ ||
+            !layout_.pack(outcome, position_, values_.data(), nulls_.data(), steps_.list(), packer_))
             break;
     }
     MemoryContextSwitchTo(outer);
+    if (rows == chunk.rows)
+        ending_ = RelayRecord::Kind::all_read;
 }
 
 } // namespace parallel_copy

@@ -259,6 +259,8 @@ void Leader::raise_earliest_error() {
         merge_runs(plan_, shared_.keys, inbox_, line);
     turn.end_merge();
     input_.file().check_for_damage();
+    if (plan_.route.sink == SinkKind::rows)
+        own_sink_->drain();
     finisher_.finish_round(line, sinks_);
 
     if (inbox_.has_failure() && !inbox_.is_fault_of_input())

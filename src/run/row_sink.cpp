@@ -2,7 +2,6 @@
 
 #include "format/format.hpp"
 #include "format/text/hints.hpp"
-#include "rows/relay_reader.hpp"
 #include "server/bypass/data_errors.hpp"
 #include "server/subtransaction.hpp"
 
@@ -28,7 +27,7 @@ void fold_constants(Relation table) {
 }
 
 RowReader* make_relay_reader(const ReaderContext& context) {
-    return make<RelayReader>(context, *format_of(context.statement.input).make_reader(context));
+    return make<RelayReader>(context, format_of(context.statement.input).make_reader);
 }
 
 } // namespace
@@ -38,49 +37,60 @@ RowSink::RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbo
       program_(plan_, executor,
                plan_.route.workers_decode ? make_relay_reader : format_of(plan_.input).make_reader,
                load.chunks, load.draws, leader),
-      inserter_(executor, program_.position(), plan_.command, plan_.policy.freeze,
+      inserter_(plan_, executor, program_.position(),
                 plan_.policy.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
-      settler_(plan_, executor, nullptr) {
-    if (plan_.policy.rejects_rows)
-        inserter_.send_rows_singly();
-}
+      settler_(plan_, executor, nullptr) {}
 
 void RowSink::load(const Chunk& chunk) {
-    leader_.send(Message::chunk_done, bytes_of(load_part(chunk, nullptr)));
+    run(Stage::parse, [&] {
+        begin(chunk);
+        if (plan_.route.workers_decode) // But none has started.
+            relay_reader().take_over(false);
+        load_other_rows();
+    });
+    leader_.send(Message::chunk_done, bytes_of(end()));
 }
 
-ChunkDone RowSink::load_part(const Chunk& part, const DecodedRow* decoded) {
-    if (decoded != nullptr)
-        static_cast<RelayReader&>(program_.reader()).supply(decoded);
-    auto load_all = [&] {
-        program_.position().show();
-        with_hints(plan_.input, executor_.relation(), program_.position(),
-                   [&] { in_stage(Stage::parse, [&] { load_rows(part); }); });
-        program_.position().hide();
-        program_.release_large_row();
-    };
-    if (!input_.file().is_compressed()) {
-        load_all();
-    } else if (ErrorData* error = catch_data_error(load_all)) {
+void RowSink::with_position(Stage stage, Action work) {
+    program_.position().show();
+    with_hints(plan_.input, executor_.relation(), program_.position(), [&] { in_stage(stage, work); });
+    program_.position().hide();
+}
+
+void RowSink::run(Stage stage, Action work) {
+    if (!input_.file().is_compressed() && !plan_.route.batches_freely) {
+        with_position(stage, work);
+    } else if (ErrorData* error = catch_data_error([&] { with_position(stage, work); })) {
         input_.file().check_for_damage();
+        if (!inserter_.is_in_wrapper())
+            drain();
         ReThrowError(error);
     }
-    return program_.counts(inserter_.take_count() + std::exchange(settled_, 0));
 }
 
-void RowSink::load_rows(const Chunk& chunk) {
-    program_.begin(chunk);
-    while (program_.has_rows() && !chunks_.has_failed()) {
-        CHECK_FOR_INTERRUPTS();
-        outcome_ = {};
-        if (plan_.policy.rejects_rows)
-            load_row_or_reject();
-        else
-            load_row();
-        queue_triggers();
+void RowSink::load_next_row() {
+    CHECK_FOR_INTERRUPTS();
+    if (!plan_.policy.settles_rows()) {
+        load_row();
+        return;
     }
+    outcome_ = {};
+    if (plan_.policy.rejects_rows)
+        load_row_or_reject();
+    else
+        load_row();
+    queue_triggers();
+}
+
+void RowSink::load_other_rows() {
+    while (program_.has_rows() && !chunks_.has_failed())
+        load_next_row();
     program_.end();
-    inserter_.flush();
+}
+
+ChunkDone RowSink::end() {
+    program_.release_large_row();
+    return program_.counts(inserter_.take_count() + std::exchange(settled_, 0));
 }
 
 void RowSink::load_row() {
@@ -90,10 +100,14 @@ void RowSink::load_row() {
     Relation table = row.table->ri_RelationDesc;
     if (plan_.policy.rejects_rows)
         meet_table(table);
+    inserter_.approach(row.table);
     if (!program_.prepare(row))
         return;
     if (!plan_.policy.settles_rows() || !RELKIND_HAS_STORAGE(table->rd_rel->relkind)) {
-        insert_unsettled(row);
+        // A wrapper sets no remote savepoint for the row's subtransaction, so the remote transaction does not
+        // survive an error.
+        outcome_.may_reject = row.table->ri_FdwRoutine == nullptr;
+        inserter_.insert(row);
         return;
     }
 
@@ -116,15 +130,6 @@ void RowSink::meet_table(Relation table) {
     outcome_.may_reject = true;
     met_tables_.push(id);
     std::sort(met_tables_.begin(), met_tables_.end());
-}
-
-// A foreign data wrapper keeps state in the current memory context. It sets no remote savepoint for the row's
-// subtransaction, so the remote transaction does not survive an error.
-void RowSink::insert_unsettled(const RoutedRow& row) {
-    outcome_.may_reject = row.table->ri_FdwRoutine == nullptr;
-    MemoryContext outer = MemoryContextSwitchTo(executor_.estate->es_query_cxt);
-    inserter_.insert(row);
-    MemoryContextSwitchTo(outer);
 }
 
 // A rejected row must leave nothing, not even what its BEFORE triggers wrote.
@@ -167,8 +172,21 @@ void RowSink::queue_triggers() {
     MemoryContextSwitchTo(outer);
 }
 
+// By now stock COPY has tried to read one more line.
+void RowSink::flush() {
+    program_.position().move_to(program_.position().line + 1);
+    with_position(Stage::heap, [&] { inserter_.flush(); });
+    leader_.send(Message::rows_done, bytes_of(ChunkDone{.stored = inserter_.take_count()}));
+}
+
+void RowSink::drain() {
+    if (plan_.route.batches_freely)
+        flush();
+}
+
 void RowSink::close() {
-    inserter_.close();
+    flush();
+    inserter_.release();
     settler_.close();
 }
 

@@ -28,6 +28,14 @@ bool was_set_in_session(std::string_view name) {
     });
 }
 
+const char* const& string_setting(std::string_view name) {
+    std::span<config_generic*> settings = all_settings();
+    const config_generic* setting = *std::ranges::find(settings, name, &config_generic::name);
+    Assert(setting->vartype == PGC_STRING);
+    const char* const* variable = reinterpret_cast<const config_string*>(setting)->variable;
+    return *variable;
+}
+
 // Drivers ask for the ISO style of output when they connect, which says nothing of the order.
 bool chooses_date_order() {
     std::span<config_generic*> settings = all_settings();

@@ -55,8 +55,17 @@ void Finisher::report_progress() const {
 }
 
 void Finisher::build_indexes() {
+    if (!pass_.wants_to_build())
+        return;
     written_.count_rows();
-    in_stage(Stage::index_build, [&] { pass_.build_indexes(written_.list()); });
+    // Rows whose parents are locked before a build need not wait for them after it. But a duplicate should
+    // fail the load without that wait.
+    bool checks_keys = !pass_.has_suspects();
+    if (checks_keys)
+        look_up_parents();
+    in_stage(Stage::index_build, [&] {
+        pass_.build_indexes(written_.list(), triggers_.may_fire(checks_keys ? &keys_ : nullptr));
+    });
 }
 
 void Finisher::finish_round(uint64 end_line, int processes) {

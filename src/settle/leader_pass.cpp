@@ -26,8 +26,7 @@ Suspect with_bytes_swapped(const Suspect& suspect) {
 LeaderPass::LeaderPass(const LoadPlan& plan, const Executor& executor, StoredRowReader& reader,
                        TriggerQueue& triggers, TrialRows* trials, ErrorPosition& position)
     : plan_(plan), executor_(executor), reader_(reader), triggers_(triggers), trials_(trials),
-      position_(position), router_(plan_, executor),
-      inserter_(executor, position, plan.command, false, &triggers),
+      position_(position), router_(plan_, executor), inserter_(plan, executor, position, &triggers),
       indexes_(make_span<OpenIndex*>(plan_.route.indexes.size())),
       is_built_(make_span<bool>(plan_.route.indexes.size())) {}
 
@@ -85,15 +84,29 @@ void LeaderPass::withdraw_suspects() {
 }
 
 // A build would repeat the work of earlier rounds, and is not worth its locks for a few rows.
-void LeaderPass::build_indexes(List* written_tables) {
+bool LeaderPass::wants_to_build() const {
     constexpr uint64 fewest_rows = 1000;
-    if (has_run_ || row_count_ < fewest_rows)
-        return;
+    return !has_run_ && row_count_ >= fewest_rows &&
+           std::ranges::any_of(plan_.route.indexes, &IndexPlan::prefers_build);
+}
+
+void LeaderPass::build_indexes(List* written_tables, bool triggers_may_wait) {
+    // Filling an index may wait for others who write its table, unless the build has locked that.
+    Bitmapset* filled_leaves = nullptr;
+    for (const IndexPlan& index : plan_.route.indexes) {
+        if (index.strategy == IndexStrategy::leader && !index.prefers_build)
+            filled_leaves = bms_add_member(filled_leaves, static_cast<int>(index.leaf));
+    }
+    const int filled_count = bms_num_members(filled_leaves);
+
     for (std::size_t number = 0; number < is_built_.size(); number++) {
         const IndexPlan& index = plan_.route.indexes[number];
         Oid table = plan_.route.leaves[index.leaf].relation;
-        is_built_[number] = index.prefers_build && list_member_oid(written_tables, table) &&
-                            try_to_build_index(plan_, index.index, table, executor_);
+        bool fills_elsewhere =
+            filled_count > (bms_is_member(static_cast<int>(index.leaf), filled_leaves) ? 1 : 0);
+        is_built_[number] =
+            index.prefers_build && list_member_oid(written_tables, table) &&
+            try_to_build_index(index.index, table, executor_, triggers_may_wait || fills_elsewhere);
     }
 }
 
@@ -134,6 +147,7 @@ int64 LeaderPass::run(uint64 end_line) {
     }
     MemoryContextSwitchTo(outer);
     inserter_.flush();
+    inserter_.release();
 
     reader_.release();
     for (OpenIndex*& open : indexes_) {
@@ -223,6 +237,7 @@ void LeaderPass::store_leader_row() {
         leader_rows_.read_tuple(leader_row_.size, CurrentMemoryContext, router_.slot());
         MemoryContext row_memory = MemoryContextSwitchTo(context_);
         RoutedRow row{router_.find_table(), nullptr};
+        inserter_.approach(row.table);
         if (router_.prepare(row))
             inserter_.insert(row);
         MemoryContextSwitchTo(row_memory);

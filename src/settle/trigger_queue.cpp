@@ -3,6 +3,7 @@
 #include "server/triggers.hpp"
 
 extern "C" {
+#include "access/table.h"
 #include "utils/fmgroids.h"
 }
 
@@ -73,6 +74,25 @@ TriggerQueue::Need TriggerQueue::need_of(uint32 leaf, const ForeignKeyCheck& key
             need = std::max(need, Need::missing_keys);
     }
     return need;
+}
+
+bool TriggerQueue::may_fire(const ForeignKeyCheck* keys) const {
+    auto has_row_triggers = [&](const LeafPlan& leaf) {
+        auto fires = [&](const Trigger& trigger) {
+            auto replaces_it = [&](const ForeignKeyPlan& key) {
+                return key.trigger == trigger.tgoid && keys != nullptr && keys->all_parents_found(key);
+            };
+            return fires_for_each_row(trigger, TRIGGER_TYPE_AFTER) &&
+                   std::ranges::none_of(plan_.route.foreign_keys_of(leaf), replaces_it);
+        };
+        Relation table = table_open(leaf.relation, NoLock);
+        bool has_any = std::ranges::any_of(triggers_in(table->trigdesc), fires);
+        table_close(table, NoLock);
+        return has_any;
+    };
+    const TriggerDesc* targets = executor_.target->ri_TrigDesc;
+    return (targets != nullptr && targets->trig_insert_after_statement) ||
+           std::ranges::any_of(plan_.route.leaves, has_row_triggers);
 }
 
 List* TriggerQueue::rechecks_of(uint64 line) {

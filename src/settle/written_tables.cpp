@@ -1,9 +1,10 @@
 #include "settle/written_tables.hpp"
 
+#include "server/relations.hpp"
+
 extern "C" {
 #include "access/table.h"
 #include "pgstat.h"
-#include "storage/predicate.h"
 }
 
 namespace parallel_copy {
@@ -29,11 +30,8 @@ void WrittenTables::count(Oid table_id, uint64 rows, uint64 toast_rows) {
 }
 
 void WrittenTables::note_serializable_write() const {
-    if (tables_ == NIL)
-        return;
-    Relation table = table_open(linitial_oid(tables_), NoLock);
-    CheckForSerializableConflictIn(table, nullptr, InvalidBlockNumber);
-    table_close(table, NoLock);
+    if (tables_ != NIL)
+        parallel_copy::note_serializable_write(linitial_oid(tables_));
 }
 
 } // namespace parallel_copy

@@ -112,7 +112,7 @@ protection private_checksums scenarios test_leader_writes.Checksums.test_pages_w
 protection final_toast_ids regress temporary_tables \
     run/row_placer.cpp '(row.tuple->t_infomask & HEAP_HASEXTERNAL) != 0' 'false'
 protection changed_settings regress parsing_workers \
-    rows/relay_reader.cpp 'workers_settings_.have_changed()' 'false'
+    run/row_relay.cpp 'reader_.settings_have_changed()' 'false'
 protection orphaned_workers scenarios test_leader_writes.Endings.test_leader_is_terminated \
     server/bypass/parallel_guards.cpp 'TerminateBackgroundWorker(worker.bgwhandle);' '(void)worker;'
 

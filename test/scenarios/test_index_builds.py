@@ -43,6 +43,17 @@ class IndexBuilds(SharedServer):
             self.assertEqual(self.sql(FILE), file)
             self.assertEqual(self.count_found(), count)
 
+    def test_parents_are_waited_for_before_the_table_is_locked(self):
+        self.sql("""CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent SELECT generate_series(0, 2000);
+            ALTER TABLE t ADD FOREIGN KEY (id) REFERENCES parent""")
+        other = self.session()
+        other.sql("BEGIN; SELECT FROM parent WHERE id = 7 FOR UPDATE")
+        load = self.start(self.copy_from_file("t", PARALLEL, lines(range(2000))))
+        self.wait_for("SELECT count(*) > 0 FROM pg_locks WHERE NOT granted")
+        other.sql("INSERT INTO t VALUES (2000); COMMIT")
+        load.wait()
+        self.assertEqual(self.count_found(), "2001")
+
     def test_a_serializable_reader_of_any_partition_conflicts(self):
         self.sql("""CREATE TABLE tree (LIKE t) PARTITION BY RANGE (id); CREATE TABLE flags (n int);
             CREATE TABLE low PARTITION OF tree FOR VALUES FROM (0) TO (1000);

@@ -10,6 +10,7 @@ void rebuild_indexes(const LoadPlan& plan, const Executor& executor, List* writt
 
 // Likewise for one that prefers it. Returns false, and has changed nothing, if the index must be filled after
 // all: the locks are not to be had, which a notice says, or the build failed. Filling names the row at fault.
-bool try_to_build_index(const LoadPlan& plan, Oid index, Oid table, const Executor& executor);
+// If the load may wait for another transaction later, that could be waiting for a lock that a build took.
+bool try_to_build_index(Oid index, Oid table, const Executor& executor, bool may_wait_later);
 
 } // namespace parallel_copy

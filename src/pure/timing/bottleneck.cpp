@@ -26,7 +26,8 @@ std::optional<Bottleneck> find_in_feeding(const LoadTimes& load) {
 
 // A leader that has workers spends time in these stages only if they cannot write the table.
 std::optional<Bottleneck> find_in_writing(const ProcessTimes& leader) {
-    const std::uint64_t writing = leader[Stage::parse] + leader[Stage::heap] + leader[Stage::index_keys] +
+    const std::uint64_t writing = leader[Stage::parse] + leader[Stage::before_triggers] +
+                                  leader[Stage::heap] + leader[Stage::index_keys] +
                                   leader[Stage::index_sort] + leader[Stage::index_merge];
     return exceeds(writing, 2 * good_part, leader.total()) ? std::optional(Bottleneck::writing)
                                                            : std::nullopt;

@@ -3,6 +3,7 @@
 #include "model/progress.hpp"
 #include "model/settings.hpp"
 #include "server/bypass/data_errors.hpp"
+#include "server/relations.hpp"
 #include "server/subtransaction.hpp"
 #include "server/versions/common.hpp"
 
@@ -10,7 +11,6 @@ extern "C" {
 #include "access/table.h"
 #include "access/xact.h"
 #include "storage/lmgr.h"
-#include "storage/predicate.h"
 #include "tcop/pquery.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -41,40 +41,12 @@ bool is_ours_alone(Oid table) {
     return is_locked;
 }
 
-bool has_after_triggers(Oid table) {
-    Relation relation = table_open(table, NoLock);
-    const TriggerDesc* triggers = relation->trigdesc;
-    bool has_any =
-        triggers != nullptr && (triggers->trig_insert_after_row || triggers->trig_insert_after_statement);
-    table_close(relation, NoLock);
-    return has_any;
-}
-
-// For foreign keys, AFTER triggers or the indexes of other tables. Whoever we wait for could be waiting for
-// the lock of a build.
-bool may_wait_after_building(const LoadPlan& plan, Oid table, const Executor& executor) {
-    auto is_filled_elsewhere = [&](const IndexPlan& index) {
-        return index.strategy == IndexStrategy::leader && !index.prefers_build &&
-               plan.route.leaves[index.leaf].relation != table;
-    };
-    return has_after_triggers(RelationGetRelid(executor.target->ri_RelationDesc)) ||
-           std::ranges::any_of(plan.route.leaves, has_after_triggers, &LeafPlan::relation) ||
-           std::ranges::any_of(plan.route.indexes, is_filled_elsewhere);
-}
-
 // A build also updates the catalogs, and would wait there for an uncommitted GRANT.
 void build_without_waiting(Oid index, Oid table) {
     int nest_level = NewGUCNestLevel();
     set_config_option("lock_timeout", "200ms", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
     versions::rebuild_index(index, get_rel_persistence(table));
     AtEOXact_GUC(true, nest_level);
-}
-
-// A build moves readers' predicate locks from the index to the table, and inserts no entry that meets them.
-void note_serializable_conflicts(Oid table) {
-    Relation relation = table_open(table, NoLock);
-    CheckForSerializableConflictIn(relation, nullptr, InvalidBlockNumber);
-    table_close(relation, NoLock);
 }
 
 void report_filling(Oid index, const char* reason) {
@@ -106,12 +78,12 @@ void rebuild_indexes(const LoadPlan& plan, const Executor& executor, List* writt
 
 // A build keeps others from the table until the commit. So it waits for nobody, and takes no new lock in a
 // transaction that could stay open: a client that goes on to use a second connection would wait for ever.
-bool try_to_build_index(const LoadPlan& plan, Oid index, Oid table, const Executor& executor) {
+bool try_to_build_index(Oid index, Oid table, const Executor& executor, bool may_wait_later) {
     if (!ends_its_transaction() && !is_ours_alone(table)) {
         report_filling(index, "A build would lock the table until this transaction ends.");
         return false;
     }
-    if (!is_ours_alone(table) && may_wait_after_building(plan, table, executor)) {
+    if (may_wait_later && !is_ours_alone(table)) {
         report_filling(index, "A build would lock the table while constraints and triggers wait for others.");
         return false;
     }
@@ -129,7 +101,9 @@ bool try_to_build_index(const LoadPlan& plan, Oid index, Oid table, const Execut
     if (is_in_use || (error != nullptr && error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE)) {
         report_filling(index, "Another transaction is using the table.");
     } else if (error == nullptr) {
-        note_serializable_conflicts(table);
+        // A build moves readers' predicate locks from the index to the table, and inserts no entry that meets
+        // them.
+        note_serializable_write(table);
         CommandCounterIncrement();
     } else if (ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_INSUFFICIENT_RESOURCES ||
                is_data_error(error->sqlerrcode)) {
