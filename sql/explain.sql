@@ -19,7 +19,8 @@ SELECT * FROM parallel_copy.explain('t', '{parent,doc,n,span}');
 ALTER TABLE t ADD EXCLUDE USING gist (span WITH &&);
 SELECT kind, name, runs_in, reason FROM parallel_copy.explain('t', options => 'on_conflict ignore')
 WHERE kind IN ('table', 'index');
-SELECT kind, name, runs_in, reason FROM parallel_copy.explain('t', options => 'on_error reject') WHERE name = 'before_row';
+SELECT kind, name, runs_in, reason FROM parallel_copy.explain('t', options => 'on_error reject')
+WHERE name = 'before_row';
 DROP TABLE t;
 
 -- Every obstacle is listed, and the load reports the first.

@@ -36,8 +36,10 @@ END $$;
 -- Binary input.
 CREATE PROCEDURE write_binary(odd_x text, odd_e text) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL write_rows(format($q$SELECT i, nullif('row ' || i, 'row 7'), CASE i WHEN 150 THEN %L WHEN 9 THEN NULL ELSE 'low' END,
-        date '2024-01-01' + nullif(i, 8), numeric_send(i / 4.0) || CASE i WHEN 150 THEN %L::bytea ELSE '' END, date '2024-02-03'
+    CALL write_rows(format($q$
+        SELECT i, nullif('row ' || i, 'row 7'), CASE i WHEN 150 THEN %L WHEN 9 THEN NULL ELSE 'low' END,
+               date '2024-01-01' + nullif(i, 8), numeric_send(i / 4.0) || CASE i WHEN 150 THEN %L::bytea ELSE '' END,
+               date '2024-02-03'
         FROM generate_series(1, 200) i$q$, odd_e, odd_x), 'FORMAT binary');
 END $$;
 CALL write_binary('', 'high');
@@ -109,7 +111,8 @@ END $$;
 \pset tuples_only
 SET client_min_messages = warning;
 
-\set options 'FORMAT csv, DELIMITER '';'', header by_name, extra_fields ignore, trim, blank_lines skip, date_format ''DD.MM.YYYY'', decimal_separator '','''
+\set options 'FORMAT csv, DELIMITER '';'', header by_name, extra_fields ignore, trim, blank_lines skip'
+\set options :options ', date_format ''DD.MM.YYYY'', decimal_separator '','''
 \set usual '03.02.2024 ; more ; %s ; a ; low ; 01.02.2024 ; 1,5'
 \set header 'd;other;n;s;e;y;x\n'
 CALL write_lines(:'usual', '', :'header');

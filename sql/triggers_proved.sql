@@ -152,7 +152,7 @@ BEGIN
     CALL define(body, marking, declared);
     RETURN (SELECT runs_in FROM parallel_copy.explain('t') WHERE kind = 'trigger');
 END $$;
-SELECT count(*), array_agg(body) FILTER (WHERE place_of(body) <> 'serial') AS passed FROM unnest(ARRAY[
+SELECT count(*), array_agg(body) FILTER (WHERE place_of(body) <> 'leader') AS passed FROM unnest(ARRAY[
     'NEW.p := (SELECT count(*) FROM t)', 'NEW.p := count(*) FROM t', 'NEW.p := 1 WHERE false', 'NEW.p := max(1)',
     'NEW.p := generate_series(1, 2)', 'IF EXISTS (SELECT) THEN NULL; END IF', 'SELECT 1 INTO NEW.p', 'PERFORM 1',
     'INSERT INTO audit DEFAULT VALUES', $$EXECUTE 'SELECT 1'$$, 'BEGIN NULL; EXCEPTION WHEN OTHERS THEN NULL; END',
@@ -175,10 +175,10 @@ SELECT place_of('NEW.p := abs(NEW.n)') AS plain,
        place_of('NULL', 'SET session_replication_role = replica') AS other_setting;
 CALL define('NULL');
 CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW WHEN (drawing(NEW.n) > 0) EXECUTE FUNCTION edit();
-SELECT name, runs_in FROM parallel_copy.explain('t') WHERE kind = 'trigger';
+SELECT name, remedy IS NOT NULL AS is_obstacle FROM parallel_copy.explain('t') WHERE kind = 'trigger';
 DROP TRIGGER g ON t;
 ALTER TABLE t ADD CONSTRAINT a CHECK (drawing(n) > 0) NOT VALID, ADD CONSTRAINT b CHECK (commanding(n) > 0) NOT VALID;
-SELECT name, runs_in FROM parallel_copy.explain('t') WHERE kind = 'constraint';
+SELECT name, remedy IS NOT NULL AS is_obstacle FROM parallel_copy.explain('t') WHERE kind = 'constraint';
 ALTER TABLE t DROP CONSTRAINT a, DROP CONSTRAINT b;
 DROP FUNCTION shadow.abs;
 DROP SCHEMA shadow;

@@ -24,7 +24,7 @@ public:
     void match_header() override { own_.after(0).match_header(); }
     Decoded read_row(Datum* values, bool* nulls) override;
     bool abandon_row() override;
-    std::string_view row_text() const override { return own_.after(rows_given_).row_text(); }
+    std::string_view row_text() const override;
 
 private:
     bool take_step(DeferredStep& step, Datum* values, bool* nulls);
@@ -34,7 +34,8 @@ private:
     LaggingReader& own_;
     DecodedLayout layout_;
     RelayRecord* supplied_ = nullptr;
-    uint32 rows_given_ = 0; // Of the chunk.
+    std::optional<std::string_view> text_; // Of the supplied row, as errors show it.
+    uint32 rows_given_ = 0;                // Of the chunk.
     bool has_taken_over_ = false;
 };
 

@@ -38,9 +38,8 @@ bool Planner::workers_can_decode() const {
     if ((check_target_kind(target_) && !is_indirect(target_)) || IsCatalogRelation(target_) ||
         needs_client_encoding())
         return false;
-    // The readers of our own formats may convert a value in other ways than by its type's function, and only
-    // that can be deferred.
-    return !format_of(statement_.input).is_own() ||
+    // A format with types of its own may convert a value by a cast, and only a type's function is deferred.
+    return !format_of(statement_.input).is_own() || statement_.input.traits.has_text_rows ||
            std::ranges::all_of(columns_read(target_, statement_.input), workers_may_call_function_of,
                                &FormData_pg_attribute::atttypid);
 }

@@ -129,11 +129,13 @@ BeforeTriggers::Chain* BeforeTriggers::make_chain(ResultRelInfo* table, const Le
 }
 
 bool BeforeTriggers::fire(TupleTableSlot*& row) {
-    if (chain_ != nullptr && chain_->is_all_proved && ++untimed_rows_ < sample_interval_)
-        return fire_chain(row);
+    auto fire_all = [&] { return chain_ != nullptr ? fire_chain(row) : fire_in_server(table_, row); };
+    bool is_sampled = chain_ != nullptr ? chain_->is_all_proved : plan_.route.sink == SinkKind::rows;
+    if (is_sampled && ++untimed_rows_ < sample_interval_)
+        return fire_all();
 
     uint64 start = stage_clock();
-    bool goes_on = chain_ != nullptr ? fire_chain(row) : fire_in_server(table_, row);
+    bool goes_on = fire_all();
     uint64 time = stage_clock() - start;
     shift_time_to(Stage::before_triggers, time * std::max(std::exchange(untimed_rows_, 0), 1U));
     sample_interval_ = time < short_program_nanoseconds ? rows_between_samples : 1;

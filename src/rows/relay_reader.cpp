@@ -28,7 +28,9 @@ Decoded RelayReader::read_row(Datum* values, bool* nulls) {
     if (has_taken_over_)
         return own_.read_row(values, nulls);
 
-    for (std::span<char> steps = layout_.unpack(*supplied_, position_, values, nulls); !steps.empty();) {
+    std::span<char> steps = layout_.unpack(*supplied_, position_, values, nulls);
+    text_ = position_.row;
+    while (!steps.empty()) {
         auto& step = *reinterpret_cast<DeferredStep*>(steps.data());
         if (!take_step(step, values, nulls))
             return Decoded::bad_row;
@@ -80,6 +82,12 @@ bool RelayReader::convert(DeferredStep& step, Datum& value) {
         ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
                 errmsg("incorrect binary data format"));
     return true;
+}
+
+// A format without text may have to compose it, which would be wasted on the rows that are not rejected.
+std::string_view RelayReader::row_text() const {
+    return !has_taken_over_ && plan_.traits.has_text_rows && text_ ? *text_
+                                                                   : own_.after(rows_given_).row_text();
 }
 
 bool RelayReader::abandon_row() {

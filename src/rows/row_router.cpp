@@ -125,7 +125,9 @@ bool RowRouter::prepare(RoutedRow& row) const {
     if (table->rd_rel->relispartition && (!routed || triggered))
         ExecPartitionCheck(row.table, row.slot, estate, true);
 
-    slot_getallattrs(row.slot);
+    // The RowInserter takes a tuple as it is.
+    if (plan_.route.sink != SinkKind::rows || plan_.policy.settles_rows())
+        slot_getallattrs(row.slot);
     return true;
 }
 

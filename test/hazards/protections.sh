@@ -113,6 +113,12 @@ protection final_toast_ids regress temporary_tables \
     run/row_placer.cpp '(row.tuple->t_infomask & HEAP_HASEXTERNAL) != 0' 'false'
 protection changed_settings regress parsing_workers \
     run/row_relay.cpp 'reader_.settings_have_changed()' 'false'
+protection former_settings regress parsing_inputs \
+    rows/input_settings.cpp 'if (!have_changed())' 'if (true)'
+protection deferred_types regress parsing_inputs \
+    rows/deferred_steps.cpp '!workers_may_call_function_of(column->atttypid)' 'false'
+protection rows_before_triggers regress leader_batches \
+    rows/row_inserter.cpp 'current_->batch_size == 1' 'false'
 protection orphaned_workers scenarios test_leader_writes.Endings.test_leader_is_terminated \
     server/bypass/parallel_guards.cpp 'TerminateBackgroundWorker(worker.bgwhandle);' '(void)worker;'
 
@@ -137,6 +143,8 @@ protection keys_set_by_triggers regress triggers_proved \
     plan/settling_planner.cpp 'program.assigns(attribute)' 'program.assigns(-1)'
 protection lasting_build_locks regress index_builds \
     store/index/rebuild.cpp '!ends_its_transaction() &&' '!ends_its_transaction() && false &&'
+protection parents_before_builds regress index_builds \
+    settle/trigger_queue.cpp '&& keys->all_parents_found(key);' ';'
 protection distinct_times regress volatile_defaults \
     run/value_drawer.cpp '? ++last_time_ :' '? GetCurrentTimestamp() :'
 protection emptied_settings regress connection_state \
