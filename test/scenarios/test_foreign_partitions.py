@@ -78,8 +78,8 @@ class Shards(SharedServer):
                 AS 'BEGIN INSERT INTO public.batches (size) SELECT count(*) FROM batch; RETURN NULL; END'""")
         cls.remote.sql(f"CREATE TABLE wide ({WIDE})")
         for table in ("even", "odd", "wide"):
-            cls.remote.sql(f"""CREATE TRIGGER note_batch AFTER INSERT ON {table} REFERENCING NEW TABLE AS batch
-                EXECUTE FUNCTION note_batch()""")
+            cls.remote.sql(f"""CREATE TRIGGER note_batch AFTER INSERT ON {table}
+                REFERENCING NEW TABLE AS batch EXECUTE FUNCTION note_batch()""")
         cls.sql(f"""
             CREATE EXTENSION postgres_fdw SCHEMA checks;
             CREATE SERVER remote FOREIGN DATA WRAPPER postgres_fdw
@@ -116,7 +116,8 @@ class Shards(SharedServer):
         self.sql("DROP FOREIGN TABLE even; CREATE TABLE even PARTITION OF t FOR VALUES IN (0)")
         self.load("t", range(2500))
         self.assertEqual(self.batches(), "1000 250")
-        self.assertEqual(self.load("t", [*range(2500), 1], "(parallel 2, on_conflict ignore)").tags, ["COPY 2500"])
+        result = self.load("t", [*range(2500), 1], "(parallel 2, on_conflict ignore)")
+        self.assertEqual(result.tags, ["COPY 2500"])
         self.assertEqual(self.batches(), "1000 250")
 
     def test_the_limit_of_parameters(self):

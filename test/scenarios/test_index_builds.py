@@ -44,7 +44,8 @@ class IndexBuilds(SharedServer):
             self.assertEqual(self.count_found(), count)
 
     def test_parents_are_waited_for_before_the_table_is_locked(self):
-        self.sql("""CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent SELECT generate_series(0, 2000);
+        self.sql("""CREATE TABLE parent (id int PRIMARY KEY);
+            INSERT INTO parent SELECT generate_series(0, 2000);
             ALTER TABLE t ADD FOREIGN KEY (id) REFERENCES parent""")
         other = self.session()
         other.sql("BEGIN; SELECT FROM parent WHERE id = 7 FOR UPDATE")
