@@ -20,7 +20,7 @@ END $$;
 
 -- Types
 CALL create_with(E'i,n,b,d,ts,tz,t,u,e\n1,1.50,true,2024-01-31,2024-01-31,2024-01-31T10:00Z,10:00:00,'
-                 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11,\n"2",3,F,,2024-01-31 10:00,,,,\n', 'FORMAT csv, HEADER');
+                 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11,\n"2",3,FALSE,,2024-01-31 10:00,,,,\n', 'FORMAT csv, HEADER');
 CALL create_with(E'zip,phone,big,quoted,spaced\n007,+44,99999999999999999999,"", 1\n1,2,3,4,5\n', 'FORMAT csv, HEADER');
 CALL create_with(E'a\tb\n1\t\\N\n\\N\t\n', 'HEADER');
 CALL create_with(E'a;b;c\n1.234,5;NA;31.01.2024\n2;3;01.02.2024\nTotal;;\n\n',
@@ -44,7 +44,7 @@ CALL create_with(E'1,x\n', 'FORMAT csv', '(west, label)');
 CALL create_with(E'1,x\n', 'FORMAT csv');
 CALL create_with('', 'FORMAT csv, HEADER');
 CALL create_with('', 'FORMAT binary');
-CALL create_with((SELECT string_agg('c' || i, ',') FROM generate_series(1, 1601) i), 'FORMAT csv, HEADER');
+CALL create_with(repeat('c,', 1600) || 'c', 'FORMAT csv, HEADER');
 
 -- Patterns
 CALL put('new-1.csv', gzip(utf8(E'id,Price\n1,2\n')));
@@ -52,7 +52,8 @@ CALL put('new-2.csv', utf16(E'price,note,ID\r\n2.5,x,2\r\n'));
 CALL create_from('new-*.csv', 'FORMAT csv, header by_name');
 CALL create_from('new-*.csv', 'FORMAT csv, HEADER');
 
--- dialect auto
+-- dialect auto. This style leaves the order of day and month open.
+SET DateStyle = 'ISO, YMD';
 CALL create_with(E'Sales\n\nday;sum;host\n31.01.2024;1.234,50;10.100.200.250\n01.02.2024;2,5;10.100.200.251\n\n', 'dialect auto');
 CALL create_with(E'day,list\n03/04/2024,"1,5"\n', 'dialect auto');
 CALL create_with(E'Ada,5\nBob,6\n', 'dialect auto');

@@ -29,17 +29,16 @@ bool names_column(const FileSample& sample, json::Layout layout, const char* nam
 }
 
 // COPY's text format has a document on each line too, but doubles every backslash.
-bool may_be_text_format(std::string_view text, json::Layout layout, std::string_view file_name) {
-    if (layout != json::Layout::lines || text.find("{\n") != std::string_view::npos ||
-        text.find("{\r") != std::string_view::npos)
-        return false;
-    for (std::size_t at = text.find('\\'); at < text.size() - 1; at = text.find('\\', at + 2)) {
-        if (text[at + 1] == '"' || text[at + 1] == 'u' || text[at + 1] == '/')
-            return false;
-    }
-    file_name.remove_prefix(file_name.rfind('/') + 1);
-    return file_name.find(".json") == std::string_view::npos &&
-           file_name.find(".ndjson") == std::string_view::npos;
+bool may_be_text_format(std::string_view text, json::Layout layout, Input& input) {
+    const char* path =
+        input.shown_names().empty() ? input.file().source().file_name() : input.shown_names()[0];
+    std::string_view name = path != nullptr ? path : "";
+    name.remove_prefix(name.rfind('/') + 1);
+    auto has = [](std::string_view whole, std::string_view part) {
+        return whole.find(part) != std::string_view::npos;
+    };
+    return layout == json::Layout::lines && !has(text, "{\n") && !has(text, "{\r") && !has(name, ".json") &&
+           !has(name, ".ndjson");
 }
 
 // Lines of JSON are also a file of one column, which may be meant to hold them as text.
@@ -52,10 +51,14 @@ bool detect_json(Input& input, Form_pg_attribute only_column, Request& request) 
     const json::Layout layout = json::survey(sample.text(), sample.is_whole_file(), true).layout;
     if (only_column == nullptr || names_column(sample, layout, NameStr(only_column->attname)))
         return true;
-    const char* name =
-        input.shown_names().empty() ? input.file().source().file_name() : input.shown_names()[0];
-    return request.whole_documents = is_json_type(only_column->atttypid) &&
-                                     !may_be_text_format(sample.text(), layout, name != nullptr ? name : "");
+    if (!is_json_type(only_column->atttypid))
+        return false;
+    // Read as lines of one field, the backslashes are verified.
+    if (may_be_text_format(sample.text(), layout, input)) {
+        request.add_server_option("delimiter", "\t");
+        return false;
+    }
+    return request.whole_documents = true;
 }
 
 } // namespace
