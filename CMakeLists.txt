@@ -88,7 +88,7 @@ foreach(folder IN LISTS pure_folders)
 endforeach()
 list(REMOVE_ITEM server_sources ${pure_sources})
 if(PARALLEL_COPY_PURE_ONLY)
-    list(FILTER pure_sources EXCLUDE REGEX "/(unpack/decompressor[^/]*|decode/json\\.cpp)$")
+    list(FILTER pure_sources EXCLUDE REGEX "/(unpack/decompressor[^/]*|parquet/codecs\\.cpp|decode/json\\.cpp)$")
 endif()
 
 add_library(pure_layer STATIC ${pure_sources})

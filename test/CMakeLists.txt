@@ -13,7 +13,7 @@ target_link_libraries(test_support INTERFACE pure_layer)
 
 if(PARALLEL_COPY_PURE_ONLY)
     # Leave out what needs the server's own pglz as its oracle, or other libraries.
-    list(FILTER unit_sources EXCLUDE REGEX "/(pglz_|unpack_decompressor|decode_json)[^/]*$")
+    list(FILTER unit_sources EXCLUDE REGEX "/(parquet_file|pglz_|unpack_decompressor|decode_json)[^/]*$")
     set(fuzzer_sources "")
     set(differential_sources "")
     set(micro_sources "")

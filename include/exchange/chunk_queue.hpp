@@ -17,6 +17,8 @@ struct Chunk {
     uint64 size = 0;
     uint64 ring_position = 0;        // Releases its bytes.
     uint64 tail_offset = UINT64_MAX; // Where the last rows of its file begin, if a footer is looked for.
+    uint64 row_group = 0; // Where a Parquet file describes the rows. They take no room in the ring.
+    uint64 line_before_group = 0;
     uint32 rows = 0;
     int encoding = 0;            // Of its file.
     Oid conversion = InvalidOid; // If the chunk is still in that encoding. A ByteTable can stand for it.

@@ -38,6 +38,13 @@ public:
     virtual bool holds_rows() const = 0;
     virtual void release(const Chunk& chunk) = 0;
 
+    // How far it has come, if it does not read the input as a stream.
+    struct Reach {
+        std::size_t file;
+        uint64 bytes;
+    };
+    virtual std::optional<Reach> reach() const { return std::nullopt; }
+
     // Takes a reader's Message::evidence. If the input cannot be read as planned, it has a fault from then
     // on, and this returns the line from which rows no longer matter.
     virtual std::optional<uint64> weigh(std::span<const char> /*evidence*/) { return std::nullopt; }

@@ -15,6 +15,8 @@ struct Format {
     // Null for the formats that the server has. The others name their fields, and this replaces the plan's
     // fields, which are the columns that may be loaded, by those of the input.
     void (*map_fields)(Input& input, Relation target, InputPlan& plan) = nullptr;
+    // For a format whose readers have no text of a row. The finder makes one for each row that is rejected.
+    RowFinder* (*make_row_finder)(const InputPlan& plan) = nullptr;
 
     bool is_own() const { return map_fields != nullptr; }
 };

@@ -19,6 +19,8 @@ struct FormatTraits {
     ValueForm values;
     // Its rows are lines in some encoding. They can be quoted in errors, and the reading options apply.
     bool has_text_rows;
+    // Its values have types of their own, and may need casts. Its rows are counted, and are no lines.
+    bool has_typed_values = false;
 };
 
 // What a field without a name may hold, and still be passed over.
@@ -74,6 +76,17 @@ struct PlanRange {
     uint32 end = 0;
 };
 
+// Where any process finds the content of one file of the input, to read it at offsets.
+struct StoredFile {
+    uint64 path; // Where it starts among the plan's stored paths.
+    uint64 start;
+    uint64 size;
+    uint64 source_size; // What was read to get it.
+    // To notice a change. Zero for a temporary file.
+    uint64 inode;
+    int64 modified;
+};
+
 struct InputPlan {
     FormatTraits traits{};
     Dialect dialect;
@@ -96,6 +109,10 @@ struct InputPlan {
     std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
     std::span<const char> file_names;       // Of a pattern, as C strings.
     std::span<const uint32> file_name_starts;
+    // For a format that is read at offsets.
+    std::span<const StoredFile> stored_files;
+    std::span<const char> stored_paths;
+    std::optional<uint64> decoded_size; // Roughly. It says more about the work than the size of such files.
 
     // Whether its rows and values are just as stock COPY reads them.
     bool is_strict() const;
@@ -105,7 +122,7 @@ struct InputPlan {
     bool needs_verifying() const;
 
     std::span<const FieldPlan> fields_at(uint64 line) const;
-    // Null unless the statement names a pattern.
+    // Null unless the statement names a pattern, or a Parquet file.
     const char* file_name_at(uint64 line) const;
     // Whether any file gives the column, and whether all do.
     bool reads(AttrNumber attribute) const;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/text/original_bytes.hpp"
-#include "model/input_plan.hpp"
+#include "model/error_position.hpp"
 #include "settle/reject_table.hpp"
 
 namespace parallel_copy {
@@ -26,12 +26,15 @@ public:
 
 private:
     const char* describe(const Reject& reject) const;
+    std::string_view text_of(const Reject& reject);
 
     const InputPlan& plan_;
     const char* file_;
     std::optional<uint64> limit_;
     RejectTable* table_;
     OriginalBytes* originals_;
+    MemoryContext memory_ = CurrentMemoryContext;
+    RowFinder* row_finder_ = nullptr;
     uint64 count_ = 0;
     StringInfoData first_few_;
 };

@@ -40,6 +40,7 @@ public:
     explicit ProgramSource(const char* command);
 
     const char* description() const override;
+    void check_outcome() override { close(); }
     void close() override;
 };
 

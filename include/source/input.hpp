@@ -4,6 +4,7 @@
 #include "server/action.hpp"
 #include "source/input_file.hpp"
 #include "source/pattern.hpp"
+#include "source/stored_files.hpp"
 
 extern "C" {
 #include "commands/copy.h"
@@ -47,6 +48,9 @@ public:
         }
     }
 
+    // For a format that is read at offsets. The first call uses the input up.
+    const StoredFiles& store();
+
     // As stored, if that is known.
     std::optional<uint64> size() const;
     uint64 bytes_read() const { return earlier_bytes_ + file_->source().bytes_read(); }
@@ -71,6 +75,7 @@ private:
     Opening opening_;
     MemoryContext memory_ = CurrentMemoryContext;
     std::span<const ListedFile> listed_;
+    StoredFiles stored_;
     InputFile* file_ = nullptr;
     std::size_t number_ = 0;
     uint64 earlier_bytes_ = 0;

@@ -12,6 +12,7 @@ struct Opening {
     bool has_text_rows = true;
     int given_encoding = -1;
     int client_encoding = -1;
+    bool accepts_parquet = false;
 };
 
 class InputFile {

@@ -23,6 +23,8 @@ public:
     [[noreturn]] void raise_client_complaint() const;
     void wait() const final;
 
+    // At the end of the bytes, raises what close() would.
+    virtual void check_outcome() {}
     // Raises the error of a program that failed.
     virtual void close() {}
     // Call instead when an error ends the load.

@@ -75,7 +75,8 @@ Node* as_conjunction(Node* condition) {
 Opening opening_for(const Request& request) {
     DefElem* encoding = request.server_option("encoding");
     return {request.named_by_statement, request.format().traits.has_text_rows,
-            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding()};
+            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding(),
+            request.format().id == FormatId::parquet};
 }
 
 // The statement's table, as the parser has entered it.

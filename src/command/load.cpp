@@ -123,7 +123,9 @@ uint64 LoadCommand::choose_and_run() {
     if ((copy_->opts.freeze || copy_->opts.convert_selectively) &&
         (input_for_stock == nullptr || !input_.stock_can_read()))
         refuse_stock_options(copy_);
-    record_.is_small = input_.is_shorter_than(request_.min_input_size);
+    const std::optional<uint64> decoded_size = statement_.input.decoded_size;
+    record_.is_small = decoded_size ? *decoded_size < request_.min_input_size
+                                    : input_.is_shorter_than(request_.min_input_size);
     if (record_.is_small)
         request_.workers = 0;
 
@@ -149,6 +151,8 @@ Route LoadCommand::plan_route(Circumstances circumstances) {
 
 int LoadCommand::count_workers() {
     std::optional<uint64> size = input_.file().is_compressed() ? std::nullopt : input_.size();
+    if (statement_.input.decoded_size)
+        size = statement_.input.decoded_size;
     int workers = std::min(request_.workers_for(size), planner_->max_workers());
     if (workers == 0 || workers_would_load_same_library())
         return workers;

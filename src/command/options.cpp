@@ -13,6 +13,7 @@ extern "C" {
 #include "commands/defrem.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
+#include "utils/guc.h"
 }
 
 namespace parallel_copy {
@@ -292,6 +293,14 @@ bool asks_for_rejects(Option option) {
     return option.name() == "on_error" && option.says("reject");
 }
 
+// That extension has these two options as well. Its setting exists once it is loaded.
+bool is_for_pg_parquet(Option option) {
+    if (option.name() != "match_by" && !(option.name() == "format" && option.says("parquet")))
+        return false;
+    const char* is_enabled = GetConfigOption("pg_parquet.enable_copy_hooks", true, false);
+    return is_enabled != nullptr && std::strcmp(is_enabled, "on") == 0;
+}
+
 [[noreturn]] void raise_contradiction(const char* message) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg_internal("%s", message));
     pg_unreachable();
@@ -327,7 +336,7 @@ bool names_own_option(List* options) {
     ListCell* cell = nullptr;
     foreach (cell, options) {
         Option option(nullptr, lfirst_node(DefElem, cell));
-        if (asks_for_rejects(option) || declaration_of(option, {}) != nullptr)
+        if (asks_for_rejects(option) || (declaration_of(option, {}) != nullptr && !is_for_pg_parquet(option)))
             return true;
     }
     return false;

@@ -3,6 +3,10 @@
 #include "format/binary/binary_framer.hpp"
 #include "format/binary/binary_reader.hpp"
 #include "format/chunker.hpp"
+#include "format/parquet/columns.hpp"
+#include "format/parquet/parquet_cutter.hpp"
+#include "format/parquet/parquet_reader.hpp"
+#include "format/parquet/rejected_rows.hpp"
 #include "format/text/footer_cutter.hpp"
 #include "format/text/text_framer.hpp"
 #include "format/text/text_reader.hpp"
@@ -26,6 +30,15 @@ RowReader* read_with(const ReaderContext& context) {
     return make<Reader>(context);
 }
 
+constexpr Format parquet_format{
+    "parquet",
+    FormatId::parquet,
+    {.values = ValueForm::text, .has_text_rows = false, .has_typed_values = true},
+    [](const CutterContext& context) -> Cutter* { return make<parquet::ParquetCutter>(context); },
+    read_with<parquet::ParquetReader>,
+    parquet::map_fields,
+    [](const InputPlan& plan) -> RowFinder* { return make<parquet::RejectedRows>(plan); }};
+
 constexpr FormatTraits lines_of_text{.values = ValueForm::text, .has_text_rows = true};
 constexpr FormatTraits binary_rows{.values = ValueForm::binary, .has_text_rows = false};
 
@@ -33,6 +46,7 @@ constexpr std::array formats{
     Format{"text", FormatId::text, lines_of_text, cut_text, read_with<TextReader>},
     Format{"csv", FormatId::csv, lines_of_text, cut_text, read_with<TextReader>},
     Format{"binary", FormatId::binary, binary_rows, cut_into_ring<BinaryFramer>, read_with<BinaryReader>},
+    parquet_format,
 };
 
 } // namespace

@@ -31,6 +31,9 @@ void ErrorPosition::describe(void* self) {
 
     if (line == 0)
         errcontext("COPY %s", at.table_);
+    else if (at.plan_->traits.has_typed_values)
+        errcontext("COPY %s, row " COUNT_FORMAT "%s%s", at.table_, line,
+                   at.column != nullptr ? ", column " : "", at.column != nullptr ? at.column : "");
     else if (is_binary_column)
         errcontext("COPY %s, line " COUNT_FORMAT ", column %s", at.table_, line, at.column);
     else if (at.column != nullptr && at.value)

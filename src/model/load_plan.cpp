@@ -14,6 +14,8 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.file_fields);
     visit(plan.input.file_names);
     visit(plan.input.file_name_starts);
+    visit(plan.input.stored_files);
+    visit(plan.input.stored_paths);
     visit(plan.input.spelling.date_format);
     visit(plan.input.spelling.timestamp_format);
     visit(plan.input.spelling.null_words);

@@ -1,6 +1,7 @@
 // The statement as a whole, its partition tree and its locks.
 #include "plan/planner.hpp"
 
+#include "model/casts.hpp"
 #include "model/defaults.hpp"
 #include "model/safety.hpp"
 #include "rows/decoded_row.hpp"
@@ -168,6 +169,9 @@ void Planner::inspect_column(Form_pg_attribute column) {
     ValueForm form = statement_.input.traits.values;
     if (SafetyCheck check = safety_check(); !check.input_of(column->atttypid, form))
         refuse(subject, check.obstacle(psprintf("the type of column \"%s\"", subject.name)));
+    else if (statement_.input.traits.has_typed_values &&
+             !check.expression(reinterpret_cast<Node*>(possible_casts(column->atttypid))))
+        refuse(subject, check.obstacle(psprintf("a cast to the type of column \"%s\"", subject.name)));
     else if (has_decoder(column->atttypid, column->atttypmod, form))
         note(subject, {Place::workers, true, "its type has a decoder of ours"});
     else

@@ -126,9 +126,10 @@ bool Leader::feed_chunks() {
         Chunk chunk;
         Cutter::Step step{};
         in_stage(Stage::read, [&] { step = cutter_.next(chunk, std::exchange(hand_over, false)); });
+        const auto reach = cutter_.reach().value_or(Cutter::Reach{input_.file_number(), input_.bytes_read()});
         if (std::size_t files = input_.listed_files().size())
-            progress::set_file(input_.file_number() + 1, files);
-        pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(input_.bytes_read()));
+            progress::set_file(reach.file + 1, files);
+        pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(reach.bytes));
         switch (step) {
         case Cutter::Step::chunk_ready:
             dispatch(chunk);

@@ -1,5 +1,6 @@
 #include "settle/reject_log.hpp"
 
+#include "format/format.hpp"
 #include "server/printable.hpp"
 
 extern "C" {
@@ -26,7 +27,8 @@ const char* RejectLog::describe(const Reject& reject) const {
     initStringInfo(&text);
     if (const char* file = plan_.file_name_at(reject.line))
         appendStringInfo(&text, "file \"%s\", ", file);
-    appendStringInfo(&text, "line " UINT64_FORMAT, line_in_file(reject.line));
+    appendStringInfo(&text, "%s " UINT64_FORMAT, plan_.traits.has_typed_values ? "row" : "line",
+                     line_in_file(reject.line));
     if (!reject.column.empty())
         appendStringInfo(&text, ", column %.*s", static_cast<int>(reject.column.size()),
                          reject.column.data());
@@ -34,6 +36,18 @@ const char* RejectLog::describe(const Reject& reject) const {
     int shown = pg_mbcliplen(reject.message.data(), size, shown_message_bytes);
     appendStringInfo(&text, ": %.*s%s", shown, reject.message.data(), shown < size ? "..." : "");
     return printable(text.data);
+}
+
+std::string_view RejectLog::text_of(const Reject& reject) {
+    auto* make_finder = format_of(plan_).make_row_finder;
+    if (make_finder == nullptr)
+        return reject.row.text;
+    if (row_finder_ == nullptr) {
+        MemoryContext outer = MemoryContextSwitchTo(memory_);
+        row_finder_ = make_finder(plan_);
+        MemoryContextSwitchTo(outer);
+    }
+    return row_finder_->find_row(reject.line).value_or("");
 }
 
 void RejectLog::add(const Reject& reject) {
@@ -49,7 +63,7 @@ void RejectLog::add(const Reject& reject) {
     if (table_ != nullptr) {
         const char* listed = plan_.file_name_at(reject.line);
         table_->add(reject, listed != nullptr ? listed : file_, line_in_file(reject.line),
-                    originals_->restore(file_of_line(reject.line), reject.row.offset, reject.row.text));
+                    originals_->restore(file_of_line(reject.line), reject.row.offset, text_of(reject)));
     } else if (is_shown) {
         ereport(NOTICE, errmsg("rejected %s", describe(reject)), errhidecontext(true));
     }

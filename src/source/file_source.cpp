@@ -73,7 +73,9 @@ const char* ProgramSource::description() const {
 }
 
 void ProgramSource::close() {
-    int status = ClosePipeStream(file_);
+    if (file_ == nullptr)
+        return;
+    int status = ClosePipeStream(std::exchange(file_, nullptr));
     if (status == -1)
         ereport(ERROR, errcode_for_file_access(), errmsg("could not close pipe to external command: %m"));
     // We stop reading at an end marker, and the program may not have stopped writing.

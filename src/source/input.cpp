@@ -117,6 +117,12 @@ CopyFromState Input::begin_copy(ParseState* parse, Node* where, List* options) {
     return copy;
 }
 
+const StoredFiles& Input::store() {
+    if (stored_.files().empty())
+        look_at_each_file([&](InputFile& file, std::size_t /*number*/) { stored_.add(file); });
+    return stored_;
+}
+
 std::optional<uint64> Input::size() const {
     if (listed_.empty())
         return file_->source().size();
@@ -157,6 +163,7 @@ uint64 Input::copy_with_stock(CopyFromState copy) {
 }
 
 void Input::close() {
+    stored_.close();
     std::exchange(file_, nullptr)->close();
 }
 

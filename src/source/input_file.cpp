@@ -80,6 +80,11 @@ void InputFile::unpack() {
         refuse_cut_signature(source_);
         return;
     }
+    auto is_accepted = [&](const ByteStream& stream) {
+        return opening_.accepts_parquet && stream.unread().starts_with("PAR1");
+    };
+    if (is_accepted(source_))
+        return;
     if (signature.packing == Packing::unreadable)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("%s is %s, which COPY cannot read", source_.description(), signature.description),
@@ -88,7 +93,7 @@ void InputFile::unpack() {
     is_compressed_ = true;
     content_ = make<Unpacker>(source_, signature.packing);
     Signature inner = signature_of(*content_, signature_limit);
-    if (inner.packing != Packing::plain)
+    if (inner.packing != Packing::plain && !is_accepted(*content_))
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("%s holds %s once decompressed, which COPY cannot read", source_.description(),
                        inner.description),

@@ -36,7 +36,7 @@ constexpr Signature legacy_lz4 =
     unreadable("an lz4 file in the legacy format", "Decompress it first, or read it through \"lz4 -dc\".");
 constexpr Signature tar =
     unreadable("a tar archive", "Extract the file first, or read it through \"tar -xOf\".");
-constexpr Signature parquet = unreadable("a Parquet file", "Export its rows as CSV and load that.");
+constexpr Signature parquet = unreadable("a Parquet file", "Give format parquet.");
 constexpr Signature dump = unreadable("a pg_dump archive", "Restore it with pg_restore.");
 
 // In a magic, "?" stands for any digit.

@@ -1,0 +1,156 @@
+#include "format/parquet/columns.hpp"
+
+#include "format/name_matcher.hpp"
+#include "format/parquet/converter.hpp"
+#include "format/parquet/parquet_cutter.hpp"
+#include "model/error_position.hpp"
+#include "server/printable.hpp"
+
+extern "C" {
+#include "utils/lsyscache.h"
+}
+
+namespace parallel_copy::parquet {
+namespace {
+
+constexpr NameWording parquet_wording{
+    .whole = "Parquet file",
+    .name = "Parquet column",
+    .if_misnamed = "Rename the column, or list the columns in the file's order and give match_by position."};
+
+// Null for a program or the client.
+const char* name_of_file(Input& input, std::size_t number) {
+    const char* name =
+        input.listed_files().empty() ? input.file().source().file_name() : input.listed_files()[number].name;
+    return name != nullptr ? printable(name) : nullptr;
+}
+
+ParquetFile* open_file(Input& input, std::size_t number, Extent extent) {
+    const StoredFiles& stored = input.store();
+    return ParquetFile::open(stored.files()[number], stored.paths(), name_of_file(input, number), extent);
+}
+
+const char* name_of(const Node& field) {
+    const std::string_view name = from_utf8(field.name);
+    return pnstrdup(name.data(), name.size());
+}
+
+// Lists within lists need not make a rectangle.
+FileColumn describe(const Schema& schema, const Node& field) {
+    const Node& value = field.shape == Shape::list ? field.children.front() : field;
+    if (value.shape != Shape::value)
+        return {name_of(field), JSONBOID, -1};
+    const ValueType& type = schema.type_of(value);
+    const Oid element = type.is_always_null ? TEXTOID : natural_type(type);
+    const int precision = type.logical == Logical::integer ? 20 : type.precision;
+    const bool has_limits = element == NUMERICOID && precision > 0 && type.scale <= precision;
+    return {name_of(field), &value == &field ? element : get_array_type(element),
+            has_limits ? (precision << 16 | type.scale) + VARHDRSZ : -1};
+}
+
+std::span<const FieldPlan> match_by_position(const InputPlan& plan, std::size_t count) {
+    const std::size_t wanted = plan.fields.size();
+    if (count < wanted || (count > wanted && !plan.tolerance.ignore_extra_fields) || wanted == 0)
+        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+                errmsg("number of columns in the Parquet file is %zu, expected %zu", count, wanted),
+                errhint("List the columns in the file's order, or match them by name."));
+    return plan.fields;
+}
+
+// A header's unnamed field is dropped only if its values show that it is worthless, and these are not read.
+std::span<const FieldPlan> match_by_name(NameMatcher& matcher, const InputPlan& plan, const Schema& schema) {
+    Array<std::string_view> names;
+    for (const Node& field : schema.fields)
+        names.push(name_of(field));
+    const Array<FieldPlan> fields = matcher.fields_for(names.span());
+    for (std::size_t i = 0; i < names.size() && !plan.tolerance.ignore_extra_fields; i++) {
+        if (i >= fields.size() || fields[i].attribute == InvalidAttrNumber)
+            ereport(
+                ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+                errmsg("Parquet column %zu, \"%s\", has no name to match", i + 1,
+                       shorten_for_display(names[i])),
+                errhint("Give match_by position. If its values are not wanted, give extra_fields ignore."));
+    }
+    return fields.span();
+}
+
+// Arrow writes a duration as a bare number, which the type would take for seconds.
+bool may_be_duration(const ParquetFile& file, const Node& field, Oid column_type) {
+    const ValueType& type = file.schema().type_of(field);
+    const Oid element = get_base_element_type(column_type);
+    return file.footer().is_from_arrow && type.logical == Logical::integer && type.bits == 64 &&
+           getBaseType(OidIsValid(element) ? element : column_type) == INTERVALOID;
+}
+
+void check_fields(const ParquetFile& file, TupleDesc columns, std::span<const FieldPlan> fields) {
+    for (std::size_t i = 0; i < fields.size(); i++) {
+        const Node& field = file.schema().fields[i];
+        if (fields[i].attribute == InvalidAttrNumber)
+            continue;
+        Form_pg_attribute column = TupleDescAttr(columns, fields[i].attribute - 1);
+        if (field.problem != nullptr)
+            file.raise({FaultKind::unsupported,
+                        psprintf("Column \"%s\": %s", NameStr(column->attname), field.problem)});
+        if (may_be_duration(file, field, column->atttypid))
+            ereport(
+                ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("Parquet file has numbers without a unit for column \"%s\"", NameStr(column->attname)),
+                errhint("Load them into a column of type bigint, and multiply them by their unit."));
+    }
+}
+
+uint64 check_groups(ParquetFile& file, std::span<const FieldPlan> fields) {
+    const Footer& footer = file.footer();
+    if (footer.rows >= line_before_file(1) || (footer.rows > 0 && fields.empty()))
+        file.raise({FaultKind::damaged, "It claims an impossible number of rows."});
+    uint64 size = 0;
+    uint64 offset = footer.first_group;
+    for (uint64 number = 0; number < footer.groups; number++) {
+        const RowGroup& group = file.row_group_at(offset);
+        offset = group.next;
+        size += decoded_size(footer.schema, group, fields);
+    }
+    return size;
+}
+
+} // namespace
+
+std::span<const FileColumn> describe_file(Input& input, std::size_t number) {
+    ParquetFile* file = open_file(input, number, Extent::schema);
+    Array<FileColumn> columns;
+    for (const Node& field : file->schema().fields)
+        columns.push(describe(file->schema(), field));
+    file->close();
+    return columns.span();
+}
+
+void map_fields(Input& input, Relation target, InputPlan& plan) {
+    const StoredFiles& stored = input.store();
+    plan.stored_files = stored.files();
+    plan.stored_paths = stored.paths();
+    if (const char* name = plan.file_name_starts.empty() ? name_of_file(input, 0) : nullptr) {
+        plan.file_names = {name, std::strlen(name) + 1};
+        plan.file_name_starts = make_span<uint32>(1);
+    }
+
+    NameMatcher matcher(target, plan, parquet_wording);
+    uint64 size = 0;
+    for (std::size_t number = 0; number < plan.stored_files.size(); number++) {
+        ParquetFile* file = open_file(input, number, Extent::all);
+        MemoryContext outer = MemoryContextSwitchTo(file->memory());
+        input.naming_file(number, [&] {
+            const std::span<const FieldPlan> fields =
+                plan.matches_by_position ? match_by_position(plan, file->schema().fields.size())
+                                         : match_by_name(matcher, plan, file->schema());
+            check_fields(*file, RelationGetDescr(target), fields);
+            size += check_groups(*file, fields);
+            matcher.assign(number, fields);
+        });
+        MemoryContextSwitchTo(outer);
+        file->close();
+    }
+    plan.decoded_size = std::min<uint64>(size, INT64_MAX);
+    matcher.complete(plan);
+}
+
+} // namespace parallel_copy::parquet

@@ -1,0 +1,116 @@
+#include "source/stored_files.hpp"
+
+#include "server/bypass/data_errors.hpp"
+#include "server/printable.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+extern "C" {
+#include "commands/tablespace.h"
+#include "pgstat.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+struct stat status_of(int descriptor, const char* path) {
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0)
+        raise_storage_error("could not stat file \"%s\": %m", printable(path));
+    return status;
+}
+
+int64 time_of_change(const struct stat& status) {
+    constexpr int64 nanoseconds = 1'000'000'000;
+    return status.st_mtim.tv_sec * nanoseconds + status.st_mtim.tv_nsec;
+}
+
+} // namespace
+
+void StoredFiles::add(InputFile& file) {
+    Source& source = file.source();
+    if (!file.is_plain() || !source.size()) {
+        spool(file);
+        return;
+    }
+    const struct stat status = status_of(source.descriptor(), source.file_name());
+    const auto size = static_cast<uint64>(status.st_size);
+    files_.push({paths_.size(), 0, size, size, status.st_ino, time_of_change(status)});
+    append_string(paths_, source.file_name());
+}
+
+void StoredFiles::spool(InputFile& file) {
+    if (spool_ == 0) {
+        PrepareTempTablespaces();
+        spool_ = OpenTemporaryFile(false);
+    }
+    const uint64 start = spool_size_;
+    ByteStream& content = file.content();
+    for (std::string_view piece; !(piece = content.peek(ByteStream::usual_piece)).empty();) {
+        CHECK_FOR_INTERRUPTS();
+        const auto written =
+            FileWrite(spool_, const_cast<char*>(piece.data()), static_cast<int>(piece.size()),
+                      static_cast<off_t>(spool_size_), WAIT_EVENT_BUFFILE_WRITE);
+        if (written <= 0)
+            raise_storage_error("could not write to file \"%s\": %m", FilePathName(spool_));
+        content.skip(written);
+        spool_size_ += written;
+    }
+    if (content.was_abandoned())
+        file.source().raise_client_complaint();
+    file.source().check_outcome();
+    files_.push({paths_.size(), start, spool_size_ - start, file.source().bytes_read(), 0, 0});
+    append_string(paths_, FilePathName(spool_));
+}
+
+void StoredFiles::close() {
+    if (spool_ != 0)
+        FileClose(std::exchange(spool_, 0));
+}
+
+// The server's virtual descriptors may open a name again, and by then it may be another file's.
+StoredFileReader::StoredFileReader(const StoredFile& file, std::span<const char> paths)
+    : path_(&paths[file.path]), start_(file.start), descriptor_(BasicOpenFile(path_, O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0)
+        raise_storage_error("could not open file \"%s\" for reading: %m", printable(path_));
+    ReserveExternalFD();
+    closing_.func = [](void* self) {
+        ::close(static_cast<StoredFileReader*>(self)->descriptor_);
+        ReleaseExternalFD();
+    };
+    closing_.arg = this;
+    MemoryContextRegisterResetCallback(CurrentMemoryContext, &closing_);
+
+    const struct stat status = status_of(descriptor_, path_);
+    if (file.inode != 0 && (status.st_ino != file.inode || static_cast<uint64>(status.st_size) != file.size ||
+                            time_of_change(status) != file.modified))
+        raise_changed();
+}
+
+void StoredFileReader::read(uint64 offset, std::span<char> bytes) const {
+    // Short enough to notice a cancel between calls.
+    constexpr std::size_t max_transfer = std::size_t{16} * 1024 * 1024;
+    while (!bytes.empty()) {
+        CHECK_FOR_INTERRUPTS();
+        pgstat_report_wait_start(WAIT_EVENT_COPY_FILE_READ);
+        const ssize_t count = pread(descriptor_, bytes.data(), std::min(bytes.size(), max_transfer),
+                                    static_cast<off_t>(start_ + offset));
+        pgstat_report_wait_end();
+        if (count < 0 && errno != EINTR)
+            raise_storage_error("could not read from COPY file: %m");
+        if (count == 0)
+            raise_changed();
+        offset += std::max<ssize_t>(count, 0);
+        bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+    }
+}
+
+void StoredFileReader::raise_changed() const {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("file \"%s\" changed during the load", printable(path_)));
+    pg_unreachable();
+}
+
+} // namespace parallel_copy
