@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 ROWS = 3000
+RANDOM_ROWS = 1000
 WORDS = ["", "a", "naïve", "two words", 'say "x"', "x" * 31, "x" * 33, "y" * 126, "y" * 127, "日本語" * 30, "\\n"]
 chance = random.Random(1)
 
@@ -38,7 +39,7 @@ def write(name, columns, **options):
 
 
 def column(kind, make):
-    return pa.array([None if chance.random() < 0.1 else make() for _ in range(ROWS)], kind)
+    return pa.array([None if chance.random() < 0.1 else make() for _ in range(RANDOM_ROWS)], kind)
 
 
 def signed(bits):
@@ -55,7 +56,7 @@ def moment():
 
 def flat_columns():
     return {
-        "id": pa.array(range(ROWS), pa.int32()),
+        "id": pa.array(range(RANDOM_ROWS), pa.int32()),
         "truth": column(pa.bool_(), lambda: chance.random() < 0.5),
         "tiny": column(pa.int8(), lambda: signed(8)),
         "medium": column(pa.int32(), lambda: signed(32)),
@@ -80,7 +81,7 @@ def flat_columns():
 def nested_columns():
     point = pa.struct([("x", pa.int32()), ("tags", pa.list_(pa.string()))])
     return {
-        "id": pa.array(range(ROWS), pa.int32()),
+        "id": pa.array(range(RANDOM_ROWS), pa.int32()),
         "ragged": column(pa.list_(pa.list_(pa.int64())), lambda: some(lambda: some(lambda: signed(64))[:3])),
         "points": column(pa.list_(point), lambda: some(lambda: {"x": signed(9), "tags": some(lambda: "é")[:2]})),
         "point": column(point, lambda: {"x": chance.choice([None, 1]), "tags": chance.choice([None, WORDS[:5]])}),
@@ -89,7 +90,7 @@ def nested_columns():
 
 def write_variants(name, columns, variants):
     for number, options in enumerate(variants):
-        write(f"{name}-{number}", columns, data_page_size=2000, write_batch_size=300, **options)
+        write(f"{name}-{number}", columns, data_page_size=2000, write_batch_size=110, **options)
     expect(name, (row.values() for row in pq.read_table(f"{name}-0.parquet").to_pylist()))
 
 
@@ -103,16 +104,17 @@ def write_with_pyarrow():
         {},
         {"compression": "none", "use_dictionary": False, "write_page_checksum": True},
         {"compression": "gzip", "dictionary_pagesize_limit": 1000, "store_decimal_as_integer": True},
-        {"compression": "zstd", "data_page_version": "2.0", "row_group_size": 700, "write_page_checksum": True},
+        {"compression": "zstd", "data_page_version": "2.0", "row_group_size": 300, "write_page_checksum": True},
         {"compression": "lz4", "use_dictionary": False, "column_encoding": deltas, "data_page_version": "2.0"},
         {"compression": "brotli", "use_dictionary": False, "column_encoding": streams},
         {"use_deprecated_int96_timestamps": True}])
     write_variants("nested", nested_columns(), [
-        {}, {"data_page_version": "2.0", "row_group_size": 1100}, {"use_compliant_nested_type": False}])
+        {}, {"data_page_version": "2.0", "row_group_size": 400}, {"use_compliant_nested_type": False}])
     for version in ("V1", "V2"):
         duckdb.sql(f"COPY (FROM 'flat-0.parquet' SELECT * REPLACE (NULL::int AS huge)) TO 'duck-{version}.parquet' "
                    f"(parquet_version {version})")
-        expect(f"duck-{version}", (row.values() for row in pq.read_table(f"duck-{version}.parquet").to_pylist()))
+        duckdb.sql(f"COPY (FROM 'duck-{version}.parquet' SELECT * REPLACE ('\\x' || hex(blob) AS blob)) "
+                   f"TO 'duck-{version}.csv' (header false)")
 
 
 def write_cases():
@@ -144,8 +146,8 @@ def write_cases():
     for name, values in {
             "infinite": "'infinity'::timestamp), ('-infinity'",
             "intervals": "interval '14 months 3 days 4.005 seconds'",
-            "variants": """'{"a": 1, "b": [true, null, "x"]}'::json::variant), ('{"a": "y", "c": {}}'::json::variant),
-                           (1.50::variant), (date '2024-01-31'::variant), ('{"a": 2}'::json::variant"""}.items():
+            "variants": """'{"a": 1, "b": [true, null, "x"]}'::json::variant), ('{"a": "y", "c": [{"d": 1}]}'::json::variant),
+                           (1.50::decimal(9, 2)::variant), (date '2024-01-31'::variant), ('{"a": 2}'::json::variant"""}.items():
         duckdb.sql(f"COPY (FROM (VALUES ({values})) t(v)) TO '{name}.parquet'")
 
     write("part-1", {"id": [1, 2], "Note": ["a", "b"]})

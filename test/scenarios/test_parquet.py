@@ -13,7 +13,7 @@ FLAT = """id int, truth bool, tiny smallint, medium int, big bigint, plus32 bigi
     double float8, price numeric(9, 2), fine numeric, huge numeric(70, 21), day date, clock time, local timestamp,
     instant timestamptz, word text, blob bytea, key uuid"""
 OTHER_TYPES = """id numeric(12, 3), truth bool, tiny float8, medium bigint, big numeric, plus32 real, plus64 text,
-    single float8, double numeric, price numeric(12, 5), fine numeric(15, 2), huge float8, day timestamp,
+    single float8, double numeric(70, 35), price numeric(12, 5), fine numeric(15, 2), huge float8, day timestamp,
     clock time(2), local timestamptz(3), instant timestamptz(1), word varchar(200), blob bytea, key char(40)"""
 
 
@@ -49,9 +49,9 @@ class Parquet(Scenario):
     def assert_like_csv(self, columns, names, expected):
         self.sql(f"CREATE TABLE t ({columns}); CREATE TABLE stock (LIKE t)")
         self.sql(f"COPY stock FROM '{self.folder}/{expected}.csv' (format csv)")
-        differences = """SELECT * FROM (SELECT row_number() OVER (), t::text, pg_column_size(t) FROM t) a (n, r, s)
-            FULL JOIN (SELECT row_number() OVER (), t::text, pg_column_size(t) FROM stock t) b (n, r, s) USING (n)
-            WHERE (a.r, a.s) IS DISTINCT FROM (b.r, b.s) LIMIT 2"""
+        numbered = "(SELECT row_number() OVER (ORDER BY {}) n, t::text r, pg_column_size(t) s FROM {} t)"
+        differences = f"""SELECT * FROM {numbered.format('ctid', 't')} a FULL JOIN {numbered.format('id', 'stock')} b
+            USING (n) WHERE (a.r, a.s) IS DISTINCT FROM (b.r, b.s) LIMIT 1"""
         for name in names:
             for size, workers in (("256kB", 0), ("3kB", 3)):
                 with self.subTest(name, size=size):
@@ -121,7 +121,7 @@ class Parquet(Scenario):
                 ("matrices", "text[]", ["{{1,2},{3,4}}", "2202E", "2202E"]),
                 ("matrices", "json[]", ['{"[1,2]","[3,4]"}', '{[1],"[2,3]"}', "{NULL,[1]}"]),
                 ("maps", "json", ['{"1":"a","2":null}', "{}"]), ("nulls", "point", ["null", "null"]),
-                ("variants", "jsonb", ['{"a": 1, "b": [true, null, "x"]}', '{"a": "y", "c": {}}', "1.50",
+                ("variants", "jsonb", ['{"a": 1, "b": [true, null, "x"]}', '{"a": "y", "c": [{"d": 1}]}', "1.50",
                                        '"2024-01-31"', '{"a": 2}'])):
             with self.subTest(name, column=column):
                 self.assertEqual(self.values(name, column), expected)
@@ -171,8 +171,7 @@ class Parquet(Scenario):
         for table, has_workers in (("temporary", "t"), ("parted", "t"), ("viewed", "f")):
             with self.subTest(table):
                 self.assertEqual(self.load("rows", target=table, where="WHERE id > 7").tag, "COPY 2992")
-                self.assertEqual(self.sql("SELECT count(*) > 1 FROM (SELECT DISTINCT process "
-                                          "FROM parallel_copy.last_load()) p"), has_workers)
+                self.assertEqual(self.sql("SELECT bool_or(process = 'worker 1') FROM parallel_copy.last_load()"), has_workers)
                 self.assertEqual(self.sql(f"SELECT count(*) FROM {table} WHERE n = id + 1 AND tags[1] = id"), "2992")
 
     def test_errors_and_rejects(self):
