@@ -5,6 +5,7 @@
 #include "server/action.hpp"
 #include "source/file_walk.hpp"
 #include "source/pattern.hpp"
+#include "source/stored_files.hpp"
 
 extern "C" {
 #include "commands/copy.h"
@@ -57,6 +58,9 @@ public:
     // Readable when a file that is idle may have more. Invalid if that will come from a worker.
     pgsocket descriptor() const;
 
+    // For a format that is read at offsets. The first call uses the input up.
+    const StoredFiles& store();
+
     // As stored, if that is known.
     std::optional<uint64> size() const;
     uint64 bytes_read() const { return cursor_.earlier_bytes + cursor_.walk.bytes_read(); }
@@ -99,6 +103,7 @@ private:
     std::size_t size_of_names_ = 0;
     Array<char> packed_paths_;
     Array<bool> is_packed_; // For each of origins_.
+    StoredFiles stored_;
     Cursor cursor_;
     std::size_t number_ = 0;
     bool reading_header_ = true;

@@ -13,6 +13,7 @@ struct Opening {
     bool has_text_rows = true;
     int given_encoding = -1;
     int client_encoding = -1;
+    bool accepts_parquet = false;
 };
 
 class InputFile {
@@ -49,6 +50,7 @@ public:
     const Utf16Reader* utf16() const { return utf16_; }
     // A member counts as compressed, as its archive may be.
     bool is_compressed() const { return is_compressed_; }
+    bool is_parquet() const { return is_parquet_; }
     // Its content is then for a FileWalk.
     bool is_archive() const { return container_ != Container::none; }
     Container container() const { return container_; }
@@ -73,6 +75,7 @@ public:
     InputFile(Source& source, Opening opening) : opening_(opening), source_(source) {}
 
 private:
+    bool accept_parquet(const Signature& signature);
     void unpack();
     void decompress_with(ByteStream& unpacker);
     void take_mark(int given_encoding);
@@ -90,6 +93,7 @@ private:
     Utf16Reader* utf16_ = nullptr;
     int encoding_ = -1;
     bool is_compressed_ = source_.is_member();
+    bool is_parquet_ = false;
     bool has_mark_ = false;
     uint64 lines_skipped_ = 0;
 };

@@ -75,6 +75,7 @@ public:
         : columns_(columns), unlisted_(unlisted), given_(given) {}
 
     void add(InputFile& file, std::size_t number) {
+        require_alike(!file.is_parquet(), "format");
         ReadingOptions given = given_;
         if (given.skip_lines > most_lines_skipped_in_sample) {
             file.skip_lines(given.skip_lines.value_or(0));

@@ -69,7 +69,9 @@ void detect_own_format(Input& input, Form_pg_attribute only_column, Request& req
     input.recognise();
     const Format& json = format_named("json");
     const bool gives_records = request.whole_documents;
-    if (option_unsuited_to(json, request) == nullptr && detect_json(input, only_column, request))
+    if (input.file().is_parquet())
+        request.own_format = &format_named("parquet");
+    else if (option_unsuited_to(json, request) == nullptr && detect_json(input, only_column, request))
         request.own_format = &json;
     else
         return;

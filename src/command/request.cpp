@@ -60,7 +60,8 @@ const Format& Request::format() const {
 Opening Request::opening() const {
     DefElem* encoding = server_option("encoding");
     return {named_by_statement, format().traits.has_text_rows,
-            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding()};
+            encoding != nullptr ? pg_char_to_encoding(defGetString(encoding)) : -1, pg_get_client_encoding(),
+            format().id == FormatId::parquet || leaves_format_open()};
 }
 
 int Request::workers_for(std::optional<uint64> input_size) const {

@@ -7,6 +7,10 @@
 #include "format/json/json_framer.hpp"
 #include "format/json/json_reader.hpp"
 #include "format/json/json_survey.hpp"
+#include "format/parquet/columns.hpp"
+#include "format/parquet/parquet_cutter.hpp"
+#include "format/parquet/parquet_reader.hpp"
+#include "format/parquet/rejected_rows.hpp"
 #include "format/text/footer_cutter.hpp"
 #include "format/text/text_framer.hpp"
 #include "format/text/text_reader.hpp"
@@ -32,6 +36,16 @@ RowReader* read_with(const ReaderContext& context) {
     return make<Reader>(context);
 }
 
+constexpr Format parquet_format{
+    "parquet",
+    FormatId::parquet,
+    {.values = ValueForm::text, .has_text_rows = false, .has_typed_values = true},
+    [](const CutterContext& context) -> Cutter* { return make<parquet::ParquetCutter>(context); },
+    read_with<parquet::ParquetReader>,
+    parquet::survey,
+    parquet::map_fields,
+    [](const InputPlan& plan) -> RowFinder* { return make<parquet::RejectedRows>(plan); }};
+
 constexpr FormatTraits lines_of_text{.values = ValueForm::text, .has_text_rows = true};
 constexpr FormatTraits binary_rows{.values = ValueForm::binary, .has_text_rows = false};
 
@@ -43,6 +57,7 @@ constexpr std::array formats{
     Format{"json", FormatId::json, lines_of_text, cut_and_verify<JsonFramer>, read_with<JsonReader>,
            survey_json, map_json_fields},
     Format{"binary", FormatId::binary, binary_rows, cut_into_ring<BinaryFramer>, read_with<BinaryReader>},
+    parquet_format,
 };
 
 } // namespace

@@ -284,6 +284,12 @@ CopyFromState Input::begin_copy(ParseState* parse, Relation target, Node* where,
     return copy;
 }
 
+const StoredFiles& Input::store() {
+    if (stored_.files().empty())
+        look_at_each_file([&](InputFile& file, std::size_t /*number*/) { stored_.add(file); });
+    return stored_;
+}
+
 std::optional<uint64> Input::size() const {
     if (origins_.empty())
         return file().source().size();
@@ -324,6 +330,7 @@ uint64 Input::copy_with_stock(CopyFromState copy) {
 }
 
 void Input::close() {
+    stored_.close();
     cursor_.walk.close();
     if (spool_ != nullptr)
         std::exchange(spool_, nullptr)->remove();

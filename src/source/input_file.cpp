@@ -74,8 +74,15 @@ void InputFile::recognise() {
     MemoryContextSwitchTo(outer);
 }
 
+bool InputFile::accept_parquet(const Signature& signature) {
+    return is_parquet_ = opening_.accepts_parquet && signature.packing == Packing::unreadable &&
+                         content_->unread().starts_with("PAR1");
+}
+
 void InputFile::unpack() {
     Signature signature = signature_of(source_, slack_for(&source_, source_));
+    if (accept_parquet(signature))
+        return;
     if (signature.packing == Packing::unreadable)
         raise_unreadable(source_, signature.description, signature.remedy);
     const Container container = container_of(signature, source_);
@@ -100,6 +107,8 @@ void InputFile::decompress_with(ByteStream& unpacker) {
             make<LaneReader>(*lanes_, number_in_lanes_, static_cast<FileSource&>(source_).stamp(), unpacker);
 
     Signature inner = signature_of(*content_, signature_limit);
+    if (accept_parquet(inner))
+        return;
     if (inner.packing != Packing::plain && inner.packing != Packing::binary)
         raise_packed_twice(source_, inner.description, inner.remedy);
     container_ = container_of(inner, *content_);

@@ -111,6 +111,8 @@ std::span<const std::size_t> TextSurvey::match_by_position(std::span<const std::
 }
 
 void TextSurvey::read_file(InputFile& file) {
+    if (file.is_parquet())
+        raise_bad_format("the files of the pattern differ in their format");
     InputPlan plan = context_.plan;
     const auto headings = context_.detects_dialect ? detect(file, plan) : std::array<std::string_view, 2>();
     infer::RowRules rules = rules_for(plan);

@@ -27,7 +27,7 @@ constexpr Signature seven_zip =
     unreadable("a 7z archive", "Extract the file first, or read it through \"7z e -so\".");
 constexpr Signature legacy_lz4 =
     unreadable("an lz4 file in the legacy format", "Decompress it first, or read it through \"lz4 -dc\".");
-constexpr Signature parquet = unreadable("a Parquet file", "Export its rows as CSV and load that.");
+constexpr Signature parquet = unreadable("a Parquet file", "Give format parquet.");
 constexpr Signature dump = unreadable("a pg_dump archive", "Restore it with pg_restore.");
 
 // In a magic, "?" stands for any digit.
