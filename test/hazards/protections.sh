@@ -180,7 +180,7 @@ protection lost_client scenarios test_broken_input.BrokenInput.test_client_vanis
     'std::size_t count = 0; PG_TRY(); count = receive(&header_[header_bytes_], header_size - header_bytes_, wait);
     PG_CATCH(); FlushErrorState(); ended_ = true; PG_END_TRY();'
 protection half_read_message scenarios test_broken_input.BrokenInput.test_early_bad_row_in_huge_messages \
-    command/copy_command.cpp 'input->abandon();' ''
+    source/input.cpp 'file().source().abandon();' '{}'
 protection full_temporary_disk scenarios test_resources.Disk.test_full_disk_under_temporary_files \
     exchange/shared_file.cpp 'if (written <= 0)' 'if (written <= 0) return; if (false)'
 protection storage_errors scenarios test_storage_errors.StorageErrors.test_worker_cannot_open_a_catalog \
