@@ -55,7 +55,7 @@ bool detect_json(Input& input, Form_pg_attribute only_column, Request& request) 
         return false;
     // Read as lines of one field, the backslashes are verified.
     if (may_be_text_format(sample.text(), layout, input)) {
-        request.add_server_option("delimiter", "\t");
+        request.reading.delimiter = Token("\t");
         return false;
     }
     return request.whole_documents = true;
