@@ -24,6 +24,12 @@ protection failing_domain_checks regress decoders_others \
 protection given_date_order regress decoders_times \
     rows/types/decoding.cpp '!plan.checks.dialect_is_guessed &&' 'true ||'
 
+# Parquet
+protection casts_in_workers scenarios test_parquet.Parquet.test_unsafe_cast \
+    plan/planner.cpp 'statement_.input.traits.has_typed_values &&' 'false &&'
+protection damage_is_no_reject scenarios test_parquet.Parquet.test_bad_files \
+    format/parquet/parquet_reader.cpp 'return !is_in_file_;' 'return true;'
+
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
     store/heap/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'

@@ -1,7 +1,9 @@
 """Every SQL example in the README and the manual runs, in the order of its page."""
 
 import gzip
+import os
 import re
+import subprocess
 from pathlib import Path
 
 from harness import Scenario
@@ -23,11 +25,18 @@ RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
+    "parquet.md": ("SELECT sum(amount), (SELECT count(*) FROM bad) FROM sales", "3.0|0"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
     "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",
                    "{1,2,3,4}|0"),
 }
 CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"}}
+
+
+def write_parquet(path):
+    query = f"COPY (SELECT date '2024-01-31' AS day, 1.5 AS amount) TO '{path}'"
+    subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", query],
+                   check=True, umask=0o022)
 
 
 def examples(page):
@@ -37,6 +46,7 @@ def examples(page):
 class Manual(Scenario):
     def test_examples_run(self):
         cluster = self.start_cluster()
+        write_parquet(cluster.directory / "sales-1.parquet")
         pages = [page for page in PAGES if examples(page)]
         self.assertLessEqual(set(RESULTS), {page.name for page in pages})
         for page in pages:

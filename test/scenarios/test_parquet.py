@@ -201,8 +201,22 @@ class Parquet(Scenario):
         self.assert_fails(self.client.copy("COPY t FROM STDIN (format parquet)", b""), "22P04", "truncated")
         self.assertEqual(self.sql("SELECT count(*) FROM pg_ls_tmpdir()"), "0")
 
+    def test_psql_sends_it_unharmed(self):
+        self.cluster.psql(f"CREATE TABLE t ({FLAT});\n\\copy t FROM '{self.folder}/flat-0.parquet' (format parquet)\n")
+        self.assertEqual(self.sql("SELECT count(DISTINCT id) FROM t"), "1000")
+
+    def test_progress(self):
+        self.sql("""SET parallel_copy.on_fallback = silent; SET parallel_copy.chunk_size = '1B';
+            CREATE FUNCTION reached() RETURNS text LANGUAGE plpgsql AS $$ BEGIN
+                PERFORM pg_stat_clear_snapshot();
+                RETURN (SELECT file || '/' || files || ' ' || (bytes = bytes_total) FROM parallel_copy.progress);
+            END $$; CREATE TABLE t (id int, note text, progress text DEFAULT reached())""")
+        self.assertEqual(self.load("part-*").error, {})
+        self.assertEqual(self.sql("SELECT progress FROM t").splitlines(),
+                         ["1/4 false", "1/4 false", "3/4 false", "4/4 true"])
+
     def test_bad_files(self):
-        self.sql("CREATE TABLE t (id int, note text)")
+        self.sql("CREATE TABLE t (id int, note text, more int DEFAULT 1)")
         good = (self.folder / "checked.parquet").read_bytes()
         for content, sqlstate, text in (
                 (good[:-1], "22P04", "is truncated"), (b"1,a\n", "22P04", "not in the Parquet format"),

@@ -1,6 +1,7 @@
 // What stored values mean, by their logical types.
 #pragma once
 
+#include "pure/base/big_endian.hpp"
 #include "pure/decode/numeric.hpp"
 #include "pure/parquet/value_decoder.hpp"
 
@@ -35,8 +36,23 @@ struct Moment {
 
 Moment moment_of(const ValueType& type, Value value);
 
+// Of a two's complement whose first byte is the highest.
+inline std::string_view significant_bytes(std::string_view bytes) {
+    while (bytes.size() > sizeof(std::int64_t) &&
+           static_cast<signed char>(bytes[0]) == static_cast<signed char>(bytes[1]) >> 7)
+        bytes.remove_prefix(1);
+    return bytes;
+}
+
 // A decimal's digits as a whole number, if that has 64 bits.
-std::optional<std::int64_t> unscaled_of(const ValueType& type, Value value);
+inline std::optional<std::int64_t> unscaled_of(const ValueType& type, Value value) {
+    if (!type.is_by_reference())
+        return value.number();
+    const std::string_view bytes = significant_bytes(value.bytes());
+    if (bytes.size() > sizeof(std::int64_t))
+        return std::nullopt;
+    return bytes.empty() ? 0 : load_big_endian<std::int64_t>(bytes.data()) >> (64 - 8 * bytes.size());
+}
 
 inline constexpr std::size_t max_decimal_text = max_decimal_digits + 32;
 

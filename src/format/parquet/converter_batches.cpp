@@ -61,8 +61,7 @@ bool Converter::convert_quickly(std::span<const Value> values, Cell* cells, Aren
         char* out = memory.reserve(values.size() * NumericWriter::room + input_padding);
         memory.commit(values.size() * NumericWriter::room);
         return each(values, cells, [&](Value value) {
-            const std::optional<int64_t> unscaled =
-                source.is_by_reference() ? unscaled_of(source, value) : value.number();
+            const std::optional<int64_t> unscaled = unscaled_of(source, value);
             const std::size_t size = unscaled ? writer.write(*unscaled, out) : 0;
             return size > 0 ? Cell::of(std::exchange(out, out + NumericWriter::room), size + VARHDRSZ_SHORT)
                             : declined;

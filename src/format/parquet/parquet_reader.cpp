@@ -189,7 +189,7 @@ bool ParquetReader::try_row(TupleData& data) {
     uint32 varlena_sizes = 0;
     bool lacks_value = false;
     for (std::size_t i = 0; i < layouts.size(); i++) {
-        const Layout layout = layouts[i];
+        const Layout& layout = layouts[i];
         const Cell cell = cells[i];
         const bool is_null = cell.size == 0;
         *next_null = i;

@@ -1,7 +1,5 @@
 #include "pure/parquet/values.hpp"
 
-#include "pure/base/big_endian.hpp"
-
 #include <array>
 #include <cmath>
 
@@ -42,14 +40,6 @@ Moment from_int96(const char* bytes) {
     Moment moment = split<billion>(nanoseconds);
     moment.seconds += midnight;
     return moment;
-}
-
-// Of a two's complement whose first byte is the highest.
-std::string_view significant_bytes(std::string_view bytes) {
-    while (bytes.size() > sizeof(std::int64_t) &&
-           static_cast<signed char>(bytes[0]) == static_cast<signed char>(bytes[1]) >> 7)
-        bytes.remove_prefix(1);
-    return bytes;
 }
 
 // Writes the digits of the magnitude backwards from "end". There may be zeros before the first.
@@ -101,15 +91,6 @@ Moment moment_of(const ValueType& type, Value value) {
     return type.scale == 3   ? split<1000>(value.number())
            : type.scale == 6 ? split<1'000'000>(value.number())
                              : split<billion>(value.number());
-}
-
-std::optional<std::int64_t> unscaled_of(const ValueType& type, Value value) {
-    if (!type.is_by_reference())
-        return value.number();
-    const std::string_view bytes = significant_bytes(value.bytes());
-    if (bytes.size() > sizeof(std::int64_t))
-        return std::nullopt;
-    return bytes.empty() ? 0 : load_big_endian<std::int64_t>(bytes.data()) >> (64 - 8 * bytes.size());
 }
 
 std::size_t write_decimal(const ValueType& type, Value value, char* out) {
