@@ -126,7 +126,7 @@ protection orphaned_workers scenarios test_leader_writes.Endings.test_leader_is_
 protection privileges regress privileges \
     command/rights.cpp 'versions::check_permissions(parse_);' ''
 protection named_columns scenarios test_checks_come_first.Rights.test_header_chooses_among_the_permitted_columns \
-    command/rights.cpp 'if (request_.header_chooses_columns())
+    command/rights.cpp 'if (request_.input_chooses_columns())
         check_rights' 'if (false)
         check_rights'
 protection earlier_hooks scenarios test_checks_come_first.EarlierHook.test_hook_refuses \

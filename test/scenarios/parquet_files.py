@@ -18,7 +18,8 @@ import pyarrow.parquet as pq
 
 ROWS = 3000
 RANDOM_ROWS = 1000
-WORDS = ["", "a", "naïve", "two words", 'say "x"', "x" * 31, "x" * 33, "y" * 126, "y" * 127, "日本語" * 30, "\\n"]
+WORDS = ["", "a", "naïve", "two words", 'say "x"', "x" * 31, "x" * 33, "y" * 126, "y" * 127, "日本語" * 30,
+         "\\n"]
 chance = random.Random(1)
 
 
@@ -71,7 +72,8 @@ def flat_columns():
         "day": column(pa.date32(), lambda: moment().date()),
         "clock": column(pa.time64("us"), lambda: moment().time()),
         "local": column(pa.timestamp("us"), moment),
-        "instant": column(pa.timestamp("ms", "UTC"), lambda: moment().replace(microsecond=signed(9) % 1000 * 1000)),
+        "instant": column(pa.timestamp("ms", "UTC"),
+                          lambda: moment().replace(microsecond=signed(9) % 1000 * 1000)),
         "word": column(pa.string(), lambda: chance.choice(WORDS) + str(chance.randrange(40))),
         "blob": column(pa.binary(), lambda: chance.randbytes(chance.choice([0, 3, 200]))),
         "key": column(pa.uuid(), lambda: uuid.UUID(int=chance.getrandbits(128)).bytes),
@@ -83,8 +85,10 @@ def nested_columns():
     return {
         "id": pa.array(range(RANDOM_ROWS), pa.int32()),
         "ragged": column(pa.list_(pa.list_(pa.int64())), lambda: some(lambda: some(lambda: signed(64))[:3])),
-        "points": column(pa.list_(point), lambda: some(lambda: {"x": signed(9), "tags": some(lambda: "é")[:2]})),
-        "point": column(point, lambda: {"x": chance.choice([None, 1]), "tags": chance.choice([None, WORDS[:5]])}),
+        "points": column(pa.list_(point),
+                         lambda: some(lambda: {"x": signed(9), "tags": some(lambda: "é")[:2]})),
+        "point": column(point,
+                        lambda: {"x": chance.choice([None, 1]), "tags": chance.choice([None, WORDS[:5]])}),
     }
 
 
@@ -97,22 +101,25 @@ def write_variants(name, columns, variants):
 def write_with_pyarrow():
     flat = flat_columns()
     integers = ["id", "tiny", "medium", "big", "plus32", "plus64", "day", "clock", "local", "instant"]
-    deltas = {**dict.fromkeys(integers, "DELTA_BINARY_PACKED"), "truth": "RLE", "blob": "DELTA_LENGTH_BYTE_ARRAY",
+    deltas = {**dict.fromkeys(integers, "DELTA_BINARY_PACKED"), "truth": "RLE",
+              "blob": "DELTA_LENGTH_BYTE_ARRAY",
               **dict.fromkeys(["word", "key", "huge"], "DELTA_BYTE_ARRAY")}
     streams = dict.fromkeys([*integers, "single", "double", "price", "key"], "BYTE_STREAM_SPLIT")
     write_variants("flat", flat, [
         {},
         {"compression": "none", "use_dictionary": False, "write_page_checksum": True},
         {"compression": "gzip", "dictionary_pagesize_limit": 1000, "store_decimal_as_integer": True},
-        {"compression": "zstd", "data_page_version": "2.0", "row_group_size": 300, "write_page_checksum": True},
-        {"compression": "lz4", "use_dictionary": False, "column_encoding": deltas, "data_page_version": "2.0"},
+        {"compression": "zstd", "data_page_version": "2.0", "row_group_size": 300,
+         "write_page_checksum": True},
+        {"compression": "lz4", "use_dictionary": False, "column_encoding": deltas,
+         "data_page_version": "2.0"},
         {"compression": "brotli", "use_dictionary": False, "column_encoding": streams},
         {"use_deprecated_int96_timestamps": True}])
     write_variants("nested", nested_columns(), [
         {}, {"data_page_version": "2.0", "row_group_size": 400}, {"use_compliant_nested_type": False}])
     for version in ("V1", "V2"):
-        duckdb.sql(f"COPY (FROM 'flat-0.parquet' SELECT * REPLACE (NULL::int AS huge)) TO 'duck-{version}.parquet' "
-                   f"(parquet_version {version})")
+        duckdb.sql("COPY (FROM 'flat-0.parquet' SELECT * REPLACE (NULL::int AS huge)) "
+                   f"TO 'duck-{version}.parquet' (parquet_version {version})")
         duckdb.sql(f"COPY (FROM 'duck-{version}.parquet' SELECT * REPLACE ('\\x' || hex(blob) AS blob)) "
                    f"TO 'duck-{version}.csv' (header false)")
 
@@ -138,7 +145,8 @@ def write_cases():
         "matrices": pa.array([[[1, 2], [3, 4]], [[1], [2, 3]], [None, [1]]]),
         "maps": pa.array([[(1, "a"), (2, None)], []], pa.map_(pa.int32(), pa.string())),
         "nulls": pa.nulls(2),
-        "durations": pa.array([dt.timedelta(seconds=1)]),
+        "durations": pa.array([dt.timedelta(seconds=-1.5), dt.timedelta(days=2)]),
+        "seconds": pa.array([[90]], pa.list_(pa.duration("s"))),
     }
     for name, values in cases.items():
         write(name, {"v": values})
@@ -146,20 +154,23 @@ def write_cases():
     for name, values in {
             "infinite": "'infinity'::timestamp), ('-infinity'",
             "intervals": "interval '14 months 3 days 4.005 seconds'",
-            "variants": """'{"a": 1, "b": [true, null, "x"]}'::json::variant), ('{"a": "y", "c": [{"d": 1}]}'::json::variant),
-                           (1.50::decimal(9, 2)::variant), (date '2024-01-31'::variant), ('{"a": 2}'::json::variant"""}.items():
+            "variants": """'{"a": 1, "b": [true, null, "x"]}'::json::variant),
+                ('{"a": "y", "c": [{"d": 1}]}'::json::variant), (1.50::decimal(9, 2)::variant),
+                (date '2024-01-31'::variant), ('{"a": 2}'::json::variant"""}.items():
         duckdb.sql(f"COPY (FROM (VALUES ({values})) t(v)) TO '{name}.parquet'")
 
     write("part-1", {"id": [1, 2], "Note": ["a", "b"]})
     write("part-2", {"note": pa.array([], pa.string())})
     write("part-3", {"note": [3.5], "id": pa.array([3], pa.int16())})
     write("part-4", {"note": ["d"]})
-    write("rows", {"id": [*range(ROWS), 7], "amount": [str(i) if i % 1000 != 500 else "x" for i in range(ROWS + 1)],
-                   "tags": [[i] for i in range(ROWS + 1)]}, row_group_size=1200)
+    write("rows", {"id": [*range(ROWS), 7], "tags": [[i] for i in range(ROWS + 1)],
+                   "amount": [str(i) if i % 1000 != 500 else "x" for i in range(ROWS + 1)]},
+          row_group_size=1200)
     write("unnamed", {"Unnamed: 0": [5], "id": [1]})
     pq.write_table(pa.table([[1], [2]], names=["id", "ID"]), "twice.parquet")
     write("wide", {f"c{i}": pa.array([i, None] * 20, pa.int16()) for i in range(1000)})
-    write("checked", {"id": range(100), "note": ["marker"] * 100}, compression="none", write_page_checksum=True,
+    write("checked", {"id": range(100), "note": ["marker"] * 100}, compression="none",
+          write_page_checksum=True,
           write_statistics=False)
 
 

@@ -35,8 +35,8 @@ CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"}}
 
 def write_parquet(path):
     query = f"COPY (SELECT date '2024-01-31' AS day, 1.5 AS amount) TO '{path}'"
-    subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", query],
-                   check=True, umask=0o022)
+    program = "import duckdb, sys; duckdb.sql(sys.argv[1])"
+    subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-c", program, query], check=True, umask=0o022)
 
 
 def examples(page):

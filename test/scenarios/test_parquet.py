@@ -9,12 +9,13 @@ from pathlib import Path
 from harness import Scenario
 from wire import Client
 
-FLAT = """id int, truth bool, tiny smallint, medium int, big bigint, plus32 bigint, plus64 numeric, single real,
-    double float8, price numeric(9, 2), fine numeric, huge numeric(70, 21), day date, clock time, local timestamp,
-    instant timestamptz, word text, blob bytea, key uuid"""
-OTHER_TYPES = """id numeric(12, 3), truth bool, tiny float8, medium bigint, big numeric, plus32 real, plus64 text,
-    single float8, double numeric(70, 35), price numeric(12, 5), fine numeric(15, 2), huge float8, day timestamp,
-    clock time(2), local timestamptz(3), instant timestamptz(1), word varchar(200), blob bytea, key char(40)"""
+FLAT = """id int, truth bool, tiny smallint, medium int, big bigint, plus32 bigint, plus64 numeric,
+    single real, double float8, price numeric(9, 2), fine numeric, huge numeric(70, 21), day date, clock time,
+    local timestamp, instant timestamptz, word text, blob bytea, key uuid"""
+OTHER_TYPES = """id numeric(12, 3), truth bool, tiny float8, medium bigint, big numeric, plus32 real,
+    plus64 text, single float8, double numeric(70, 35), price numeric(12, 5), fine numeric(15, 2),
+    huge float8, day timestamp, clock time(2), local timestamptz(3), instant timestamptz(1),
+    word varchar(200), blob bytea, key char(40)"""
 
 
 class Parquet(Scenario):
@@ -22,10 +23,12 @@ class Parquet(Scenario):
     def setUpClass(cls):
         cls.cluster = cls.start_shared_cluster({
             "shared_preload_libraries": "parallel_copy", "parallel_copy.min_input_size": 0,
-            "parallel_copy.on_fallback": "error", "timezone": "America/New_York", "statement_timeout": "120s"})
+            "parallel_copy.on_fallback": "error", "timezone": "America/New_York",
+            "statement_timeout": "120s"})
         cls.cluster.sql("CREATE EXTENSION parallel_copy")
         cls.folder = cls.cluster.directory
-        subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-B", Path(__file__).with_name("parquet_files.py"),
+        subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-B",
+                        Path(__file__).with_name("parquet_files.py"),
                         cls.folder], check=True, umask=0o022)
 
     def setUp(self):
@@ -50,7 +53,8 @@ class Parquet(Scenario):
         self.sql(f"CREATE TABLE t ({columns}); CREATE TABLE stock (LIKE t)")
         self.sql(f"COPY stock FROM '{self.folder}/{expected}.csv' (format csv)")
         numbered = "(SELECT row_number() OVER (ORDER BY {}) n, t::text r, pg_column_size(t) s FROM {} t)"
-        differences = f"""SELECT * FROM {numbered.format('ctid', 't')} a FULL JOIN {numbered.format('id', 'stock')} b
+        differences = f"""SELECT * FROM {numbered.format('ctid', 't')} a FULL JOIN {numbered.format('id',
+            'stock')} b
             USING (n) WHERE (a.r, a.s) IS DISTINCT FROM (b.r, b.s) LIMIT 1"""
         for name in names:
             for size, workers in (("256kB", 0), ("3kB", 3)):
@@ -88,13 +92,16 @@ class Parquet(Scenario):
                              [f"nested-{number}" for number in range(3)], "nested")
 
     def test_conversions(self):
-        self.sql("""CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0); CREATE TYPE mood AS ENUM ('abc');
+        self.sql("""CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0); CREATE TYPE mood AS
+            ENUM ('abc');
                     CREATE DOMAIN short AS float8[] CHECK (cardinality(VALUE) < 2)""")
         for name, column, expected in (
                 ("local", "timestamptz", ["2024-07-01 12:00:00-04"]), ("local", "date", ["2024-07-01"]),
-                ("local", "jsonb", ['"2024-07-01T12:00:00"']), ("instant", "timestamp", ["2024-07-01 08:00:00"]),
+                ("local", "jsonb", ['"2024-07-01T12:00:00"']),
+                ("instant", "timestamp", ["2024-07-01 08:00:00"]),
                 ("instant", "time", ["08:00:00"]), ("instant", "text", ["2024-07-01 12:00:00+00"]),
-                ("int96", "timestamp", ["2024-07-01 12:00:00"]), ("int96", "timestamptz", ["2024-07-01 08:00:00-04"]),
+                ("int96", "timestamp", ["2024-07-01 12:00:00"]),
+                ("int96", "timestamptz", ["2024-07-01 08:00:00-04"]),
                 ("far_days", "date", ["0001-12-31 BC", "4714-11-24 BC", "22008", "22008"]),
                 ("far_times", "timestamp", ["1970-01-01 00:00:00", "22008", "22008"]),
                 ("infinite", "timestamptz", ["infinity", "-infinity"]),
@@ -103,17 +110,20 @@ class Parquet(Scenario):
                 ("floats", "numeric", ["1", "1.5", "0.30000000000000004", "1" + "0" * 300, "NaN"]),
                 ("floats", "real", ["1", "1.5", "0.3", "22003", "NaN"]),
                 ("halves", "real", ["1.5", "5.9604645e-08", "-Infinity"]),
-                ("decimals", "int", ["100", "0", "22P02"]), ("decimals", "numeric(3, 1)", ["22003", "0.0", "-1.3"]),
+                ("decimals", "int", ["100", "0", "22P02"]),
+                ("decimals", "numeric(3, 1)", ["22003", "0.0", "-1.3"]),
                 ("decimals", "numeric(4, 2)", ["22003", "0.00", "-1.25"]),
                 ("integers", "smallint", ["1", "null", "22003", "-1"]),
                 ("integers", "positive", ["1", "23502", "40000", "23514"]),
                 ("integers", "bool", ["true", "null", "22P02", "22P02"]),
                 ("integers", "money", ["$1.00", "null", "$40,000.00", "-$1.00"]),
-                ("unsigned", "bigint", ["7", "22003"]), ("unsigned", "float8", ["7", "1.8446744073709552e+19"]),
+                ("unsigned", "bigint", ["7", "22003"]),
+                ("unsigned", "float8", ["7", "1.8446744073709552e+19"]),
                 ("strings", "varchar(2)", ["12", "ab", "22001", "é", "€"]),
                 ("strings", "mood", ["22P02", "22P02", "abc", "22P02", "22P02"]),
                 ("strings", "bytea", ["\\x3132", "\\x616220", "\\x616263", "\\xc3a9", "\\xe282ac"]),
-                ("bytes", "text", ["ok", "22021", "22021", "22021"]), ("documents", "jsonb", ['{"a": 1}', "22P02"]),
+                ("bytes", "text", ["ok", "22021", "22021", "22021"]),
+                ("documents", "jsonb", ['{"a": 1}', "22P02"]),
                 ("in_structure", "jsonb", ['{"d": {"a": 1}}', "22P02"]),
                 ("lists", "int[]", ["{1,NULL}", "{}", "null", "22P02"]),
                 ("lists", "positive[]", ["23502", "{}", "null", "22P02"]),
@@ -121,12 +131,13 @@ class Parquet(Scenario):
                 ("matrices", "text[]", ["{{1,2},{3,4}}", "2202E", "2202E"]),
                 ("matrices", "json[]", ['{"[1,2]","[3,4]"}', '{[1],"[2,3]"}', "{NULL,[1]}"]),
                 ("maps", "json", ['{"1":"a","2":null}', "{}"]), ("nulls", "point", ["null", "null"]),
-                ("variants", "jsonb", ['{"a": 1, "b": [true, null, "x"]}', '{"a": "y", "c": [{"d": 1}]}', "1.50",
-                                       '"2024-01-31"', '{"a": 2}'])):
+                ("durations", "interval", ["-00:00:01.5", "48:00:00"]),
+                ("durations", "bigint", ["-1500000", "172800000000"]),
+                ("seconds", "interval[]", ["{00:01:30}"]),
+                ("variants", "jsonb", ['{"a": 1, "b": [true, null, "x"]}', '{"a": "y", "c": [{"d": 1}]}',
+                                       "1.50", '"2024-01-31"', '{"a": 2}'])):
             with self.subTest(name, column=column):
                 self.assertEqual(self.values(name, column), expected)
-        self.sql("DROP TABLE t; CREATE TABLE t (v interval)")
-        self.assert_fails(self.load("durations"), "42804", "without a unit")
 
     def test_nanoseconds_round_as_their_text_does(self):
         texts = self.values("nanoseconds", "text")
@@ -141,10 +152,12 @@ class Parquet(Scenario):
         self.assertEqual(self.cluster.sql(f"""CREATE TABLE t (v text);
             COPY t FROM '{self.folder}/strings.parquet' (format parquet, on_error reject, reject_table 'bad');
             SELECT encode(v::bytea, 'hex') FROM t OFFSET 3; SELECT sqlstate, encode(raw, 'hex') FROM bad""",
-                                          database="latin").split(), ["e9", "22P05|" + '{"v":"€"}'.encode().hex()])
+                                          database="latin").split(),
+                         ["e9", "22P05|" + '{"v":"€"}'.encode().hex()])
 
     def test_patterns_and_defaults(self):
-        self.sql("CREATE TABLE t (id int GENERATED BY DEFAULT AS IDENTITY (START 10), note text, more int DEFAULT 7)")
+        self.sql("""CREATE TABLE t (id int GENERATED BY DEFAULT AS IDENTITY (START 10), note text,
+                                    more int DEFAULT 7)""")
         self.assertEqual(self.load("part-*").tag, "COPY 4")
         self.assertEqual(self.rows(), ["(1,a,7)", "(2,b,7)", "(3,3.5,7)", "(10,d,7)"])
 
@@ -166,25 +179,33 @@ class Parquet(Scenario):
             CREATE TABLE part1 PARTITION OF parted FOR VALUES WITH (MODULUS 2, REMAINDER 1);
             CREATE TABLE base {columns}; CREATE VIEW viewed AS TABLE base;
             CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql
-                AS 'BEGIN INSERT INTO base VALUES (NEW.id + 1, NEW.id, NEW.amount, NEW.tags); RETURN NEW; END';
+                AS 'BEGIN INSERT INTO base VALUES (NEW.id + 1, NEW.id, NEW.amount,
+                NEW.tags); RETURN NEW; END';
             CREATE TRIGGER pass INSTEAD OF INSERT ON viewed FOR EACH ROW EXECUTE FUNCTION pass()""")
-        for table, has_workers in (("temporary", "t"), ("parted", "t"), ("viewed", "f")):
+        for table, has_workers in (("temporary", True), ("parted", True), ("viewed", False)):
             with self.subTest(table):
                 self.assertEqual(self.load("rows", target=table, where="WHERE id > 7").tag, "COPY 2992")
-                self.assertEqual(self.sql("SELECT bool_or(process = 'worker 1') FROM parallel_copy.last_load()"), has_workers)
-                self.assertEqual(self.sql(f"SELECT count(*) FROM {table} WHERE n = id + 1 AND tags[1] = id"), "2992")
+                self.assertEqual("worker 1" in self.sql("SELECT * FROM parallel_copy.last_load()"),
+                                 has_workers)
+                self.assertEqual(self.sql(f"SELECT count(*) FROM {table} WHERE n = id + 1 AND tags[1] = id"),
+                                 "2992")
 
     def test_errors_and_rejects(self):
-        self.sql("SET parallel_copy.chunk_size = '1kB'; CREATE TABLE t (n serial, id int UNIQUE, amount int, tags int[])")
-        self.assert_fails(self.load("rows"), "22P02", f'COPY t, row 501, column amount\nfile "{self.folder}/rows.')
+        self.sql("""SET parallel_copy.chunk_size = '1kB';
+                    CREATE TABLE t (n serial, id int UNIQUE, amount int, tags int[])""")
+        self.assert_fails(self.load("rows"), "22P02",
+                          f'COPY t, row 501, column amount\nfile "{self.folder}/rows.')
         self.sql("TRUNCATE t RESTART IDENTITY")
         self.assertEqual(self.load("rows", ", on_error reject, reject_table 'bad'").tag, "COPY 2997")
         self.assertEqual(self.sql("SELECT n FROM t WHERE id = 2999"), "2997")
         rejects = self.sql("SELECT line, column_name, convert_from(raw, 'UTF8') FROM bad").splitlines()
-        self.assertEqual([(line, name, json.loads(raw)) for line, name, raw in (row.split("|") for row in rejects)],
-                         [*((str(i + 1), "amount", {"id": i, "amount": "x", "tags": [i]}) for i in (500, 1500, 2500)),
+        self.assertEqual([(line, name, json.loads(raw)) for line, name,
+                          raw in (row.split("|") for row in rejects)],
+                         [*((str(i + 1), "amount", {"id": i, "amount": "x", "tags": [i]}) for i in (500, 1500,
+                                                                                                    2500)),
                           ("3001", "", {"id": 7, "amount": "3000", "tags": [3000]})])
-        self.assertEqual(self.load("rows", ", on_error reject, on_conflict update, conflict_key (id)").tag, "COPY 2998")
+        self.assertEqual(self.load("rows", ", on_error reject, on_conflict update, conflict_key (id)").tag,
+                         "COPY 2998")
         self.assertEqual(self.sql("SELECT amount FROM t WHERE id = 7"), "3000")
 
     def test_streams_are_spooled(self):
@@ -192,24 +213,29 @@ class Parquet(Scenario):
         path = self.folder / "part-1.parquet"
         self.cluster.write_file("packed-1.parquet", gzip.compress(path.read_bytes()))
         self.cluster.write_file("packed-2.parquet", path.read_bytes())
-        self.cluster.write_file("packed-3.parquet", gzip.compress((self.folder / "part-3.parquet").read_bytes()))
+        self.cluster.write_file("packed-3.parquet",
+                                gzip.compress((self.folder / "part-3.parquet").read_bytes()))
         replies = [self.client.copy("COPY t FROM STDIN (format parquet)", path.read_bytes()),
-                   self.client.execute(f"COPY t FROM PROGRAM 'cat {path}' (format parquet)"), self.load("packed-*")]
+                   self.client.execute(f"COPY t FROM PROGRAM 'cat {path}' (format parquet)"),
+                   self.load("packed-*")]
         self.assertEqual([(reply.error, reply.notices) for reply in replies], [({}, [])] * 3)
         self.assertEqual(self.rows(), ["(1,a)", "(2,b)"] * 4 + ["(3,3.5)"])
-        self.assert_fails(self.client.execute("COPY t FROM PROGRAM 'false' (format parquet)"), "38000", "failed")
+        self.assert_fails(self.client.execute("COPY t FROM PROGRAM 'false' (format parquet)"), "38000",
+                          "failed")
         self.assert_fails(self.client.copy("COPY t FROM STDIN (format parquet)", b""), "22P04", "truncated")
         self.assertEqual(self.sql("SELECT count(*) FROM pg_ls_tmpdir()"), "0")
 
     def test_psql_sends_it_unharmed(self):
-        self.cluster.psql(f"CREATE TABLE t ({FLAT});\n\\copy t FROM '{self.folder}/flat-0.parquet' (format parquet)\n")
+        self.sql(f"CREATE TABLE t ({FLAT})")
+        self.cluster.psql(f"\\copy t FROM '{self.folder}/flat-0.parquet' (format parquet)\n")
         self.assertEqual(self.sql("SELECT count(DISTINCT id) FROM t"), "1000")
 
     def test_progress(self):
         self.sql("""SET parallel_copy.on_fallback = silent; SET parallel_copy.chunk_size = '1B';
             CREATE FUNCTION reached() RETURNS text LANGUAGE plpgsql AS $$ BEGIN
                 PERFORM pg_stat_clear_snapshot();
-                RETURN (SELECT file || '/' || files || ' ' || (bytes = bytes_total) FROM parallel_copy.progress);
+                RETURN (SELECT file || '/' || files || ' ' || (bytes = bytes_total) FROM
+                parallel_copy.progress);
             END $$; CREATE TABLE t (id int, note text, progress text DEFAULT reached())""")
         self.assertEqual(self.load("part-*").error, {})
         self.assertEqual(self.sql("SELECT progress FROM t").splitlines(),
@@ -227,8 +253,9 @@ class Parquet(Scenario):
             for options in ("", ", on_error reject"):
                 self.assert_fails(self.load("bad", options), sqlstate, text)
         self.assertEqual(self.load("bad", ", extra_fields ignore", "t (id)").tag, "COPY 100")
-        self.assertEqual(self.sql(f"SELECT count(*) FROM pg_ls_dir('/proc/{self.client.pid}/fd') f WHERE "
-                                  f"(pg_stat_file('/proc/{self.client.pid}/fd/' || f, true)).size = {len(good)}"), "0")
+        descriptors = f"/proc/{self.client.pid}/fd/"
+        sizes = f"SELECT (pg_stat_file('{descriptors}' || f, true)).size FROM pg_ls_dir('{descriptors}') f"
+        self.assertNotIn(str(len(good)), self.sql(sizes).split())
 
     def test_many_columns(self):
         self.sql(f"CREATE TABLE t ({', '.join(f'c{i} smallint' for i in reversed(range(1000)))})")
@@ -236,11 +263,14 @@ class Parquet(Scenario):
         self.assertEqual(self.sql("SELECT sum(c1), sum(c999), count(c500) FROM t"), "20|19980|20")
 
     def test_unsafe_cast(self):
-        self.sql("""CREATE TYPE grade AS ENUM ('low', 'high'); CREATE TABLE t (v grade); CREATE TABLE seen (v bigint);
+        self.sql("""CREATE TYPE grade AS ENUM ('low', 'high'); CREATE TABLE t (v grade); CREATE
+            TABLE seen (v bigint);
             CREATE FUNCTION grade(bigint) RETURNS grade STRICT LANGUAGE plpgsql
-                AS 'BEGIN INSERT INTO seen VALUES ($1); RETURN CASE WHEN $1 > 1 THEN ''high'' ELSE ''low'' END; END';
+                AS 'BEGIN INSERT INTO seen VALUES ($1); RETURN CASE WHEN $1 > 1 THEN ''high'' ELSE
+                ''low'' END; END';
             CREATE CAST (bigint AS grade) WITH FUNCTION grade(bigint) AS ASSIGNMENT""")
-        self.assertIn("a cast", self.sql("SELECT * FROM parallel_copy.explain('t', options => 'format parquet')"))
+        self.assertIn("a cast",
+                      self.sql("SELECT * FROM parallel_copy.explain('t', options => 'format parquet')"))
         self.sql("SET parallel_copy.on_fallback = silent")
         self.assertEqual(self.load("integers").error, {})
         self.assertEqual(self.rows(), ["(low)", "()", "(high)", "(low)"])
@@ -248,5 +278,6 @@ class Parquet(Scenario):
     def test_statements_of_pg_parquet(self):
         self.sql("CREATE TABLE t (id int, note text); SET pg_parquet.enable_copy_hooks = on")
         statement = f"COPY t FROM '{self.folder}/part-1.parquet' (format parquet, match_by position"
-        self.assert_fails(self.client.execute(statement + ")"), "22023", 'COPY format "parquet" not recognized')
+        self.assert_fails(self.client.execute(statement + ")"), "22023",
+                          'COPY format "parquet" not recognized')
         self.assertEqual(self.client.execute(statement + ", parallel 1)").tag, "COPY 2")

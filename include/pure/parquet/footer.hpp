@@ -26,11 +26,10 @@ struct RowGroup {
 struct Footer {
     Schema schema;
     std::uint64_t end = 0;
-    // These are known only if all is read.
+    // These are known only if all is read, and so are the durations in the schema.
     std::uint64_t first_group = 0;
     std::uint64_t groups = 0;
     std::uint64_t rows = 0;
-    bool is_from_arrow = false;
 };
 
 enum class Extent : std::uint8_t { schema, all };

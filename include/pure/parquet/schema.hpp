@@ -22,6 +22,7 @@ enum class Logical : std::uint8_t {
     time,
     timestamp,
     interval,
+    duration, // See ValueType::as_duration().
     uuid,
     string,
     json,
@@ -45,8 +46,16 @@ struct ValueType {
     std::uint8_t bits = 0;    // Of an integer or a float.
     std::uint32_t length = 0; // Of a value in bytes, if that is fixed. A boolean has 0.
     int precision = 0;
-    int scale = 0; // Decimal places, also of the seconds in a time.
+    int scale = 0;                   // Decimal places, also of the seconds in a time.
+    std::int8_t duration_scale = -1; // If an integer counts parts of seconds.
 
+    ValueType as_duration() const {
+        return duration_scale < 0 ? *this
+                                  : ValueType{.physical = physical,
+                                              .logical = Logical::duration,
+                                              .length = length,
+                                              .scale = duration_scale};
+    }
     // Whether a value is given by its address and size, and not as a number.
     bool is_by_reference() const { return physical == Physical::int96 || physical >= Physical::bytes; }
 };
@@ -79,7 +88,7 @@ struct Node {
 
 struct Schema {
     std::span<const Node> fields;
-    std::span<const Leaf> leaves;
+    std::span<Leaf> leaves;
 
     const ValueType& type_of(const Node& value) const { return leaves[value.first_leaf].type; }
 };

@@ -25,9 +25,10 @@ const char* name_of_file(Input& input, std::size_t number) {
     return name != nullptr ? printable(name) : nullptr;
 }
 
-ParquetFile* open_file(Input& input, std::size_t number, Extent extent) {
+ParquetFile* open_file(Input& input, std::size_t number) {
     const StoredFiles& stored = input.store();
-    return ParquetFile::open(stored.files()[number], stored.paths(), name_of_file(input, number), extent);
+    return ParquetFile::open(stored.files()[number], stored.paths(), name_of_file(input, number),
+                             Extent::all);
 }
 
 const char* name_of(const Node& field) {
@@ -40,7 +41,7 @@ FileColumn describe(const Schema& schema, const Node& field) {
     const Node& value = field.shape == Shape::list ? field.children.front() : field;
     if (value.shape != Shape::value)
         return {name_of(field), JSONBOID, -1};
-    const ValueType& type = schema.type_of(value);
+    const ValueType type = schema.type_of(value).as_duration();
     const Oid element = type.is_always_null ? TEXTOID : natural_type(type);
     const int precision = type.logical == Logical::integer ? 20 : type.precision;
     const bool has_limits = element == NUMERICOID && precision > 0 && type.scale <= precision;
@@ -74,14 +75,6 @@ std::span<const FieldPlan> match_by_name(NameMatcher& matcher, const InputPlan& 
     return fields.span();
 }
 
-// Arrow writes a duration as a bare number, which the type would take for seconds.
-bool may_be_duration(const ParquetFile& file, const Node& field, Oid column_type) {
-    const ValueType& type = file.schema().type_of(field);
-    const Oid element = get_base_element_type(column_type);
-    return file.footer().is_from_arrow && type.logical == Logical::integer && type.bits == 64 &&
-           getBaseType(OidIsValid(element) ? element : column_type) == INTERVALOID;
-}
-
 void check_fields(const ParquetFile& file, TupleDesc columns, std::span<const FieldPlan> fields) {
     for (std::size_t i = 0; i < fields.size(); i++) {
         const Node& field = file.schema().fields[i];
@@ -91,11 +84,6 @@ void check_fields(const ParquetFile& file, TupleDesc columns, std::span<const Fi
         if (field.problem != nullptr)
             file.raise({FaultKind::unsupported,
                         psprintf("Column \"%s\": %s", NameStr(column->attname), field.problem)});
-        if (may_be_duration(file, field, column->atttypid))
-            ereport(
-                ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                errmsg("Parquet file has numbers without a unit for column \"%s\"", NameStr(column->attname)),
-                errhint("Load them into a column of type bigint, and multiply them by their unit."));
     }
 }
 
@@ -116,7 +104,7 @@ uint64 check_groups(ParquetFile& file, std::span<const FieldPlan> fields) {
 } // namespace
 
 std::span<const FileColumn> describe_file(Input& input, std::size_t number) {
-    ParquetFile* file = open_file(input, number, Extent::schema);
+    ParquetFile* file = open_file(input, number);
     Array<FileColumn> columns;
     for (const Node& field : file->schema().fields)
         columns.push(describe(file->schema(), field));
@@ -136,7 +124,7 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
     NameMatcher matcher(target, plan, parquet_wording);
     uint64 size = 0;
     for (std::size_t number = 0; number < plan.stored_files.size(); number++) {
-        ParquetFile* file = open_file(input, number, Extent::all);
+        ParquetFile* file = open_file(input, number);
         MemoryContext outer = MemoryContextSwitchTo(file->memory());
         input.naming_file(number, [&] {
             const std::span<const FieldPlan> fields =

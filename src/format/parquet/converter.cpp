@@ -51,6 +51,7 @@ Oid natural_type(const ValueType& type) {
     case Logical::timestamp:
         return type.zone == Zone::local ? TIMESTAMPOID : TIMESTAMPTZOID;
     case Logical::interval:
+    case Logical::duration:
         return INTERVALOID;
     case Logical::uuid:
         return UUIDOID;
@@ -106,6 +107,8 @@ Converter::Converter(ConversionTools& tools, const ValueType& source, Oid type, 
 // Where the file leaves the meaning of its values open, the column's type decides.
 void Converter::resolve_source() {
     const Oid base = target_.base;
+    if (base == INTERVALOID)
+        source_ = source_.as_duration();
     if (source_.logical == Logical::timestamp && source_.zone == Zone::unstated)
         source_.zone = base == TIMESTAMPOID || base == DATEOID || base == TIMEOID ? Zone::local : Zone::utc;
     if (source_.logical == Logical::time && base != TIMETZOID)

@@ -1,5 +1,9 @@
 #include "format/parquet/parquet_reader.hpp"
 
+extern "C" {
+#include "utils/lsyscache.h"
+}
+
 namespace parallel_copy::parquet {
 namespace {
 
@@ -8,6 +12,19 @@ std::size_t block_size_for(std::size_t columns) {
     constexpr std::size_t cells = 1536;
     constexpr std::size_t least_rows = 16;
     return std::clamp(cells / std::max<std::size_t>(columns, 1), least_rows, max_batch_size);
+}
+
+// Only these need the units of durations, which come last in a footer.
+bool has_intervals(TupleDesc columns) {
+    for (int i = 0; i < columns->natts; i++) {
+        Oid type = TupleDescAttr(columns, i)->atttypid;
+        for (; OidIsValid(type); type = get_element_type(type)) {
+            type = getBaseType(type);
+            if (type == INTERVALOID)
+                return true;
+        }
+    }
+    return false;
 }
 
 char* aligned(char* place, uintptr_t mask) {
@@ -40,7 +57,8 @@ void ParquetReader::open_file(std::size_t number) {
     tools_.forget_functions();
     flat_.clear();
     nested_.clear();
-    file_ = ParquetFile::open(plan_, number, Extent::schema, memory_);
+    file_ =
+        ParquetFile::open(plan_, number, has_intervals(descriptor_) ? Extent::all : Extent::schema, memory_);
     file_number_ = number;
     group_ = 0;
     const std::span<const Node> nodes = file_->schema().fields;

@@ -162,6 +162,7 @@ bool append_text(StringInfo out, const ValueType& type, Value value) {
         append_date_or_timestamp(out, type, value, false);
         break;
     case Logical::time:
+    case Logical::duration:
         append_time(out, type, value);
         break;
     case Logical::interval:

@@ -224,7 +224,7 @@ bool ColumnReader::seek(std::uint64_t row) {
 }
 
 std::size_t ColumnReader::available() {
-    if (left_ == 0 && (entries_ == chunk_.entries || !next_page()))
+    if (host_.has_failed() || (left_ == 0 && (entries_ == chunk_.entries || !next_page())))
         return 0;
     return open_page() ? std::min({left_, batch_size_, decoder_.batch_limit()}) : 0;
 }

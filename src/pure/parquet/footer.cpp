@@ -1,8 +1,10 @@
 #include "pure/parquet/footer.hpp"
 
 #include "pure/base/digits.hpp"
+#include "pure/parquet/arrow_schema.hpp"
 
 #include <array>
+#include <utility>
 
 #include "pure/base/no_server.hpp"
 
@@ -85,6 +87,19 @@ void read_groups(Host& host, Thrift& thrift, Footer& footer) {
     });
 }
 
+void read_properties(Host& host, Thrift& thrift, Schema& schema) {
+    bool has_arrow_schema = false;
+    thrift.list([&] {
+        bool is_arrow_schema = false;
+        thrift.structure([&](int id) {
+            if (id == 1)
+                is_arrow_schema = thrift.string_is("ARROW:schema");
+            else if (id == 2 && is_arrow_schema && !std::exchange(has_arrow_schema, true))
+                mark_durations(host, thrift.string(), schema.leaves);
+        });
+    });
+}
+
 } // namespace
 
 bool read_footer(Host& host, Extent extent, Footer& footer) {
@@ -95,6 +110,7 @@ bool read_footer(Host& host, Extent extent, Footer& footer) {
     Thrift thrift(host, start, footer.end);
     bool has_schema = false;
     bool has_groups = false;
+    bool has_properties = false;
     std::uint64_t claimed_rows = 0;
     thrift.structure([&](int id) {
         if (id == 2 && !has_schema) {
@@ -104,11 +120,8 @@ bool read_footer(Host& host, Extent extent, Footer& footer) {
         } else if (id == 4 && !has_groups) {
             has_groups = true;
             read_groups(host, thrift, footer);
-        } else if (id == 5) {
-            thrift.list([&] {
-                thrift.structure(
-                    [&](int part) { footer.is_from_arrow |= part == 1 && thrift.string_is("ARROW:schema"); });
-            });
+        } else if (id == 5 && !std::exchange(has_properties, true)) {
+            read_properties(host, thrift, footer.schema);
         }
         if (has_schema && extent == Extent::schema)
             thrift.stop();

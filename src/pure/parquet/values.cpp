@@ -88,6 +88,8 @@ std::int64_t Moment::microseconds() const {
 Moment moment_of(const ValueType& type, Value value) {
     if (type.physical == Physical::int96)
         return from_int96(value.data());
+    if (type.scale == 0)
+        return {value.number(), 0};
     return type.scale == 3   ? split<1000>(value.number())
            : type.scale == 6 ? split<1'000'000>(value.number())
                              : split<billion>(value.number());
