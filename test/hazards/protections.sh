@@ -28,6 +28,12 @@ protection given_date_order regress decoders_times \
 protection absent_keys_in_update scenarios test_json.Keys.test_an_update_keeps_what_its_row_does_not_give \
     format/json/key_index.cpp 'if (values_[i].kind != json::Kind::absent)' 'if (true)'
 
+# Parquet
+protection casts_in_workers scenarios test_parquet.Parquet.test_unsafe_cast \
+    plan/planner.cpp 'statement_.input.traits.has_typed_values &&' 'false &&'
+protection damage_is_no_reject scenarios test_parquet.Parquet.test_bad_files \
+    format/parquet/parquet_reader.cpp 'return !is_in_file_;' 'return true;'
+
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \
     store/heap/page_writer.cpp 'bool is_new = PageIsNew(page);' 'bool is_new = PageIsNew(page) || block > 0;'
