@@ -45,7 +45,8 @@ def _cases(server: Server, count: int) -> list[_Case]:
     def converted(suffix: str, options: str) -> Path:
         def write(path: Path) -> None:
             rows = f"FROM read_csv('{rides}', header = false, columns = {_CSV_COLUMNS})"
-            subprocess.run(_duckdb(f"COPY ({rows}) TO '{path}' ({options})"), check=True, timeout=LOAD_TIMEOUT)
+            command = _duckdb(f"COPY ({rows}) TO '{path}' ({options})")
+            subprocess.run(command, check=True, timeout=LOAD_TIMEOUT)
         return server.cached_file(f"rides-{count}.{suffix}", write)
 
     rides = exported("rides", "csv", "FORMAT csv")
@@ -57,10 +58,10 @@ def _cases(server: Server, count: int) -> list[_Case]:
     return [
         _Case("Parquet", "rides", rides, groups, "FORMAT parquet", f"'{groups}'"),
         _Case("Parquet, one row group", "rides", rides, one_group, "FORMAT parquet", f"'{one_group}'"),
-        _Case("JSON lines", "rides", rides, lines, "FORMAT json",
+        _Case("JSON lines", "rides", rides, lines, "FORMAT 'json'",
               f"read_json('{lines}', columns = {_CSV_COLUMNS})"),
         _Case("whole documents", "ride_documents", exported("ride_documents", "csv", "FORMAT csv"), documents,
-              "FORMAT json, records false", f"read_ndjson_objects('{documents}')"),
+              "FORMAT 'json', records false", f"read_ndjson_objects('{documents}')"),
     ]
 
 
