@@ -122,6 +122,10 @@ CALL check_rows('k, a');
 TRUNCATE t;
 ALTER TABLE wide ALTER a SET NOT NULL;
 CALL check_rows('k, a');
+-- One that is laid out as its root, and requires more.
+DROP TABLE wide;
+CREATE TABLE stricter PARTITION OF t (a NOT NULL) DEFAULT;
+CALL compare('COPY t FROM :input (FORMAT csv, parallel 2)', E'1,a\n2,\n');
 
 -- Input functions run once and in the order of the fields, then defaults, WHERE and checks. The second row is
 -- declined, and read again.

@@ -13,10 +13,11 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-bool lacks_required_value(TupleTableSlot* row) {
+// The slot may have the root's descriptor, and a partition may require more than its root.
+bool lacks_required_value(Relation table, TupleTableSlot* row) {
     slot_getallattrs(row);
     for (int i = 0; i < row->tts_nvalid; i++) {
-        if (row->tts_isnull[i] && TupleDescAttr(row->tts_tupleDescriptor, i)->attnotnull)
+        if (row->tts_isnull[i] && TupleDescAttr(RelationGetDescr(table), i)->attnotnull)
             return true;
     }
     return false;
@@ -132,7 +133,7 @@ bool RowRouter::prepare(RoutedRow& row) const {
         }
         // A virtual generated column is null here, so the server does get to check it.
         if (row.table->ri_FdwRoutine == nullptr &&
-            (constraints->num_check > 0 || triggered || lacks_required_value(row.slot)))
+            (constraints->num_check > 0 || triggered || lacks_required_value(table, row.slot)))
             ExecConstraints(row.table, row.slot, estate);
     }
     // Routing has proved the partition constraint, unless a trigger changed the row since.
