@@ -383,9 +383,11 @@ const char* option_unsuited_to(const Format& format, const Request& request) {
             return option.name().data();
     }
     foreach (cell, format.is_own() ? request.server_options : NIL) {
-        const char* name = lfirst_node(DefElem, cell)->defname;
-        if (is_known_server_option(name, "") && !suits_own_format(name, format))
-            return name;
+        Option option(nullptr, lfirst_node(DefElem, cell));
+        const bool skips_rows = option.name() == "on_error" && option.says("ignore");
+        if (skips_rows ||
+            (is_known_server_option(option.name(), "") && !suits_own_format(option.name(), format)))
+            return option.name().data();
     }
     return nullptr;
 }

@@ -211,6 +211,8 @@ class BadRows(JsonScenario):
         self.assert_refuses('{"s": ' + "[" * 1000000, "54000", "more than 1000 levels")
         self.assert_refuses("{}", "0A000", '"delimiter" cannot be used with format json',
                             options=", delimiter ';'")
+        self.assert_refuses("{}", "0A000", '"on_error" cannot be used with format json',
+                            options=", on_error ignore")
 
     def test_a_broken_array_is_no_reject(self):
         for content, message in (('[{"n": 1},\n{"n": 2}', "ends within its outer array"),
