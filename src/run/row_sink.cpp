@@ -117,8 +117,9 @@ void RowSink::load_row() {
     CurrentResourceOwner = row_owner;
     outcome_.may_reject = true;
     MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
-    outcome_.fate =
-        settler_.settle(*outcome_.table, row.slot, program_.position().line, program_.row_text().text);
+    // For the text of a binary row, the leader would decode again what a worker has.
+    const std::string_view text = plan_.updates_by_row_text() ? program_.row_text().text : "";
+    outcome_.fate = settler_.settle(*outcome_.table, row.slot, program_.position().line, text);
     MemoryContextSwitchTo(outer);
 }
 
