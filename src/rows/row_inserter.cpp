@@ -1,5 +1,6 @@
 #include "rows/row_inserter.hpp"
 
+#include "server/bypass/data_errors.hpp"
 #include "server/errors.hpp"
 #include "server/foreign_batches.hpp"
 #include "server/triggers.hpp"
@@ -41,6 +42,18 @@ void describe_batch(void* argument) {
     errcontext("batch of rows from line " COUNT_FORMAT " on", Count{line_in_file(start.line)});
     if (start.file != nullptr)
         errcontext("file \"%s\"", start.file);
+}
+
+// postgres_fdw quotes its statement, which lists the parameters of every row.
+void shorten_statement(ErrorData& error) {
+    const std::string_view context = error.context != nullptr ? error.context : "";
+    const std::size_t first_end = context.find("), (", context.rfind(") VALUES ("));
+    if (first_end == std::string_view::npos)
+        return;
+    const std::size_t last_end =
+        context.rfind(')', context.find_first_not_of("(), $0123456789DEFAULT", first_end));
+    error.context =
+        psprintf("%.*s), ...%s", static_cast<int>(first_end), error.context, error.context + last_end + 1);
 }
 
 } // namespace
@@ -205,13 +218,23 @@ void RowInserter::send_batch(Destination& destination, std::size_t first, int si
     ResultRelInfo* table = destination.table;
     BatchStart start{plan_.input.file_name_at(destination.lines[first]), destination.lines[first]};
     ErrorContextCallback callback{error_context_stack, describe_batch, &start};
-    if (destination.batch_size > table->ri_BatchSize)
+    const bool is_own_size = destination.batch_size > table->ri_BatchSize;
+    if (is_own_size)
         error_context_stack = &callback;
     const uint64 line = std::exchange(position_.line, 0);
     is_in_wrapper_ = true;
     int count = size;
-    TupleTableSlot** stored = table->ri_FdwRoutine->ExecForeignBatchInsert(
-        executor_.estate, table, &destination.slots[first], nullptr, &count);
+    TupleTableSlot** stored = nullptr;
+    auto send = [&] {
+        stored = table->ri_FdwRoutine->ExecForeignBatchInsert(executor_.estate, table,
+                                                              &destination.slots[first], nullptr, &count);
+    };
+    if (!is_own_size) {
+        send();
+    } else if (ErrorData* error = catch_data_error(send)) {
+        shorten_statement(*error);
+        ReThrowError(error);
+    }
     is_in_wrapper_ = false;
     position_.line = line;
     error_context_stack = callback.previous;

@@ -153,7 +153,7 @@ class Shards(SharedServer):
         for later in ("bad", "8\rbad"):
             result = self.load("t", (1, 2, 4, 2, later))
             self.assertEqual(result.sqlstate, "23505")
-            self.assertIn("batch of rows from line 2 on", str(result))
+            self.assertIn("), ...\nbatch of rows from line 2 on", result.reports[-1])
         self.assertEqual(self.load("t", (1, 2, "bad", 2)).sqlstate, "22P02")
         self.assertEqual(self.sql("SELECT count(*) FROM t"), "0")
 
