@@ -11,4 +11,7 @@ Node* assignment_cast(Oid source, Oid target, int32 typmod);
 // Those that values may need on their way into a column of this type, or into its elements.
 List* possible_casts(Oid type);
 
+// Whether any of them was made by CREATE CAST. Even one between built-in types may run any code.
+bool may_need_added_cast(Oid type);
+
 } // namespace parallel_copy

@@ -1,11 +1,14 @@
 #include "model/casts.hpp"
 
 extern "C" {
+#include "access/transam.h"
+#include "catalog/pg_cast.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 }
 
 namespace parallel_copy {
@@ -43,6 +46,19 @@ List* possible_casts(Oid type) {
             casts = lappend(casts, cast);
     }
     return casts;
+}
+
+bool may_need_added_cast(Oid type) {
+    check_stack_depth();
+    const Oid base = getBaseType(type);
+    const Oid element = get_element_type(base);
+    auto is_added = [&](Oid source) {
+        return GetSysCacheOid2(CASTSOURCETARGET, Anum_pg_cast_oid, ObjectIdGetDatum(source),
+                               ObjectIdGetDatum(base)) >= FirstNormalObjectId &&
+               assignment_cast(source, base, -1) != nullptr;
+    };
+    return std::ranges::any_of(source_types, is_added) ||
+           (OidIsValid(element) && may_need_added_cast(element));
 }
 
 } // namespace parallel_copy

@@ -1,8 +1,9 @@
 // Whether workers decode the rows of a load that only the leader can store.
 #include "plan/planner.hpp"
 
-#include "format/format.hpp"
+#include "model/casts.hpp"
 #include "rows/input_settings.hpp"
+#include "rows/types/table.hpp"
 
 extern "C" {
 #include "catalog/catalog.h"
@@ -39,9 +40,11 @@ bool Planner::workers_can_decode() const {
         needs_client_encoding())
         return false;
     // A format with types of its own may convert a value by a cast, and only a type's function is deferred.
-    return !format_of(statement_.input).is_own() || statement_.input.traits.has_text_rows ||
-           std::ranges::all_of(columns_read(target_, statement_.input), workers_may_call_function_of,
-                               &FormData_pg_attribute::atttypid);
+    auto workers_may_convert = [](Form_pg_attribute column) {
+        return workers_may_call_function_of(column->atttypid) && !may_need_added_cast(column->atttypid);
+    };
+    return !statement_.input.traits.has_typed_values ||
+           std::ranges::all_of(columns_read(target_, statement_.input), workers_may_convert);
 }
 
 bool Planner::decoding_repays() const {

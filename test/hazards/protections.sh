@@ -40,6 +40,8 @@ protection drafts_are_kept regress drafted_rows \
     run/batch_filler.cpp 'batch_.keep_room(draft.room_used());' 'batch_.keep_room(is_closed ? draft.room_used() : 0);'
 protection drafts_fit_partitions regress drafted_rows \
     rows/tuple_draft.cpp 'former.layout().column(place) != layout_.column(i) ||' ''
+protection nulls_in_partitions regress drafted_rows \
+    rows/row_router.cpp '(RelationGetDescr(table), i)' '(table ? row->tts_tupleDescriptor : nullptr, i)'
 protection drafts_of_triggered_rows regress drafted_rows \
     rows/tuple_draft.cpp 'has_before_row_triggers(leaf->ri_TrigDesc) ||' ''
 protection all_visible_pages scenarios test_standby.Standby.test_replay_gives_the_same_pages \
@@ -127,6 +129,8 @@ protection former_settings regress parsing_inputs \
     rows/input_settings.cpp 'if (!have_changed())' 'if (true)'
 protection deferred_types regress parsing_inputs \
     rows/deferred_steps.cpp '!workers_may_call_function_of(column->atttypid)' 'false'
+protection added_casts scenarios test_parquet.Parquet.test_parsing_workers_run_no_added_cast \
+    plan/decoding_planner.cpp '!may_need_added_cast(column->atttypid)' 'true'
 protection rows_before_triggers regress leader_batches \
     rows/row_inserter.cpp 'current_->batch_size == 1' 'false'
 protection orphaned_workers scenarios test_leader_writes.Endings.test_leader_is_terminated \

@@ -187,6 +187,17 @@ class Parquet(Scenario):
         self.assertEqual(self.load("rows", ", on_error reject, on_conflict update, conflict_key (id)").tag, "COPY 2998")
         self.assertEqual(self.sql("SELECT amount FROM t WHERE id = 7"), "3000")
 
+    def test_parsing_workers_run_no_added_cast(self):
+        self.sql("""SET parallel_copy.on_fallback = silent;
+            CREATE TABLE t (v date); CREATE TABLE seen (v int);
+            CREATE FUNCTION day(bigint) RETURNS date STRICT LANGUAGE plpgsql AS $$BEGIN
+                INSERT INTO seen VALUES ($1); RETURN date '2024-01-01' + $1::int; END$$;
+            CREATE CAST (bigint AS date) WITH FUNCTION day(bigint) AS ASSIGNMENT""")
+        reply = self.load("integers")
+        self.assertEqual((reply.tag, reply.notices), ("COPY 4", []))
+        self.assertNotIn("worker 1", self.sql("SELECT * FROM parallel_copy.last_load()"))
+        self.assertEqual(self.rows("seen"), ["(1)", "(40000)", "(-1)"])
+
     def test_streams_are_spooled(self):
         self.sql("CREATE TABLE t (id int, note text)")
         path = self.folder / "part-1.parquet"
