@@ -25,7 +25,7 @@ struct SurveyContext {
 // The columns of all files so far.
 class NewColumns {
 public:
-    // The number of the column for each name of one file, matched as the load will. Others are added.
+    // The number of the column for each name of one file, whatever its letter case. Others are added.
     std::span<const std::size_t> find_or_add(std::span<const std::string_view> names);
     std::size_t add(std::string_view name);
 

@@ -39,6 +39,7 @@ public:
 
     const char* description() const override;
     const char* file_name() const override { return name_; }
+    const char* given_name() const override { return spool_ != nullptr ? nullptr : name_; }
     std::optional<uint64> size() const override { return size_; }
     bool came_from_client() const override { return spool_ != nullptr && spool_->came_from_client(); }
     void close() override;

@@ -29,9 +29,7 @@ bool names_column(const FileSample& sample, json::Layout layout, const char* nam
 }
 
 // COPY's text format has a document on each line too, but doubles every backslash.
-bool may_be_text_format(std::string_view text, json::Layout layout, Input& input) {
-    const char* path =
-        input.shown_names().empty() ? input.file().source().file_name() : input.shown_names()[0];
+bool may_be_text_format(std::string_view text, json::Layout layout, const char* path) {
     std::string_view name = path != nullptr ? path : "";
     name.remove_prefix(name.rfind('/') + 1);
     auto has = [](std::string_view whole, std::string_view part) {
@@ -42,10 +40,10 @@ bool may_be_text_format(std::string_view text, json::Layout layout, Input& input
 }
 
 // Lines of JSON are also a file of one column, which may be meant to hold them as text.
-bool detect_json(Input& input, Form_pg_attribute only_column, Request& request) {
+bool detect_json(InputFile& file, Form_pg_attribute only_column, Request& request) {
     if (request.whole_documents)
         return true;
-    const FileSample sample(input.file(), sample_size, InvalidBytes::replace);
+    const FileSample sample(file, sample_size, InvalidBytes::replace);
     if (!json::looks_like_records(sample.text(), sample.is_whole_file()))
         return false;
     const json::Layout layout = json::survey(sample.text(), sample.is_whole_file(), true).layout;
@@ -54,11 +52,27 @@ bool detect_json(Input& input, Form_pg_attribute only_column, Request& request) 
     if (!is_json_type(only_column->atttypid))
         return false;
     // Read as lines of one field, the backslashes are verified.
-    if (may_be_text_format(sample.text(), layout, input)) {
-        request.add_server_option("delimiter", "\t");
+    if (may_be_text_format(sample.text(), layout, file.source().given_name())) {
+        request.reading.delimiter = Token("\t");
         return false;
     }
     return request.whole_documents = true;
+}
+
+// Null for text or CSV.
+const Format* own_format_of(InputFile& file, Form_pg_attribute only_column, Request& request) {
+    if (file.is_parquet())
+        return &format_named("parquet");
+    const Format& json = format_named("json");
+    return option_unsuited_to(json, request) == nullptr && detect_json(file, only_column, request) ? &json
+                                                                                                   : nullptr;
+}
+
+// Exports leave such files for a day or a partition without rows.
+bool is_without_rows(InputFile& file) {
+    constexpr std::size_t longest = 64;
+    const std::string_view text = file.content().peek(longest);
+    return text.size() < longest && text.find_first_not_of("[] \t\r\n") == std::string_view::npos;
 }
 
 } // namespace
@@ -67,14 +81,22 @@ void detect_own_format(Input& input, Form_pg_attribute only_column, Request& req
     if (!request.leaves_format_open())
         return;
     input.recognise();
-    const Format& json = format_named("json");
     const bool gives_records = request.whole_documents;
-    if (input.file().is_parquet())
-        request.own_format = &format_named("parquet");
-    else if (option_unsuited_to(json, request) == nullptr && detect_json(input, only_column, request))
-        request.own_format = &json;
-    else
+    const Format* found = nullptr;
+    if (gives_records || input.listed_files().size() < 2 || !is_without_rows(input.file())) {
+        found = own_format_of(input.file(), only_column, request);
+    } else {
+        bool is_decided = false;
+        input.look_at_each_file([&](InputFile& file, std::size_t /*number*/) {
+            if (!is_decided && !is_without_rows(file)) {
+                found = own_format_of(file, only_column, request);
+                is_decided = true;
+            }
+        });
+    }
+    if (found == nullptr)
         return;
+    request.own_format = found;
     ereport(NOTICE, errmsg("dialect auto chose: format '%s'%s", request.own_format->name.data(),
                            request.whole_documents && !gives_records ? ", records false" : ""));
     check_options_of_format(request);

@@ -9,12 +9,34 @@ extern "C" {
 
 namespace parallel_copy {
 
+namespace {
+
+// Also finds a name that is too long to be matched.
+int find_exactly(std::string_view name, Columns columns) {
+    const auto same = std::ranges::find(columns, name, &TargetColumn::name);
+    return same != columns.end() ? static_cast<int>(same - columns.begin()) : sniff::no_column;
+}
+
+// "Price %" is not "Price". The load would also prefer a closer column, should a later file add one.
+void match_but_for_case(sniff::Names names, Columns columns, std::span<int> found) {
+    const sniff::ColumnNames known(columns);
+    for (std::size_t i = 0; i < names.size(); i++) {
+        const sniff::ColumnNames::Match match = known.match_alone(names[i]);
+        if (match.column >= 0 && match.looseness == 0)
+            found[i] = match.column;
+        else
+            found[i] = find_exactly(names[i], columns);
+    }
+}
+
+} // namespace
+
 std::span<const std::size_t> NewColumns::find_or_add(std::span<const std::string_view> names) {
     Array<TargetColumn> known;
     for (const NewColumn& column : columns_)
         known.push({column.name});
     const std::span<int> found = make_span<int>(names.size());
-    sniff::match_names(names, known.span(), found);
+    match_but_for_case(names, known.span(), found);
 
     const std::span<std::size_t> numbers = make_span<std::size_t>(names.size());
     for (std::size_t i = 0; i < names.size(); i++)

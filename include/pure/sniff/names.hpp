@@ -22,8 +22,8 @@ public:
     explicit ColumnNames(Columns columns);
 
     // Gives each name the number of its column, or one of the values above. A name is compared as written,
-    // then in lower case, then without spaces and punctuation, then without a unit in brackets, and last as
-    // the server would cut it.
+    // then in lower case, then as the server would cut it, then without spaces and punctuation, and last
+    // without a unit in brackets.
     void match(Names names, std::span<int> found) const;
 
     struct Match {

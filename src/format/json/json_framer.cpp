@@ -4,6 +4,7 @@
 #include "format/text/sample.hpp"
 #include "pure/json/survey.hpp"
 #include "server/errors.hpp"
+#include "source/damage.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -29,6 +30,8 @@ JsonFramer::JsonFramer(const CutterContext& context)
       text_(plan_.invalid_bytes, plan_.kernel, originals_), splitter_({}, plan_.kernel) {}
 
 json::Layout choose_layout(InputFile& file, const InputPlan& plan) {
+    if (file.is_parquet())
+        raise_unreadable(file.source(), "a Parquet file among JSON files", "Load each kind by itself.");
     MemoryContext memory = make_context("parallel_copy sample");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     json::Survey found{json::Layout::lines, true};

@@ -1,5 +1,6 @@
 #include "format/json/json_survey.hpp"
 
+#include "format/json/json_errors.hpp"
 #include "format/json/json_framer.hpp"
 #include "format/json/unescaper.hpp"
 #include "format/text/text_window.hpp"
@@ -36,6 +37,7 @@ public:
     std::span<const NewColumn> columns() const;
 
 private:
+    void keep_bad_row(std::string_view row);
     void read_record(std::string_view record);
     std::size_t find_or_add(std::string_view key, std::size_t likely);
     void note(const json::Value& value, KeyValues& seen) const;
@@ -46,6 +48,7 @@ private:
     Array<char> unescaped_;
     NewColumns columns_;
     Array<KeyValues> keys_;
+    Array<char> first_bad_row_; // With its padding.
 };
 
 // A row that is no valid record, and a fault of the layout, are for the load to report.
@@ -67,8 +70,15 @@ void JsonSurvey::read_file(InputFile& file) {
             const std::string_view record = rows.take_row(next, text.data() + done).text;
             if (record.starts_with('{') && json::check_document(record).problem == json::Problem::none)
                 read_record(record);
+            else if (keys_.empty() && first_bad_row_.empty())
+                keep_bad_row(record);
         }
     }
+}
+
+void JsonSurvey::keep_bad_row(std::string_view row) {
+    first_bad_row_.append(row);
+    std::fill_n(first_bad_row_.extend(input_padding), input_padding, '\0');
 }
 
 void JsonSurvey::read_record(std::string_view record) {
@@ -116,6 +126,9 @@ void JsonSurvey::note(const json::Value& value, KeyValues& seen) const {
 }
 
 std::span<const NewColumn> JsonSurvey::columns() const {
+    // There will be no load to report it.
+    if (keys_.empty() && !first_bad_row_.empty())
+        check_json_row({first_bad_row_.data(), first_bad_row_.size() - input_padding}, true);
     for (std::size_t i = 0; i < keys_.size(); i++)
         columns_.all()[i].type = type_for(keys_[i].type());
     return columns_.all();

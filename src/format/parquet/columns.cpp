@@ -22,13 +22,25 @@ constexpr NameWording parquet_wording{
 // Null for a program or the client.
 const char* name_of_file(Input& input, std::size_t number) {
     const char* name =
-        input.listed_files().empty() ? input.file().source().file_name() : input.listed_files()[number].name;
+        input.listed_files().empty() ? input.file().source().given_name() : input.listed_files()[number].name;
     return name != nullptr ? printable(name) : nullptr;
+}
+
+// Under "dialect auto" the client is asked for text, of which psql drops what follows a NUL on a line.
+void hint_at_psql(void* /*argument*/) {
+    if (geterrcode() == ERRCODE_BAD_COPY_FILE_FORMAT)
+        errhint("psql's \\copy damages Parquet unless it is told the format. With it, give format parquet.");
 }
 
 ParquetFile* open_file(Input& input, std::size_t number, Extent extent) {
     const StoredFiles& stored = input.store();
-    return ParquetFile::open(stored.files()[number], stored.paths(), name_of_file(input, number), extent);
+    ErrorContextCallback callback{error_context_stack, hint_at_psql, nullptr};
+    if (input.opening().has_text_rows && input.file().source().came_from_client())
+        error_context_stack = &callback;
+    ParquetFile* file =
+        ParquetFile::open(stored.files()[number], stored.paths(), name_of_file(input, number), extent);
+    error_context_stack = callback.previous;
+    return file;
 }
 
 const char* name_of(const Node& field) {
@@ -58,6 +70,8 @@ Oid common_type(Oid one, Oid other) {
     };
     if (one == other)
         return one;
+    if (type_is_array(one) && type_is_array(other))
+        return get_array_type(common_type(get_element_type(one), get_element_type(other)));
     if (are_among({INT2OID, INT4OID, INT8OID}))
         return INT8OID;
     if (are_among({INT2OID, INT4OID, INT8OID, FLOAT4OID, FLOAT8OID, NUMERICOID}))

@@ -17,6 +17,7 @@ struct Candidate {
     Dialect dialect;
     std::vector<Row> rows;
     std::size_t even_rows = 0;
+    std::uint64_t last_title = 0; // The line of the row that was passed over last, if any.
 
     // A part of a long delimiter splits the rows as evenly, but leaves fields empty or marks in them.
     auto rank() const {
@@ -46,8 +47,11 @@ Candidate read_with(const Sample& sample, const ReadingOptions& given, std::stri
                2 * row.count_filled() >= width && !row.text.starts_with("# ") &&
                (row.count_filled() > 1 || row.cells[0].value.empty() || width == 1);
     };
-    if (const auto header = std::ranges::find_if(rows, is_full); header != rows.end() && !given.skip_lines)
+    if (const auto header = std::ranges::find_if(rows, is_full);
+        header != rows.end() && header != rows.begin() && !given.skip_lines) {
+        candidate.last_title = std::prev(header)->line;
         rows.erase(rows.begin(), header);
+    }
     return candidate;
 }
 
@@ -88,6 +92,17 @@ bool looks_like_header(const Row& row, std::span<const Row> below) {
     return has_sign;
 }
 
+std::string remedy_for(const Candidate& found, const ReadingOptions& given) {
+    if (found.last_title == 0)
+        return "If it is a header, give header by_name. If it is data, list the new table's columns and give "
+               "HEADER false.";
+    const auto options_for = [&](std::uint64_t line) {
+        return "skip_lines " + std::to_string(line - 1) + (given.header ? "" : ", header by_name");
+    };
+    return "If it is the header, give " + options_for(found.rows[0].line) + ". If " +
+           line_name(found.last_title) + " is, give " + options_for(found.last_title) + ".";
+}
+
 } // namespace
 
 Detection detect_with_header(const Sample& sample, const ReadingOptions& given) {
@@ -108,13 +123,12 @@ Detection detect_with_header(const Sample& sample, const ReadingOptions& given) 
     Detection detection = detect_dialect(sample, columns, known, {});
     // The load meets any other problem again, and knows the types by then.
     detection.problem = {};
-    if (!given.header && !looks_like_header(header, std::span(found.rows).subspan(1)))
-        detection.problem = {
-            "cannot tell whether " + line_name(header.line) + " is a header",
-            cite(header.line, header.text) + ", which may be names or values.",
-            std::string("If it is a header, give header by_name. If it is data, list the new "
-                        "table's columns and give HEADER false."),
-            header.line};
+    // That there is a header does not say that it is this row, and not one that was taken for a title.
+    const bool is_certain = given.header && (given.header == HeaderUse::none || found.last_title == 0);
+    if (!is_certain && !looks_like_header(header, std::span(found.rows).subspan(1)))
+        detection.problem = {"cannot tell whether " + line_name(header.line) + " is a header",
+                             cite(header.line, header.text) + ", which may be names or values.",
+                             remedy_for(found, given), header.line};
     return detection;
 }
 

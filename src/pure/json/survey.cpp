@@ -14,6 +14,11 @@ bool spans_lines(std::string_view text) {
     return text.find('\n') != std::string_view::npos;
 }
 
+// That is no JSON, but it is JSON's reader that can say so.
+bool begins_with_pythons_number(std::string_view text) {
+    return text.starts_with("NaN") || text.starts_with("Infinity") || text.starts_with("-Infinity");
+}
+
 struct Tally {
     std::size_t rows = 0;
     std::size_t valid = 0;
@@ -24,10 +29,12 @@ struct Tally {
 Tally tally(std::string_view sample, bool is_all, Layout layout) {
     Tally counts;
     for_each_row(sample, is_all, layout, [&](const Row& row) {
-        const bool is_valid = check_document(row.text).problem == Problem::none;
+        const Checked checked = check_document(row.text);
+        const bool is_valid = checked.problem == Problem::none;
+        const bool is_meant = is_valid || begins_with_pythons_number(row.text.substr(checked.offset));
         counts.rows++;
         counts.valid += is_valid ? 1 : 0;
-        counts.objects += is_valid && row.text[0] == '{' ? 1 : 0;
+        counts.objects += is_meant && row.text[0] == '{' ? 1 : 0;
         counts.spanning += is_valid && spans_lines(row.text) ? 1 : 0;
     });
     return counts;

@@ -136,6 +136,8 @@ ColumnNames::ColumnNames(Columns columns) {
 void ColumnNames::match(Names names, std::span<int> found) const {
     std::ranges::fill(found, no_column);
     for (std::size_t form = 0; form < forms_.size(); ++form) {
+        for (std::size_t i = 0; i < names.size() && form == bare; ++i)
+            found[i] = found[i] == no_column ? match_cut(names[i]) : found[i];
         // "Price %" is another column than one that is called "Price" outright.
         std::vector<int> taken(found.begin(), form < bare ? found.begin() : found.end());
         std::ranges::sort(taken);
@@ -147,8 +149,6 @@ void ColumnNames::match(Names names, std::span<int> found) const {
                 found[i] = entry->second;
         }
     }
-    for (std::size_t i = 0; i < names.size(); ++i)
-        found[i] = found[i] == no_column ? match_cut(names[i]) : found[i];
 }
 
 int ColumnNames::match_cut(std::string_view name) const {
@@ -162,11 +162,15 @@ int ColumnNames::match_cut(std::string_view name) const {
 }
 
 ColumnNames::Match ColumnNames::match_alone(std::string_view name) const {
-    for (std::size_t form = 0; form < forms_.size() && name.size() <= max_name_size; ++form) {
+    for (std::size_t form = 0; form < forms_.size(); ++form) {
+        if (const int column = form == bare ? match_cut(name) : no_column; column != no_column)
+            return {column, 1};
+        if (name.size() > max_name_size)
+            continue;
         if (const auto entry = forms_[form].find(in_form(name, form)); entry != forms_[form].end())
             return {entry->second, form < bare ? 0 : static_cast<int>(form)};
     }
-    return {match_cut(name), static_cast<int>(forms_.size())};
+    return {no_column, static_cast<int>(forms_.size())};
 }
 
 void match_names(Names names, Columns columns, std::span<int> found) {

@@ -19,6 +19,7 @@ struct Trial {
     bool is_numeric = false; // Of the first field.
     bool has_quoted_header = false;
     Row first;
+    bool splits_header = false; // Into a column's name and more.
     std::size_t rows = 0;
     std::size_t split = 0;     // Rows with several fields.
     std::size_t even = 0;      // Those with as many as the first row.
@@ -69,6 +70,7 @@ Trial try_dialect(const Inquiry& inquiry, const RowReader& start, std::size_t mo
                 layout.header != HeaderUse::none,
                 !layout.fields.empty() && is_numeric(layout.fields[0].kind),
                 layout.heading[0].starts_with(start.dialect().quote)};
+    trial.splits_header = trial.known_names > 0 && (trial.width > 1 || layout.header_ends_in_delimiter);
     for (Row row; trial.rows < most_rows && layout.data.read(row);) {
         if (row.is_blank || (row.is_cut && trial.rows > 0))
             continue;
@@ -155,6 +157,13 @@ std::string_view head_of(const Inquiry& inquiry) {
 // whole lines of a wider file.
 Problem choose_for_one_field(const Inquiry& inquiry, std::span<const Trial> trials, const Trial*& best) {
     const Trial& usual = *(best = trials.data());
+    // Punctuation does not count in a name, so ",price" names its column under any delimiter.
+    for (const Trial& trial : trials) {
+        if (trial.splits_header && trial.split > 0 && trial.known_names >= best->known_names)
+            best = &trial;
+    }
+    if (best->splits_header && best->split > 0)
+        return {};
     for (const Trial& trial : trials.subspan(1)) {
         const bool commas_are_in_numbers =
             trial.dialect.delimiter == ';' && trial.is_numeric && trial.width == 1 &&
