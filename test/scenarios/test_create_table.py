@@ -37,10 +37,11 @@ class Creating(Scenario):
     @classmethod
     def setUpClass(cls):
         cls.cluster = cls.start_shared_cluster({"shared_preload_libraries": "parallel_copy", **IN_WORKERS})
-        subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-B", "-c", WRITE_PARQUET], cwd=cls.cluster.directory,
-                       check=True, umask=0o022)
+        subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-B", "-c", WRITE_PARQUET],
+                       cwd=cls.cluster.directory, check=True, umask=0o022)
         cls.first, cls.second, cls.clash, cls.types = (
-            (cls.cluster.directory / f"{name}.parquet").read_bytes() for name in ("first", "second", "clash", "types"))
+            (cls.cluster.directory / f"{name}.parquet").read_bytes()
+            for name in ("first", "second", "clash", "types"))
 
     def setUp(self):
         self.client = self.connect()
@@ -110,8 +111,8 @@ class Creating(Scenario):
 
     def test_types_of_parquet(self):
         self.assertEqual(self.create("format parquet", self.types), (
-            "a boolean, b smallint, c numeric(20,0), d numeric(9,2), e real, f date, g timestamp without time zone, "
-            "h interval, i bytea, j text[], k jsonb, l jsonb",
+            "a boolean, b smallint, c numeric(20,0), d numeric(9,2), e real, f date, "
+            "g timestamp without time zone, h interval, i bytea, j text[], k jsonb, l jsonb",
             '(t,255,18446744073709551615,1.50,1.1,2024-01-31,"2024-01-31 10:00:00","3 days","\\\\x78",{a},'
             '"[[1], [2, 3]]","{""a"": 1}")'))
         self.assertIn('column "id" has type text here, and bigint in an earlier file',
@@ -124,9 +125,9 @@ class Creating(Scenario):
         for size in (70, 300):
             long = f"n [{'x' * size}]"
             expected = (f"id bigint, n bigint, {long[:63]} text", "(1,1,) (2,,007) (2,,007)")
-            self.assertEqual(self.create(JSON, lines({"id": 1, "n": 1}, *2 * [{"id": 2, long: "007"}])), expected)
-            self.assertEqual(self.create("format csv, header by_name", "id,n\n1,1\n", *2 * [f"id,{long}\n2,007\n"]),
-                             expected)
+            record, table = {"id": 2, long: "007"}, f"id,{long}\n2,007\n"
+            self.assertEqual(self.create(JSON, lines({"id": 1, "n": 1}, record, record)), expected)
+            self.assertEqual(self.create("format csv, header by_name", "id,n\n1,1\n", table, table), expected)
 
     def test_one_named_field_among_others(self):
         for delimiter in ",;\t":
@@ -139,10 +140,12 @@ class Creating(Scenario):
         self.assertEqual(self.create("dialect auto", ",price\n0,5\n1,6\n"), ("price numeric", "(5) (6)"))
 
     def test_row_of_data_is_not_taken_for_the_header(self):
-        for content in ("# x,y\n1,2\n3,4\n", "id,,,,\n1,a,b,c,d\n2,e,f,g,h\n", "name\nSmith, John\nDoe, Jane\n"):
+        for content in ("# x,y\n1,2\n3,4\n", "id,,,,\n1,a,b,c,d\n2,e,f,g,h\n",
+                        "name\nSmith, John\nDoe, Jane\n"):
             for options in ("", ", HEADER true", ", header by_name"):
                 with self.subTest(content, options=options):
-                    self.assertIn("If line 1 is, give skip_lines 0", self.create("dialect auto" + options, content))
+                    self.assertIn("If line 1 is, give skip_lines 0",
+                                  self.create("dialect auto" + options, content))
         self.assertEqual(self.create("dialect auto, HEADER true, skip_lines 0", "# x,y\n1,2\n3,4\n"),
                          ("# x bigint, y bigint", "(1,2) (3,4)"))
 
@@ -154,14 +157,16 @@ class Creating(Scenario):
         for first in (lines({"id": 1}), b"id,n\n1,2\n"):
             self.assertRegex(self.create("dialect auto, on_error reject", first, self.first),
                              "Parquet file among JSON files|differ in their format")
-        self.assertIn("not in the Parquet format", self.create("dialect auto, on_error reject", self.first, b"{}\n"))
+        self.assertIn("not in the Parquet format",
+                      self.create("dialect auto, on_error reject", self.first, b"{}\n"))
 
     def test_input_without_a_good_record_says_why(self):
         for options in (JSON, "dialect auto"):
             self.assertIn("JSON has no such number", self.create(options, 2 * lines({"a": float("nan")})))
         self.assertIn("has no element beside it", self.create(JSON, b"[,]"))
         self.assertIn("give records false", self.create(JSON, b"[[1, 2]]"))
-        self.assertEqual(self.create(JSON + ", on_error reject", b'{"a": NaN}\n{"a": 1}\n'), ("a bigint", "(1)"))
+        self.assertEqual(self.create(JSON + ", on_error reject", b'{"a": NaN}\n{"a": 1}\n'),
+                         ("a bigint", "(1)"))
 
     def test_errors_do_not_name_the_temporary_file(self):
         reply = self.client.copy(self.statement("STDIN", "format parquet"), self.first[:-1])
@@ -202,7 +207,8 @@ class Creating(Scenario):
 
 class EarlierHook(Scenario):
     def test_hook_refuses_before_the_input_is_read(self):
-        cluster = self.start_cluster({"shared_preload_libraries": "refusing_hook, parallel_copy", **IN_WORKERS})
+        libraries = "refusing_hook, parallel_copy"
+        cluster = self.start_cluster({"shared_preload_libraries": libraries, **IN_WORKERS})
         trace = cluster.directory / "trace"
         path = cluster.write_file("input", lines({"n": 1}))
         options = "(dialect auto, create_table true, parallel 2)"
