@@ -56,6 +56,7 @@ CALL create_from('new-*.csv', 'FORMAT csv, HEADER');
 SET DateStyle = 'ISO, YMD';
 CALL create_with(E'Sales\n\nday;sum;host\n31.01.2024;1.234,50;10.100.200.250\n01.02.2024;2,5;10.100.200.251\n\n', 'dialect auto');
 CALL create_with(E'day,list\n03/04/2024,"1,5"\n', 'dialect auto');
+CALL create_with(E'id\tlist\n1\t1,2\n', 'dialect auto');
 CALL create_with(E'Ada,5\nBob,6\n', 'dialect auto');
 CALL create_with(E'Ada,5\nBob,6\n', 'dialect auto, HEADER false', '(name, age)');
 CALL create_with(E'region,2023,2024\nNorth,5,6\n', 'dialect auto, header by_name');

@@ -71,7 +71,8 @@ infer::RowRules TextSurvey::rules_for(const InputPlan& plan) const {
                           .skips_blank_lines = plan.tolerance.skip_blank_lines,
                           .takes_short_rows = plan.tolerance.pad_missing_fields,
                           .takes_long_rows = plan.tolerance.ignore_extra_fields};
-    rules.conventions.may_have_decimal_comma = plan.dialect.delimiter != ',';
+    // Between other delimiters, 1,2 is as likely to be a list.
+    rules.conventions.may_have_decimal_comma = plan.dialect.delimiter == ';';
     if (plan.has_default_marker)
         rules.default_marker = {plan.default_marker.data(), plan.default_marker.size()};
     return rules;
