@@ -1,5 +1,6 @@
 #include "command/options.hpp"
 
+#include "command/pg_parquet.hpp"
 #include "model/line_number.hpp"
 #include "model/settings.hpp"
 #include "pure/base/known_options.hpp"
@@ -295,12 +296,10 @@ bool asks_for_rejects(Option option) {
     return option.name() == "on_error" && option.says("reject");
 }
 
-// That extension has these two options as well. Its setting exists once it is loaded.
+// That extension has these two options as well.
 bool is_for_pg_parquet(Option option) {
-    if (option.name() != "match_by" && !(option.name() == "format" && option.says("parquet")))
-        return false;
-    const char* is_enabled = GetConfigOption("pg_parquet.enable_copy_hooks", true, false);
-    return is_enabled != nullptr && std::strcmp(is_enabled, "on") == 0;
+    return (option.name() == "match_by" || (option.name() == "format" && option.says("parquet"))) &&
+           pg_parquet::is_enabled();
 }
 
 [[noreturn]] void raise_contradiction(const char* message) {

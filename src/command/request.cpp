@@ -1,6 +1,7 @@
 #include "command/request.hpp"
 
 #include "command/options.hpp"
+#include "command/pg_parquet.hpp"
 #include "model/settings.hpp"
 #include "server/copy_options.hpp"
 #include "server/machine.hpp"
@@ -26,7 +27,7 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
     if (request.named_by_statement) {
         request.workers = Request::automatic;
         read_options(parse, statement.options, request);
-    } else if (request.workers == 0) {
+    } else if (request.workers == 0 || pg_parquet::may_claim_file(statement)) {
         return std::nullopt;
     } else {
         request.server_options = statement.options;

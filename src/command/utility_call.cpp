@@ -1,5 +1,6 @@
 #include "command/utility_call.hpp"
 
+#include "command/pg_parquet.hpp"
 #include "server/empty_query.hpp"
 #include "server/memory.hpp"
 #include "server/subtransaction.hpp"
@@ -69,6 +70,8 @@ ErrorData* UtilityCall::try_out(List* column_names, QueryCompletion& outcome) co
     MemoryContext memory = make_context("parallel_copy approval");
     ErrorData* error = try_in_subtransaction([&] {
         MemoryContextSwitchTo(memory);
+        // It would refuse our options before the server has checked anything.
+        pg_parquet::disable();
         trial.pass_on();
     });
     MemoryContextDelete(memory);

@@ -1,6 +1,6 @@
 // A library whose utility hook refuses COPY ... FROM PROGRAM, as hardening extensions do. It runs any COPY
 // into a table named "taken" itself, by doing nothing. Once refusing_hook.audit is set, it reports each check
-// of rights.
+// of rights. With the setting of pg_parquet, it takes the files that pg_parquet would.
 #include "server/postgres.hpp"
 
 extern "C" {
@@ -17,12 +17,20 @@ namespace {
 
 ProcessUtility_hook_type earlier_hook = nullptr;
 
+bool is_for_pg_parquet(const CopyStmt& copy) {
+    const char* is_enabled = GetConfigOption("pg_parquet.enable_copy_hooks", true, false);
+    return is_enabled != nullptr && std::strcmp(is_enabled, "on") == 0 && copy.filename != nullptr &&
+           std::string_view(copy.filename).ends_with(".parquet");
+}
+
 template <class... Arguments>
 void process_utility(PlannedStmt* planned, Arguments... arguments) {
     if (IsA(planned->utilityStmt, CopyStmt)) {
         const CopyStmt& copy = *castNode(CopyStmt, planned->utilityStmt);
         if (copy.is_program)
             ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("the hook refuses programs"));
+        if (is_for_pg_parquet(copy))
+            ereport(ERROR, errmsg("pg_parquet has the statement"));
         if (copy.relation != nullptr && std::strcmp(copy.relation->relname, "taken") == 0)
             return;
         ereport(NOTICE, errmsg("the hook saw a COPY"));

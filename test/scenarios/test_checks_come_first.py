@@ -34,6 +34,14 @@ class EarlierHook(Scenario):
     def test_hook_runs_the_statement(self):
         self.assertEqual(self.cluster.sql(f"COPY taken FROM '{self.path}' (parallel 2); TABLE taken"), "")
 
+    def test_pg_parquet(self):
+        copy = f"""SET pg_parquet.enable_copy_hooks = on; SET parallel_copy.default_workers = 2; TRUNCATE t;
+                   COPY t FROM '{self.cluster.write_file("named.parquet", rows(100))}'"""
+        self.assertIn("pg_parquet has the statement", self.cluster.execute(copy, check=False).messages)
+        if self.libraries.endswith("parallel_copy"):
+            self.assertEqual(self.cluster.sql(f"""{copy} (parallel 2);
+                SELECT count(*), current_setting('pg_parquet.enable_copy_hooks') FROM t"""), "100|on")
+
 
 class LaterHook(EarlierHook):
     libraries = "parallel_copy, refusing_hook"
