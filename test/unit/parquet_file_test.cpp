@@ -1,6 +1,8 @@
 // What pyarrow and DuckDB do not write: old layouts, and files that lie.
 #include "unit/parquet_files.hpp"
 
+#include "pure/parquet/codecs.hpp"
+
 #include <gtest/gtest.h>
 
 namespace parallel_copy::parquet::files {
@@ -105,6 +107,17 @@ TEST(ParquetFile, ClaimedSizesTakeNoMemory) {
                               page(PageKind::data, data_details(1, Encoding::dictionary), "\0\2"s, 2);
     EXPECT_EQ(rows_of(file({leaf("a", required, Physical::bytes)}, {{pages, 1}}, 1)),
               Rows{"A dictionary has fewer values than it claims."});
+}
+
+// The claim is just the room that a page of this size gets at first.
+TEST(ParquetFile, PageLargerThanItClaims) {
+    const std::string run_of_4096 = "\x28\xb5\x2f\xfd\0\x38\x03\x80\0\7"s;
+    auto read_as = [&](std::size_t size) {
+        const std::string pages = page(PageKind::data, data_details(1), run_of_4096, size);
+        return rows_of(file({leaf("a", required)}, {{pages, 1, Codec::zstd}}, 1));
+    };
+    EXPECT_EQ(read_as(4096), Rows{std::to_string(0x07070707)});
+    EXPECT_EQ(read_as(usual_max_expansion * run_of_4096.size()), Rows{"A page cannot be decompressed."});
 }
 
 TEST(ParquetFile, BadSchemas) {

@@ -35,7 +35,7 @@ bool unpack(Host& host, const PageHeader& header, Codec codec, std::span<const c
     const std::size_t claimed = header.size - levels;
     for (std::size_t trusted = usual_max_expansion * stored.size();; trusted *= growth) {
         // One more byte shows a result that is too large.
-        const std::size_t room = std::min(trusted, claimed + 1);
+        const std::size_t room = trusted < claimed ? trusted : claimed + 1;
         char* out = std::copy_n(stored.data(), levels, content.renew(host, levels + room));
         const std::optional<std::size_t> size = decompress(host, codec, stored.subspan(levels), {out, room});
         if (size == claimed)
