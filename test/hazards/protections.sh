@@ -33,6 +33,8 @@ protection casts_in_workers scenarios test_parquet.Parquet.test_unsafe_cast \
     plan/planner.cpp 'statement_.input.traits.has_typed_values &&' 'false &&'
 protection damage_is_no_reject scenarios test_parquet.Parquet.test_bad_files \
     format/parquet/parquet_reader.cpp 'return !is_in_file_;' 'return true;'
+protection question_is_no_reject scenarios test_parquet.Parquet.test_dialect_auto_asks_about_dates \
+    format/parquet/parquet_reader.cpp 'if (tools_.has_asked)' 'if (false)'
 
 # Pages and WAL
 protection pages_of_others scenarios test_concurrent_writers.SharedTable.test_pages_taken_from_a_paused_worker \

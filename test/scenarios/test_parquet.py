@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -87,6 +88,44 @@ class Parquet(Scenario):
     def test_rows_that_need_the_executor(self):
         self.assert_like_csv(FLAT + ", CHECK (id >= 0)", ["flat-2"], "flat")
 
+    def test_rows_with_gaps(self):
+        """Tuples that are formed before their defaults are known equal those of stock COPY."""
+        given = FLAT.replace("day date", "gone text, tag text DEFAULT 'x', day date, absent int")
+        names = ", ".join(column.split()[0] for column in re.sub(r"\(.*?\)", "", FLAT).split(","))
+        for table in ("t", "stock"):
+            self.sql(f"""CREATE TABLE {table} (flag bool DEFAULT true, n bigserial,
+                    size int GENERATED ALWAYS AS (length(word)) STORED, {given},
+                    tail text GENERATED ALWAYS AS (key::text || price || fine) STORED,
+                    CHECK (tiny < 128 AND length(blob) <= 200)) PARTITION BY HASH (key);
+                ALTER TABLE {table} DROP gone;
+                CREATE TABLE {table}0 PARTITION OF {table} FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+                CREATE TABLE {table}1 PARTITION OF {table} FOR VALUES WITH (MODULUS 2, REMAINDER 1)""")
+        self.sql(f"COPY stock ({names}) FROM '{self.folder}/flat.csv' (format csv) WHERE id <> 7")
+        self.assertEqual(self.load("flat-2", where="WHERE id <> 7").tag, "COPY 999")
+        rows = "SELECT t::text, pg_column_size(t) FROM {} t ORDER BY id"
+        self.assertEqual(self.sql(rows.format("t")), self.sql(rows.format("stock")))
+
+    def test_dialect_auto_asks_about_dates(self):
+        for name, column, row in (
+                ("dates", "date", 4), ("dates", "timestamptz", 4), ("short_years", "date", 2),
+                ("date_lists", "date[]", 1), ("date_ranges", "daterange", 1)):
+            self.sql(f"DROP TABLE IF EXISTS t; CREATE TABLE t (v {column})")
+            for options in (", dialect auto", ", dialect auto, on_error reject"):
+                with self.subTest(name, column=column, options=options):
+                    reply = self.load(name, options)
+                    self.assert_fails(reply, "22P04", "cannot tell the order of day and month")
+                    self.assertIn(f"row {row}, column v", "\n".join(reply.error.values()))
+        self.sql("CREATE VIEW viewed AS TABLE t; SET parallel_copy.on_fallback = silent")
+        self.sql("""CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+                    CREATE TRIGGER pass INSTEAD OF INSERT ON viewed FOR EACH ROW EXECUTE FUNCTION pass()""")
+        self.assert_fails(self.load("date_ranges", ", dialect auto, on_error reject", "viewed"), "22P04",
+                          "cannot tell the order")
+        self.sql("DROP VIEW viewed")
+        self.assertEqual(self.values("dates", "date")[3], "2024-03-04")
+        self.sql("DROP TABLE t; CREATE TABLE t (v date[]); SET DateStyle = DMY")
+        self.assertEqual(self.load("date_lists", ", dialect auto").error, {})
+        self.assertEqual(self.sql("TABLE t"), "{2024-03-04,2024-04-03}")
+
     def test_nested(self):
         self.assert_like_csv("id int, ragged jsonb, points jsonb, point jsonb",
                              [f"nested-{number}" for number in range(3)], "nested")
@@ -102,6 +141,7 @@ class Parquet(Scenario):
                 ("instant", "time", ["08:00:00"]), ("instant", "text", ["2024-07-01 12:00:00+00"]),
                 ("int96", "timestamp", ["2024-07-01 12:00:00"]),
                 ("int96", "timestamptz", ["2024-07-01 08:00:00-04"]),
+                ("end_of_day", "date", ["1970-01-01", "1969-12-31"]),
                 ("far_days", "date", ["0001-12-31 BC", "4714-11-24 BC", "22008", "22008"]),
                 ("far_times", "timestamp", ["1970-01-01 00:00:00", "22008", "22008"]),
                 ("infinite", "timestamptz", ["infinity", "-infinity"]),
@@ -182,11 +222,10 @@ class Parquet(Scenario):
                 AS 'BEGIN INSERT INTO base VALUES (NEW.id + 1, NEW.id, NEW.amount,
                 NEW.tags); RETURN NEW; END';
             CREATE TRIGGER pass INSTEAD OF INSERT ON viewed FOR EACH ROW EXECUTE FUNCTION pass()""")
-        for table, has_workers in (("temporary", True), ("parted", True), ("viewed", False)):
+        for table in ("temporary", "parted", "viewed"):
             with self.subTest(table):
                 self.assertEqual(self.load("rows", target=table, where="WHERE id > 7").tag, "COPY 2992")
-                self.assertEqual("worker 1" in self.sql("SELECT * FROM parallel_copy.last_load()"),
-                                 has_workers)
+                self.assertIn("worker 1", self.sql("SELECT * FROM parallel_copy.last_load()"))
                 self.assertEqual(self.sql(f"SELECT count(*) FROM {table} WHERE n = id + 1 AND tags[1] = id"),
                                  "2992")
 

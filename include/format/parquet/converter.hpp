@@ -30,6 +30,8 @@ public:
 
     types::Surroundings& surroundings;
     bool types_may_change;
+    bool doubts_date_order = false; // Under "dialect auto", unless the connection has chosen one.
+    bool has_asked = false;         // About that order, which no rejected row answers.
     MemoryContext function_memory = make_context("parallel_copy casts");
     uint64 generation = 1; // Of that memory.
     ExprContext* cast_context = CreateStandaloneExprContext();
@@ -104,6 +106,7 @@ private:
     bool convert_strings(std::span<const Value> values, Cell* cells);
     bool is_plain_text(std::string_view text) const;
     std::optional<std::string_view> text_of(Value value);
+    std::optional<std::string_view> ambiguous_date_in(std::string_view text) const;
     Cell decode_text(Value value, Arena& memory);
     Datum copy_of(Cell cell) const;
     void look_up_functions();
@@ -114,6 +117,8 @@ private:
     Way way_ = Way::none;
     bool is_to_json_;
     bool is_utf8_;
+    bool doubts_date_order_ = false;
+    bool cuts_nanoseconds_ = false; // On the way to a date, where rounding could reach the next day.
     NumericWriter numerics_;
     types::DecoderObject* decoder_ = nullptr;
     Converter* before_cast_ = nullptr; // Null if the way is through text.

@@ -29,7 +29,12 @@ private:
         bool is_required;
     };
 
+    std::span<const bool> decoded_columns() const override { return is_given_; }
+    bool leaves_gaps() const override { return leaves_gaps_; }
     bool try_row(TupleData& data) override;
+    bool try_draft(TupleDraft& draft) override;
+    template <bool drafts>
+    bool form_row(TupleData& data, TupleDraft* draft);
     void open_file(std::size_t number);
     void plan_direct_rows();
     void begin_group(uint64 offset);
@@ -45,6 +50,7 @@ private:
     std::span<Cell> cells_; // By row, and then by column.
     std::span<Layout> layouts_;
     std::span<uint16> null_columns_;
+    std::span<bool> is_given_; // By the current file, for each column.
     Arena block_memory_;
 
     ParquetFile* file_ = nullptr;
@@ -53,6 +59,7 @@ private:
     Array<FlatField*> flat_;
     Array<NestedField*> nested_;
     bool can_be_direct_ = false;
+    bool leaves_gaps_ = false;
     bool is_in_file_ = false; // An error then is no row's, and leaves the fields in no known state.
 
     std::size_t unread_rows_ = 0; // Of the chunk, after the block.

@@ -3,7 +3,11 @@
 
 #include "format/parquet/parquet_file.hpp"
 #include "format/parquet/value_text.hpp"
+#include "format/text/column_kinds.hpp"
 #include "model/casts.hpp"
+#include "model/error_position.hpp"
+#include "pure/decode/date_forms.hpp"
+#include "pure/decode/number_forms.hpp"
 #include "rows/types/table.hpp"
 
 extern "C" {
@@ -28,6 +32,21 @@ bool is_float(Oid type) {
 
 bool is_number(Oid type) {
     return is_integer(type) || is_float(type) || type == NUMERICOID;
+}
+
+bool has_two_readings(const DateShape& date) {
+    const bool may_be_dmy = date.can_be(DateOrder::dmy);
+    const bool may_be_mdy = date.can_be(DateOrder::mdy);
+    return (may_be_dmy && may_be_mdy && date.parts[0] != date.parts[1]) ||
+           ((may_be_dmy || may_be_mdy) && date.has_short_year && date.can_be(DateOrder::ymd));
+}
+
+[[noreturn]] void ask_for_date_order(std::string_view date) {
+    ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+            errmsg("cannot tell the order of day and month in the input's dates"),
+            errdetail("The string \"%s\" has more than one reading.", shorten_for_display(date)),
+            errhint("Run SET DateStyle = MDY, DMY or YMD first."));
+    pg_unreachable();
 }
 
 } // namespace
@@ -98,10 +117,16 @@ Converter::Converter(ConversionTools& tools, const ValueType& source, Oid type, 
       is_utf8_(GetDatabaseEncoding() == PG_UTF8), numerics_(source.scale, target_.typmod) {
     resolve_source();
     way_ = choose_way();
-    if (!goes_through_text())
+    if (!goes_through_text()) {
         before_cast_ = make<Converter>(tools, source_, natural_type(source_), -1);
-    else if (!tools.types_may_change || !can_be_redefined(target_.base))
+        before_cast_->cuts_nanoseconds_ = target_.base == DATEOID;
+    } else if (!tools.types_may_change || !can_be_redefined(target_.base)) {
         decoder_ = types::make_decoder({target_.base, target_.typmod, ValueForm::text});
+    }
+    if (tools.doubts_date_order && is_string(source_)) {
+        const ColumnKind kind = kind_of_type(target_.base);
+        doubts_date_order_ = is_dated(kind) || holds_dates(kind);
+    }
 }
 
 // Where the file leaves the meaning of its values open, the column's type decides.
@@ -180,11 +205,21 @@ std::optional<std::string_view> Converter::text_of(Value value) {
     return text;
 }
 
+// The text may be that of an array or range. Any other date the server reads rightly or not at all.
+std::optional<std::string_view> Converter::ambiguous_date_in(std::string_view text) const {
+    while (doubts_date_order_ && !text.empty()) {
+        const std::string_view part = without_spaces(take_part(text));
+        if (const std::optional<DateShape> date = date_shape(part); date && has_two_readings(*date))
+            return part;
+    }
+    return std::nullopt;
+}
+
 Cell Converter::decode_text(Value value, Arena& memory) {
     constexpr std::size_t largest = Arena::block_size / 4;
     const std::optional<std::string_view> text = value.size <= largest ? text_of(value) : std::nullopt;
     Datum datum = 0;
-    if (!text || (is_string(source_) && !is_plain_text(*text)) ||
+    if (!text || (is_string(source_) && !is_plain_text(*text)) || ambiguous_date_in(*text) ||
         !decoder_->decode(tools_.surroundings, *text, datum))
         return {0, unconverted};
     if (target_.is_by_value)
@@ -258,6 +293,10 @@ Datum Converter::convert(Value value) {
     if (!utf8)
         raise_long_decimal();
     const std::string_view text = from_utf8(*utf8);
+    if (const std::optional<std::string_view> date = ambiguous_date_in(text)) {
+        tools_.has_asked = true;
+        ask_for_date_order(*date);
+    }
     return InputFunctionCall(&input_function_, pnstrdup(text.data(), text.size()), input_parameter_,
                              target_.typmod);
 }

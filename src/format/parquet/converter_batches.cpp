@@ -137,7 +137,8 @@ bool Converter::convert_timestamps(std::span<const Value> values, Cell* cells) {
                                                         value.number() <= last_second * USECS_PER_SEC);
                                  })
                           : each(values, cells, [&](Value value) {
-                                const Moment moment = moment_of(source, value);
+                                Moment moment = moment_of(source, value);
+                                moment.nanoseconds -= cuts_nanoseconds_ ? moment.nanoseconds % 1000 : 0;
                                 return moment.seconds >= first_second && moment.seconds <= last_second
                                            ? cell_of((moment.seconds - seconds_before_2000) * USECS_PER_SEC +
                                                      moment.microseconds())

@@ -36,7 +36,11 @@ char* aligned(char* place, uintptr_t mask) {
 ParquetReader::ParquetReader(const ReaderContext& context)
     : RowReader(context), tools_(surroundings_, context.types_may_change), width_(descriptor_->natts),
       block_size_(block_size_for(width_)), cells_(make_span<Cell>(block_size_ * width_)),
-      layouts_(make_span<Layout>(width_)), null_columns_(make_span<uint16>(width_)) {}
+      layouts_(make_span<Layout>(width_)), null_columns_(make_span<uint16>(width_)),
+      is_given_(make_span<bool>(width_)) {
+    const Guesses& guesses = plan_.checks.guesses;
+    tools_.doubts_date_order = guesses.is_open(Question::has_day_first) && !guesses.date_style_is_chosen;
+}
 
 template <class Work>
 void ParquetReader::each_field(Work work) {
@@ -84,12 +88,16 @@ void ParquetReader::plan_direct_rows() {
     can_be_direct_ = nested_.empty() && std::ranges::none_of(flat_, [](FlatField* field) {
                          return field->target().has_checks();
                      });
+    leaves_gaps_ = false;
     for (std::size_t i = 0; i < width_; i++) {
         Form_pg_attribute column = TupleDescAttr(descriptor_, static_cast<int>(i));
         const bool is_given = std::ranges::count(fields_, column->attnum, &FieldPlan::attribute) > 0;
         // Plain storage forbids short headers.
         const bool is_plain = column->attlen < 0 && column->attstorage == TYPSTORAGE_PLAIN;
-        can_be_direct_ &= is_given ? !is_plain : !defaults_.has_default(column->attnum);
+        can_be_direct_ &= !is_given || !is_plain;
+        leaves_gaps_ |= column->attgenerated == ATTRIBUTE_GENERATED_STORED ||
+                        (!is_given && defaults_.has_default(column->attnum));
+        is_given_[i] = is_given;
         layouts_[i] = {column->attbyval || !is_given ? Layout::Kind::by_value
                        : column->attlen < 0          ? Layout::Kind::varlena
                                                      : Layout::Kind::fixed_size,
@@ -189,12 +197,15 @@ Decoded ParquetReader::rehearse_row(Datum* values, bool* nulls) {
 }
 
 bool ParquetReader::abandon_row() {
+    if (tools_.has_asked)
+        return false;
     tools_.forget_functions();
     return !is_in_file_;
 }
 
 // A null is written like any short value, and takes no room. That spares a branch which follows no pattern.
-bool ParquetReader::try_row(TupleData& data) {
+template <bool drafts>
+[[gnu::always_inline]] inline bool ParquetReader::form_row(TupleData& data, TupleDraft* draft) {
     constexpr std::size_t short_copy = 32;
     if (unlikely(row_ == block_rows_))
         read_block();
@@ -207,16 +218,29 @@ bool ParquetReader::try_row(TupleData& data) {
     uint32 varlena_sizes = 0;
     bool lacks_value = false;
     for (std::size_t i = 0; i < layouts.size(); i++) {
+        if (drafts && !is_given_[i]) {
+            out = draft->leave_gap(i, out, false);
+            continue;
+        }
         const Layout& layout = layouts[i];
         const Cell cell = cells[i];
         const bool is_null = cell.size == 0;
-        *next_null = i;
-        next_null += is_null;
+        auto list = [&](Datum value) {
+            if constexpr (drafts) {
+                draft->values[i] = value;
+                draft->nulls[i] = is_null;
+            }
+        };
+        if constexpr (!drafts) {
+            *next_null = i;
+            next_null += is_null;
+        }
         lacks_value |= is_null & layout.is_required;
         clear_padding(out);
         if (layout.kind == Layout::Kind::by_value) {
             out = aligned(out, layout.alignment_mask & (uintptr_t{is_null} - 1));
             std::memcpy(out, &cell.word, sizeof(cell.word));
+            list(cell.word);
             value_sizes |= cell.size;
             out += cell.size % (2 * sizeof(Datum));
             continue;
@@ -226,11 +250,13 @@ bool ParquetReader::try_row(TupleData& data) {
         if (layout.kind == Layout::Kind::fixed_size) {
             out = aligned(out, is_null ? 0 : layout.alignment_mask);
             std::memcpy(out, cell.data(), cell.size);
+            list(PointerGetDatum(out));
             out += cell.size;
             continue;
         }
         varlena_sizes |= cell.size;
         if (likely(cell.size <= VARATT_SHORT_MAX)) {
+            list(PointerGetDatum(out));
             SET_VARSIZE_SHORT(out, cell.size);
             std::memcpy(out + VARHDRSZ_SHORT, cell.data(), short_copy);
             for (std::size_t done = short_copy; done + VARHDRSZ_SHORT < cell.size; done += short_copy)
@@ -239,6 +265,7 @@ bool ParquetReader::try_row(TupleData& data) {
         } else {
             const std::size_t size = cell.size - VARHDRSZ_SHORT;
             out = aligned(out, layout.alignment_mask);
+            list(PointerGetDatum(out));
             SET_VARSIZE(out, VARHDRSZ + size);
             std::memcpy(out + VARHDRSZ, cell.data(), size);
             out += VARHDRSZ + size;
@@ -254,6 +281,14 @@ bool ParquetReader::try_row(TupleData& data) {
     row_++;
     position_.line++;
     return true;
+}
+
+bool ParquetReader::try_row(TupleData& data) {
+    return form_row<false>(data, nullptr);
+}
+
+bool ParquetReader::try_draft(TupleDraft& draft) {
+    return form_row<true>(draft.data, &draft);
 }
 
 } // namespace parallel_copy::parquet
