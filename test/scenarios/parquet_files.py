@@ -141,6 +141,7 @@ def write_cases():
         "halves": pa.Array.from_buffers(pa.float16(), 3, [None, pa.py_buffer(b"\x00\x3e\x01\x00\x00\xfc")]),
         "decimals": pa.array([Decimal("100.00"), Decimal("0.00"), Decimal("-1.25")]),
         "integers": pa.array([1, None, 40000, -1]),
+        "counts": pa.array([20240131, 1700010101]),
         "unsigned": pa.array([7, 2**64 - 1], pa.uint64()),
         "strings": pa.array(["12", "ab ", "abc", "é", "€"]),
         "bytes": pa.array([b"ok", b"\xc3", b"\xa9", b"a\0"]),

@@ -126,6 +126,12 @@ class Parquet(Scenario):
         self.assertEqual(self.load("date_lists", ", dialect auto").error, {})
         self.assertEqual(self.sql("TABLE t"), "{2024-03-04,2024-04-03}")
 
+    def test_seconds_are_no_date(self):
+        self.sql("CREATE TABLE t (v timestamp)")
+        self.assert_fails(self.load("counts"), "22007", "the number 1700010101 is no value of type timestamp")
+        self.assertEqual(self.load("counts", ", on_error reject").tag, "COPY 1")
+        self.assertEqual(self.sql("TABLE t"), "2024-01-31 00:00:00")
+
     def test_nested(self):
         self.assert_like_csv("id int, ragged jsonb, points jsonb, point jsonb",
                              [f"nested-{number}" for number in range(3)], "nested")

@@ -49,6 +49,15 @@ bool has_two_readings(const DateShape& date) {
     pg_unreachable();
 }
 
+// The server takes some counts of seconds or days for dates in far years. 20240131 can mean only one thing.
+void refuse_count_as_date(std::string_view number, Oid type) {
+    if (number.size() != 8 || !std::ranges::all_of(number, digits::is_digit))
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
+            errmsg("the number %s is no value of type %s", shorten_for_display(number), format_type_be(type)),
+            errhint("Convert it with the option set, as by to_timestamp()."));
+}
+
 } // namespace
 
 Oid natural_type(const ValueType& type) {
@@ -293,6 +302,8 @@ Datum Converter::convert(Value value) {
     if (!utf8)
         raise_long_decimal();
     const std::string_view text = from_utf8(*utf8);
+    if (is_number(natural_type(source_)) && is_dated(kind_of_type(target_.base)))
+        refuse_count_as_date(text, target_.base);
     if (const std::optional<std::string_view> date = ambiguous_date_in(text)) {
         tools_.has_asked = true;
         ask_for_date_order(*date);
