@@ -17,6 +17,7 @@ from .concurrent_loads import WORKERS_PER_CONCURRENT_LOAD
 from .connecting import study_connect
 from .everyday import study_everyday
 from .features import study_features
+from .feed import study_feed
 from .formats import study_formats
 from .loaders import CopyStatement
 from .measure import WrongRows, new_rows
@@ -31,8 +32,8 @@ from .server import TUNED, Server
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
 _STUDIES = {"everyday": study_everyday, "reference": study_reference, "sizes": study_sizes,
             "memory": study_memory, "scaling": study_scaling, "features": study_features,
-            "restore": study_restore, "connect": study_connect, "formats": study_formats}
-_UNTUNED_STUDIES = ("everyday", "formats")
+            "restore": study_restore, "connect": study_connect, "formats": study_formats, "feed": study_feed}
+_UNTUNED_STUDIES = ("everyday", "formats", "feed")
 
 
 def _install(options: Options) -> Path:

@@ -13,6 +13,7 @@ from .workloads import EVERYDAY, Everyday, Workload
 _STUDIES = f"""studies:
   everyday  stock COPY's time over each loader's, on a server as initdb leaves it (the default)
   formats   the same for Parquet and JSON, beside DuckDB piped into stock COPY
+  feed      expressions in "set" against stock COPY into a staging table and INSERT ... SELECT
   reference the same on a tuned server, as all the rest are, with heap, index and WAL sizes
   sizes     the same ratio from one row up
   memory    peak private memory of each process, and the shared segment, at each scale
@@ -36,6 +37,7 @@ _DEFAULT_WORKLOADS = {
     "features": "lineitem",
     "restore": "lineitem",
     "formats": "reference",
+    "feed": "reference",
     "connect": "reference",
     "serve": "reference",
 }

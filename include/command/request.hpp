@@ -33,6 +33,9 @@ struct Request {
     RejectOptions rejects;
     OnConflict on_conflict = OnConflict::none;
     List* conflict_key = NIL; // Column names.
+
+    const char* assignments = nullptr; // The option "set".
+    List* field_names = NIL;
     // The first option that stock COPY could not follow, or null.
     const char* own_option = nullptr;
 
@@ -49,7 +52,8 @@ struct Request {
         return detects_dialect && own_format == nullptr && server_option("format") == nullptr;
     }
     bool input_chooses_columns() const {
-        return detects_dialect || reading.header == HeaderUse::by_name || own_format != nullptr;
+        return detects_dialect || reading.header == HeaderUse::by_name || own_format != nullptr ||
+               assignments != nullptr || field_names != NIL;
     }
 };
 

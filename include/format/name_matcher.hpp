@@ -27,6 +27,7 @@ public:
     void complete(InputPlan& plan) const;
 
 private:
+    std::span<const Operand*> match_operands(std::span<const std::string_view> names) const;
     Columns unnamed_columns(std::span<const bool> is_named) const;
     [[noreturn]] void raise_unknown(std::string_view name, std::size_t name_count,
                                     std::span<const bool> is_named) const;
@@ -34,12 +35,13 @@ private:
     Relation target_;
     const InputPlan& plan_;
     const NameWording& wording_;
-    Columns columns_;
+    Columns columns_; // Those that may be named, and then the assigned ones.
     Array<FieldPlan> fields_;
     std::span<PlanRange> layouts_; // For each file.
     Array<PlanRange> distinct_layouts_;
     Array<char> dropped_;
     Array<char> left_out_;
+    Array<char> absent_operands_;
     bool has_trailing_fields_ = false;
 };
 

@@ -34,12 +34,20 @@ public:
     void move_to(uint64 number, std::optional<std::string_view> text = std::nullopt) {
         line = number;
         row = text;
-        column = nullptr;
+        column = assigned = nullptr;
     }
+
+    // What expressions see as _file and _line.
+    struct Origin {
+        const char* file; // Null for a program or the client.
+        uint64 line;
+    };
+    Origin origin() const;
 
     uint64 line = 0; // 0 names the table alone.
     std::optional<std::string_view> row;
     const char* column = nullptr;
+    const char* assigned = nullptr;        // The column whose expression is being evaluated.
     std::optional<std::string_view> value; // Of the column. None is NULL.
     RowFinder* row_finder = nullptr;       // Asked if an error needs a row that is not at hand.
     const char* first_row = nullptr;       // The text of its file's first row of data, if that is at hand.

@@ -31,8 +31,49 @@ struct FieldPlan {
     bool force_null;
     bool force_not_null;
     Unnamed may_hold;
+    AttrNumber echo; // The first of the operands that get the field as well, if any.
 
     bool operator==(const FieldPlan&) const = default;
+};
+
+// What the expressions of "set" take from a field. Readers fill it as a column beyond the table's last.
+struct Operand {
+    NameData name;
+    Oid type;
+    int32 typmod;
+    AttrNumber column; // If the field is all of an expression: the column that it is converted for.
+    AttrNumber next;   // Another operand of the same field.
+    bool is_first;
+    bool may_be_absent; // From all records of JSON.
+};
+
+// The option "set".
+struct Assignments {
+    std::span<const FieldPlan> columns; // As they are written.
+    std::span<const Operand> operands;
+    AttrNumber first_operand = MaxAttrNumber;
+    std::span<const char> expressions; // As a C string. See planned_assignments().
+
+    bool empty() const { return columns.empty(); }
+    bool assigns(AttrNumber attribute) const;
+    bool is_operand(AttrNumber attribute) const { return attribute >= first_operand; }
+    const Operand& operand(AttrNumber attribute) const { return operands[attribute - first_operand]; }
+    AttrNumber attribute_of(const Operand& operand) const {
+        return static_cast<AttrNumber>(first_operand + (&operand - operands.data()));
+    }
+    // The first operand of the field, or null.
+    const Operand* operand_named(std::string_view name) const;
+    // For a field that goes to this column and to these operands. Either may be missing.
+    FieldPlan field_for(AttrNumber column, const Operand* first) const;
+
+    // Visits the attribute of each column and operand that gets the field.
+    template <class Visitor>
+    void each_use_of(const FieldPlan& field, Visitor visit) const {
+        if (field.attribute != InvalidAttrNumber)
+            visit(field.attribute);
+        for (AttrNumber echo = field.echo; echo != InvalidAttrNumber; echo = operand(echo).next)
+            visit(echo);
+    }
 };
 
 enum class Header : uint8 { none, skip, match };
@@ -108,7 +149,9 @@ struct InputPlan {
     std::span<const FieldPlan> fields;
     std::span<const FieldPlan> forbidden_fields; // Rows could name them, and the statement may not set them.
     std::span<const PlanRange> file_fields; // The fields of each file. Files with like headers share them.
-    std::span<const char> file_names;       // Of a pattern or an archive, as C strings.
+    Assignments assignments;
+    std::span<const char> source_name; // The statement's file as a C string. Empty for a stream.
+    std::span<const char> file_names;  // Of a pattern or an archive, as C strings.
     std::span<const uint32> file_name_starts;
     // A stream may prove to be an archive when the plan is made already. Only the leader gets these names.
     const Array<const char*>* late_file_names = nullptr;
@@ -131,9 +174,11 @@ struct InputPlan {
     std::span<const FieldPlan> fields_at(uint64 line) const;
     // Null unless the input is a pattern, an archive or a Parquet file.
     const char* file_name_at(uint64 line) const;
-    // Whether any file gives the column, and whether all do.
+    // Whether any file gives the column, and whether all do. One that is assigned counts as given.
     bool reads(AttrNumber attribute) const;
     bool always_reads(AttrNumber attribute) const;
+    // The table's columns that a row with these fields sets. The result may lie in "room".
+    std::span<const FieldPlan> loaded_columns(std::span<const FieldPlan> given, Array<FieldPlan>& room) const;
 };
 
 } // namespace parallel_copy

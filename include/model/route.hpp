@@ -88,12 +88,12 @@ struct Route {
     bool workers_decode = false; // Within SinkKind::rows, they turn the fields into values.
     bool batches_freely = true;  // No code could tell when rows reach a foreign server.
     bool logically_decoded = false;
-    bool has_volatile_code = false;    // In a default or in the WHERE clause.
+    bool has_volatile_code = false;    // In a default, an assignment or the WHERE clause.
     bool measures_values = false;      // Some code could tell how the values of a row are laid out.
     bool needs_distinct_times = false; // A key may be made of clock_timestamp().
     uint32 key_set_count = 0;
 
-    std::span<const Draw> draws;        // By attribute, and then in the order of evaluation.
+    std::span<const Draw> draws;        // In the order of evaluation: defaults, then assignments.
     std::span<const LeafPlan> leaves;   // By OID.
     std::span<const IndexPlan> indexes; // By leaf, and then in the order in which stock fills them.
     std::span<const ForeignKeyPlan> foreign_keys;

@@ -78,6 +78,8 @@ private:
     void inspect_statement();
     void inspect_column(Form_pg_attribute column);
     void inspect_default(Form_pg_attribute column);
+    void inspect_assignment(Form_pg_attribute column, Expr* value);
+    void note_source_of_values(const Subject& subject, std::size_t draws_before);
     void inspect_table(Relation table);
     void inspect_partitions(Relation parent);
     Obstacle lock(Oid relation, Oid table);

@@ -17,7 +17,7 @@ class ColumnDefaults {
 public:
     ColumnDefaults(const LoadPlan& plan, const Executor& executor);
     // Knows only which columns have one, so evaluate() must be diverted.
-    explicit ColumnDefaults(Relation table);
+    ColumnDefaults(const InputPlan& plan, Relation table);
 
     bool has_default(AttrNumber attribute) const { return columns_[attribute - 1].exists; }
     // While there is a taker, evaluate() tells it and gives null.
@@ -26,7 +26,7 @@ public:
     // If the column is absent, and gets the same value in every row from now on.
     std::optional<NullableDatum> known_value(int attribute) const;
 
-    // The other columns are absent from now on.
+    // The other columns and operands are absent from now on, but for those that are assigned.
     void expect(std::span<const FieldPlan> fields);
 
     // The values are taken in order.
@@ -37,6 +37,8 @@ public:
     bool ran_out() const { return ran_out_; }
     bool has_failed() const { return ran_out_ || evaluating_; }
 
+    // Gives the next values to the executor's parameters for these draws.
+    void take_draws(PlanRange draws);
     void evaluate(AttrNumber attribute, Datum* values, bool* nulls);
 
     // Sets the columns that the input does not give.
@@ -77,6 +79,7 @@ private:
 
     void reset(std::span<int64> drawn_values, bool recording);
 
+    const Assignments& assignments_;
     TupleDesc descriptor_;
     MemoryContext memory_ = CurrentMemoryContext;
     ExprContext* context_;

@@ -44,7 +44,8 @@ struct DecodedRow {
 
 class DecodedLayout {
 public:
-    explicit DecodedLayout(TupleDesc table) : table_(table) {}
+    explicit DecodedLayout(const ReaderContext& context)
+        : assignments_(context.statement.input.assignments), table_(context.columns) {}
 
     // The data is what the format's reader gets.
     void begin(std::span<const FieldPlan> fields, std::string_view data);
@@ -65,6 +66,7 @@ private:
 
     std::size_t measure_values(const Datum* values, const bool* nulls);
 
+    const Assignments& assignments_;
     TupleDesc table_;
     Array<Column> columns_;
     std::string_view data_;

@@ -1,8 +1,9 @@
 // Takes the rows of a chunk from their fields to the point where they can be stored: decoders and input
-// functions, defaults and drawn values, WHERE, routing, BEFORE triggers and constraints.
+// functions, defaults and drawn values, assignments, WHERE, routing, BEFORE triggers and constraints.
 #pragma once
 
 #include "model/reject.hpp"
+#include "rows/assigner.hpp"
 #include "rows/chunk_converter.hpp"
 #include "rows/drawn_values.hpp"
 #include "rows/row_reader.hpp"
@@ -39,6 +40,8 @@ public:
         else if (draft_.has_deferred_fields)
             decoded = reader_.read_deferred(slot->tts_values, slot->tts_isnull);
         fill_absent_columns(decoded);
+        if (assigner_ != nullptr && decoded == Decoded::row)
+            assigner_->assign(slot->tts_values, slot->tts_isnull);
         MemoryContextSwitchTo(outer);
         if (unlikely(decoded != Decoded::row)) {
             if (decoded == Decoded::bad_row)
@@ -111,8 +114,11 @@ private:
 
     void fill_absent_columns(Decoded decoded) {
         if (decoded == Decoded::row ||
-            (decoded == Decoded::bad_row && versions::skipped_rows_evaluate_defaults))
+            (decoded == Decoded::bad_row && versions::skipped_rows_evaluate_defaults)) {
             defaults_.fill_absent(router_.slot()->tts_values, router_.slot()->tts_isnull);
+            if (assigner_ != nullptr)
+                assigner_->take_draws();
+        }
     }
 
     const ChunkQueue& chunks_;
@@ -122,6 +128,7 @@ private:
     ResourceOwner lasting_owner_ = CurrentResourceOwner;
     ErrorPosition position_;
     ColumnDefaults defaults_;
+    Assigner* assigner_; // Null without the option "set".
     RowRouter router_;
     ChunkConverter converter_;
     TupleDraft draft_;

@@ -65,7 +65,7 @@ private:
 
 struct ReaderContext {
     const Statement& statement;
-    TupleDesc columns;
+    TupleDesc columns; // With the operands.
     ColumnDefaults& defaults;
     ErrorPosition& position;
     Outbox& leader;
@@ -107,12 +107,19 @@ protected:
         Oid parameter;
     };
 
+    // An operand that gets a field besides that field's own column.
+    struct Echo {
+        std::size_t field;
+        FieldColumn column;
+    };
+
     explicit RowReader(const ReaderContext& context);
     ~RowReader() = default;
 
     // Returns true if the chunk's file has other fields than the last.
     bool prepare_for(const Chunk& chunk, const char* data);
-    const char* column_name(std::size_t field) const;
+    const char* column_name(std::size_t field) const { return name_of(columns_[field]); }
+    const char* name_of(const FieldColumn& column) const;
 
     const InputPlan& plan_;
     const Policy& policy_;
@@ -122,12 +129,15 @@ protected:
     std::span<const FieldPlan> fields_;
     std::span<FieldColumn> all_columns_; // For each field of the plan.
     std::span<FieldColumn> columns_;     // For those of the current file.
+    Array<Echo> echoes_;                 // In the current file.
     std::span<TypeFunction> functions_;  // By column.
     Array<char> scratch_;
     types::Surroundings surroundings_;
 
 private:
+    std::span<FieldColumn> used_columns_; // By column, with a negative index unless some field goes there.
     MemoryContext function_memory_;
+    std::size_t most_uses_ = 1; // Of one field.
     bool has_file_ = false;
     bool counts_characters_ = false; // For every value of some column.
     std::size_t scratch_overhead_ = 4 * input_padding;

@@ -16,7 +16,7 @@ class RowRouter {
 public:
     RowRouter(const LoadPlan& plan, const Executor& executor);
 
-    // The row is built in this slot's arrays, after clear().
+    // The row is built in this slot's arrays, after clear(). They have room for the operands too.
     TupleTableSlot* slot() const { return slot_; }
 
     void clear() const {

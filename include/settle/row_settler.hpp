@@ -57,6 +57,7 @@ private:
     ForeignKeyCheck* keys_;
     KeyIndex* json_keys_;           // Null unless the plan updates_by_row_text().
     Array<SingleRowTable*> tables_; // By OID.
+    Array<FieldPlan> loaded_columns_;
     HotRows hot_rows_;
 };
 

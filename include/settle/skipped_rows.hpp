@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exchange/messages.hpp"
+#include "model/assignments.hpp"
 #include "model/error_position.hpp"
 #include "server/versions/common.hpp"
 
@@ -10,7 +11,8 @@ namespace parallel_copy {
 class SkippedRows {
 public:
     SkippedRows(const InputPlan& plan, Relation target, const CopyFormatOptions& options)
-        : target_(target), options_(versions::newer_options(options)), position_(plan, target) {}
+        : columns_(reading_columns(plan, target)), options_(versions::newer_options(options)),
+          position_(plan, target) {}
 
     // Returns false for a row beyond REJECT_LIMIT.
     bool add(const SkippedRow& row, std::string_view value);
@@ -22,7 +24,7 @@ private:
     void report_row(const SkippedRow& row, std::string_view value);
     const char* column_name(const SkippedRow& row) const;
 
-    Relation target_;
+    TupleDesc columns_;
     versions::NewerOptions options_;
     MemoryContext context_ = CurrentMemoryContext;
     ErrorPosition position_; // The table alone, until a row is beyond the limit.

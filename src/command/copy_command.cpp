@@ -1,11 +1,13 @@
 #include "command/copy_command.hpp"
 
 #include "command/detection.hpp"
+#include "command/field_names.hpp"
 #include "command/format_detection.hpp"
 #include "command/load.hpp"
 #include "command/new_table.hpp"
 #include "command/options.hpp"
 #include "command/rights.hpp"
+#include "command/set_clause.hpp"
 #include "command/statement.hpp"
 #include "format/text/headers.hpp"
 #include "plan/planner.hpp"
@@ -79,9 +81,11 @@ struct Target {
     List* columns;
     Node* where;
     const char* file;
+    bool has_column_list;
+    const SetClause& set;
 
     Form_pg_attribute only_column() const {
-        return list_length(columns) == 1
+        return list_length(columns) == 1 && set.assignments().operands.empty()
                    ? TupleDescAttr(RelationGetDescr(relation), linitial_int(columns) - 1)
                    : nullptr;
     }
@@ -94,8 +98,12 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     RejectLog* rejects = plan.policy.rejects_rows
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
                              : nullptr;
+    const FieldNames names(target.relation, target.has_column_list, target.set.assignments());
+    detect_own_format(input, target.only_column(), request);
+    names.choose_header_use(plan.input, request);
     if (request.detects_dialect) {
-        detect_own_format(input, target.only_column(), request);
+        if (!request.format().is_own())
+            names.assume(request, plan.input);
         const Checks checks = choose_dialect(target.relation, plan.input, input, request);
         check_options_of_format(request);
         plan = read_statement(parse, RelationGetRelid(target.relation), target.columns, request);
@@ -103,9 +111,11 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
         plan.input.checks = checks;
     }
     check_options(plan.input);
+    names.apply(request, plan.input);
     if (plan.input.rows_choose_fields())
         rights.set_aside_forbidden(plan.input);
-    if (request.format().is_own() || request.reading.header == HeaderUse::by_name) {
+    if (request.format().is_own() || request.reading.header == HeaderUse::by_name ||
+        target.set.reads_file_name()) {
         input.recognise();
         name_files(plan.input, input);
     }
@@ -113,9 +123,15 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
         request.format().map_fields(input, target.relation, plan.input);
     else if (request.reading.header == HeaderUse::by_name)
         map_headers(input, target.relation, plan.input);
-    plan.policy.arbiters = rights.confirm(plan.input.fields);
+    Array<FieldPlan> loaded;
+    plan.policy.arbiters = rights.confirm(plan.input.loaded_columns(plan.input.fields, loaded));
+    target.set.analyse(plan.input);
+    if (target.file != nullptr)
+        plan.input.source_name = {target.file, std::strlen(target.file) + 1};
 
-    CopyFromState copy = input.begin_copy(parse, target.relation, target.where, request.server_options);
+    CopyFromState copy =
+        input.begin_copy(parse, target.relation, target.where,
+                         mark_forced_operands(request.server_options, target.relation, plan.input));
     name_files(plan.input, input); // The members of an archive are known only once it is open.
     mark_forced_fields(plan.input, copy);
     uint64 rows = load(input, copy, plan, request, rejects);
@@ -128,7 +144,7 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
 uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& call, const Request& request,
                    Input* input) {
     Rights rights(parse, target.entry, target.relation, request);
-    if (std::optional<uint64> rows = rights.approve(call, target.columns)) {
+    if (std::optional<uint64> rows = rights.approve(call, target.set.with_assigned(target.columns))) {
         if (request.own_option != nullptr)
             raise_option_ignored(request.own_option);
         return *rows;
@@ -184,7 +200,9 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Util
     Node* where = as_conjunction(condition);
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
     const char* file = statement.is_program ? nullptr : statement.filename;
-    return load_target({relation, entry, columns, where, file}, parse, call, request, input);
+    const SetClause set(request.assignments, relation);
+    return load_target({relation, entry, columns, where, file, statement.attlist != NIL, set}, parse, call,
+                       request, input);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "format/text/column_kinds.hpp"
 #include "format/text/sample.hpp"
 #include "format/text/verifier.hpp"
+#include "model/assignments.hpp"
 #include "server/session_settings.hpp"
 
 extern "C" {
@@ -308,11 +309,12 @@ Request before_detection(Request request) {
 Checks choose_dialect(Relation target, const InputPlan& assumed, Input& input, Request& request) {
     if (request.format().is_own())
         return checks_of_strings(request);
-    TupleDesc table = RelationGetDescr(target);
+    TupleDesc table = reading_columns(assumed, target);
     Array<FieldPlan> unlisted;
-    for (int i = 0; i < table->natts; i++) {
+    for (int i = 0; i < RelationGetNumberOfAttributes(target); i++) {
         const auto attribute = static_cast<AttrNumber>(i + 1);
-        if (!TupleDescAttr(table, i)->attisdropped && !assumed.reads(attribute))
+        if (!TupleDescAttr(table, i)->attisdropped &&
+            (!assumed.reads(attribute) || assumed.assignments.assigns(attribute)))
             unlisted.push({attribute});
     }
     Sampler sampler(describe_columns(table, assumed.fields), describe_columns(table, unlisted.span()),

@@ -1,6 +1,8 @@
 // parallel_copy.explain(): plans a load as COPY would, and lists what the planner finds.
+#include "command/field_names.hpp"
 #include "command/functions.hpp"
 #include "command/request.hpp"
+#include "command/set_clause.hpp"
 #include "command/statement.hpp"
 #include "plan/planner.hpp"
 #include "server/result_rows.hpp"
@@ -58,10 +60,17 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     Request request = read_given_options(parse, options);
     Statement plan =
         read_statement(parse, table, CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
+    const SetClause set(request.assignments, target);
+    const FieldNames names(target, column_names != NIL, set.assignments());
+    names.choose_header_use(plan.input, request);
+    names.assume(request, plan.input);
+    set.analyse(plan.input);
+    Array<FieldPlan> loaded;
     if (plan.policy.on_conflict != OnConflict::none)
         plan.policy.arbiters = analyse_conflict_clause(
             addRangeTableEntryForRelation(parse, target, AccessShareLock, nullptr, false, false), target,
-            request.conflict_key, plan.policy.on_conflict, plan.input.fields);
+            request.conflict_key, plan.policy.on_conflict,
+            plan.input.loaded_columns(plan.input.fields, loaded));
 
     Array<Finding> findings;
     Planner planner(plan, target, nullptr, &findings);

@@ -229,6 +229,13 @@ constexpr Declaration declarations[] = {
     {"create_table", with_names,
      [](Option o, Request& r) { return r.creates_table = o.boolean(); }},
 
+    {"set", any_format,
+     [](Option o, Request& r) { r.assignments = o.string("a string of assignments"); return true; },
+     {"a table that exists, and so no create_table", [](const Request& r) { return !r.creates_table; }}},
+    {"fields", with_names,
+     [](Option o, Request& r) { r.field_names = o.column_names(); return true; },
+     {"fields in a known order, and so no header by_name or create_table",
+      [](const Request& r) { return !r.creates_table && r.reading.header != HeaderUse::by_name; }}},
     {"dialect", with_names,
      [](Option o, Request& r) { return r.detects_dialect = o.word("auto"); }},
     {"header", delimited, read_header, {},

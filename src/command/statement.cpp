@@ -131,10 +131,10 @@ void mark_forced_fields(InputPlan& plan, CopyFromState copy) {
     Array<FieldPlan> fields;
     fields.append(plan.fields);
     for (FieldPlan& field : fields) {
-        if (field.attribute == InvalidAttrNumber)
+        if (field.attribute == InvalidAttrNumber || plan.assignments.is_operand(field.attribute))
             continue;
-        field.force_null = copy->opts.force_null_flags[field.attribute - 1];
-        field.force_not_null = copy->opts.force_notnull_flags[field.attribute - 1];
+        field.force_null |= copy->opts.force_null_flags[field.attribute - 1];
+        field.force_not_null |= copy->opts.force_notnull_flags[field.attribute - 1];
     }
     plan.fields = fields.span();
 }

@@ -91,7 +91,7 @@ int64 largest_plain_draw(Expr* expression) {
 
 Expr* planned_default(Relation table, AttrNumber attribute, const InputPlan& plan) {
     Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), attribute - 1);
-    if (column->attisdropped || column->attgenerated ||
+    if (column->attisdropped || column->attgenerated || plan.assignments.assigns(attribute) ||
         (plan.always_reads(attribute) && !plan.has_default_marker))
         return nullptr;
     Node* expression = build_column_default(table, attribute);

@@ -18,6 +18,13 @@ void ErrorPosition::show() {
     error_context_stack = &callback_;
 }
 
+ErrorPosition::Origin ErrorPosition::origin() const {
+    const char* file = plan_->file_name_at(line);
+    if (file == nullptr && !plan_->source_name.empty())
+        file = plan_->source_name.data();
+    return {file, line_in_file(line)};
+}
+
 void ErrorPosition::describe(void* self) {
     const auto& at = *static_cast<const ErrorPosition*>(self);
     std::optional<std::string_view> row = at.row;
@@ -29,6 +36,8 @@ void ErrorPosition::describe(void* self) {
     bool is_binary_column = at.column != nullptr && at.plan_->traits.values == ValueForm::binary;
     const char* shown = quoted && line != 0 && !is_binary_column ? shorten_for_display(*quoted) : nullptr;
 
+    if (at.assigned != nullptr)
+        errcontext("expression for column %s", at.assigned);
     if (line == 0)
         errcontext("COPY %s", at.table_);
     else if (at.plan_->traits.has_typed_values)

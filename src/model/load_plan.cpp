@@ -13,6 +13,10 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.fields);
     visit(plan.input.forbidden_fields);
     visit(plan.input.file_fields);
+    visit(plan.input.assignments.columns);
+    visit(plan.input.assignments.operands);
+    visit(plan.input.assignments.expressions);
+    visit(plan.input.source_name);
     visit(plan.input.file_names);
     visit(plan.input.file_name_starts);
     visit(plan.input.packed_paths);
@@ -47,7 +51,8 @@ bool LoadPlan::demand_for_draws_varies() const {
     return std::any_of(route.draws.begin(), route.draws.end(), [&](const Draw& use) {
         // Nobody misses a time that is left over.
         bool is_counted = use.kind == DrawKind::sequence || use.kind == DrawKind::random;
-        return (skips_take_none && is_counted) || input.reads(use.attribute);
+        return (skips_take_none && is_counted) ||
+               (input.reads(use.attribute) && !input.assignments.assigns(use.attribute));
     });
 }
 

@@ -2,6 +2,7 @@
 #include "plan/planner.hpp"
 
 #include "format/format.hpp"
+#include "model/assignments.hpp"
 #include "rows/input_settings.hpp"
 
 extern "C" {
@@ -25,8 +26,10 @@ bool workers_decode(const FormData_pg_attribute& column, ValueForm form) {
 
 Array<Form_pg_attribute> columns_read(Relation table, const InputPlan& input) {
     Array<Form_pg_attribute> columns;
-    for (int i = 0; i < RelationGetNumberOfAttributes(table); i++) {
-        if (Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), i); input.reads(column->attnum))
+    TupleDesc all = reading_columns(input, table);
+    for (int i = 0; i < all->natts; i++) {
+        Form_pg_attribute column = TupleDescAttr(all, i);
+        if (input.reads(column->attnum) && !input.assignments.assigns(column->attnum))
             columns.push(column);
     }
     return columns;

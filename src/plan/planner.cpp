@@ -1,6 +1,7 @@
 // The statement as a whole, its partition tree and its locks.
 #include "plan/planner.hpp"
 
+#include "model/assignments.hpp"
 #include "model/casts.hpp"
 #include "model/defaults.hpp"
 #include "model/safety.hpp"
@@ -45,7 +46,9 @@ Route Planner::choose_route(const Circumstances& circumstances) {
         return {.sink = SinkKind::stock};
 
     route_.is_temporary = RelationUsesLocalBuffers(target_);
-    route_.has_volatile_code = contain_volatile_functions(where_);
+    route_.has_volatile_code =
+        contain_volatile_functions(where_) || contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(
+                                                  planned_assignments(statement_.input.assignments)));
     if (Obstacle obstacle = circumstances.obstacle ? circumstances.obstacle : check_target_kind(target_);
         !obstacle) {
         inspect_statement();
@@ -148,12 +151,18 @@ void Planner::inspect_statement() {
         !check.expression(reinterpret_cast<Node*>(RelationGetPartitionQual(target_))))
         refuse({"constraint", target_, "partition constraint"}, check.obstacle("the partition constraint"));
 
+    const Assignments& assignments = statement_.input.assignments;
     for (int i = 0; i < RelationGetNumberOfAttributes(target_); i++) {
         Form_pg_attribute column = TupleDescAttr(RelationGetDescr(target_), i);
-        if (statement_.input.reads(column->attnum))
+        if (statement_.input.reads(column->attnum) && !assignments.assigns(column->attnum))
             inspect_column(column);
         inspect_default(column);
     }
+
+    List* values = planned_assignments(assignments);
+    for (int i = 0; i < list_length(values); i++)
+        inspect_assignment(TupleDescAttr(RelationGetDescr(target_), assignments.columns[i].attribute - 1),
+                           static_cast<Expr*>(list_nth(values, i)));
 }
 
 void Planner::inspect_column(Form_pg_attribute column) {
@@ -183,7 +192,29 @@ void Planner::inspect_default(Form_pg_attribute column) {
     if (SafetyCheck check(false, CodeUse::makes_values, statement_.relation);
         !check.expression(reinterpret_cast<Node*>(value)))
         refuse(subject, check.obstacle(psprintf("the default of column \"%s\"", subject.name)));
-    else if (draws_.size() > uses_before)
+    else
+        note_source_of_values(subject, uses_before);
+}
+
+void Planner::inspect_assignment(Form_pg_attribute column, Expr* value) {
+    const InputPlan& input = statement_.input;
+    const Subject subject{"expression", target_, NameStr(column->attname)};
+    const std::size_t draws_before = draws_.size();
+    SafetyCheck check = safety_check(CodeUse::makes_values);
+    bool is_safe = check.expression(reinterpret_cast<Node*>(extract_draws(value, column->attnum, draws_)));
+    // A field that is all of the expression is converted by the reader.
+    if (std::ranges::count(input.assignments.operands, column->attnum, &Operand::column) > 0)
+        is_safe = is_safe && check.input_of(column->atttypid, input.traits.values) &&
+                  (!input.traits.has_typed_values ||
+                   check.expression(reinterpret_cast<Node*>(possible_casts(column->atttypid))));
+    if (is_safe)
+        note_source_of_values(subject, draws_before);
+    else
+        refuse(subject, check.obstacle(psprintf("the expression for column \"%s\"", subject.name)));
+}
+
+void Planner::note_source_of_values(const Subject& subject, std::size_t draws_before) {
+    if (draws_.size() > draws_before)
         note(subject,
              {Place::leader, std::nullopt,
               draws_.back().kind == DrawKind::sequence ? "sequence values are drawn in the order of the input"

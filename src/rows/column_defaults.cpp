@@ -10,13 +10,15 @@ extern "C" {
 namespace parallel_copy {
 
 ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
-    : descriptor_(RelationGetDescr(executor.relation())), context_(GetPerTupleExprContext(executor.estate)),
-      uses_(plan.route.draws),
-      columns_(make_span<Column>(RelationGetNumberOfAttributes(executor.relation()))) {
+    : assignments_(plan.input.assignments), descriptor_(RelationGetDescr(executor.relation())),
+      context_(GetPerTupleExprContext(executor.estate)), uses_(plan.route.draws),
+      columns_(make_span<Column>(descriptor_->natts + assignments_.operands.size())) {
     Array<Draw> uses;
     for (std::size_t i = 0; i < columns_.size(); i++) {
         auto attribute = static_cast<AttrNumber>(i + 1);
-        Expr* expression = planned_default(executor.relation(), attribute, plan.input);
+        Expr* expression = assignments_.is_operand(attribute)
+                               ? nullptr
+                               : planned_default(executor.relation(), attribute, plan.input);
         Column& column = columns_[i] = {.kind = Kind::known, .is_null = true};
         if (expression == nullptr)
             continue;
@@ -35,19 +37,20 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
             column.kind = column.largest > 0 ? Kind::drawn : Kind::computed;
         column.expression = ExecInitExpr(expression, nullptr);
     }
-    if (uses.size() != plan.route.draws.size())
+    auto is_default = [&](const Draw& use) { return !assignments_.assigns(use.attribute); };
+    if (std::ssize(uses) != std::ranges::count_if(uses_, is_default))
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("column defaults changed while the load was starting"));
 
-    parameters_ = make_span<ParamExecData>(uses.size());
+    parameters_ = make_span<ParamExecData>(uses_.size());
     context_->ecxt_param_exec_vals = parameters_.data();
 }
 
 // Planning the expressions could call functions that are unsafe in a worker.
-ColumnDefaults::ColumnDefaults(Relation table)
-    : descriptor_(nullptr), context_(nullptr),
-      columns_(make_span<Column>(RelationGetNumberOfAttributes(table))) {
-    for (int i = 0; i < std::ssize(columns_); i++) {
+ColumnDefaults::ColumnDefaults(const InputPlan& plan, Relation table)
+    : assignments_(plan.assignments), descriptor_(nullptr), context_(nullptr),
+      columns_(make_span<Column>(RelationGetNumberOfAttributes(table) + assignments_.operands.size())) {
+    for (int i = 0; i < RelationGetNumberOfAttributes(table); i++) {
         Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), i);
         columns_[i].exists =
             !column->attisdropped && !column->attgenerated && build_column_default(table, i + 1) != nullptr;
@@ -57,9 +60,9 @@ ColumnDefaults::ColumnDefaults(Relation table)
 void ColumnDefaults::expect(std::span<const FieldPlan> fields) {
     absent_.resize(columns_.size());
     std::iota(absent_.begin(), absent_.end(), 1);
-    for (const FieldPlan& field : fields) {
-        if (field.attribute != InvalidAttrNumber)
-            absent_[field.attribute - 1] = InvalidAttrNumber;
+    for (const std::span<const FieldPlan> given : {fields, assignments_.columns}) {
+        for (const FieldPlan& field : given)
+            assignments_.each_use_of(field, [&](AttrNumber use) { absent_[use - 1] = InvalidAttrNumber; });
     }
     absent_.resize(std::remove(absent_.begin(), absent_.end(), InvalidAttrNumber) - absent_.begin());
 }
@@ -77,14 +80,8 @@ void ColumnDefaults::reset(std::span<int64> drawn_values, bool recording) {
     recording_ = recording;
 }
 
-void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
-    if (unlikely(taker_ != nullptr)) {
-        taker_->take_default(attribute);
-        nulls[attribute - 1] = true;
-        return;
-    }
-    Column& column = columns_[attribute - 1];
-    for (uint32 use = column.draws.first; use < column.draws.end; use++) {
+void ColumnDefaults::take_draws(PlanRange draws) {
+    for (uint32 use = draws.first; use < draws.end; use++) {
         if (unlikely(next_value_ == drawn_values_.size())) {
             ran_out_ = true;
             ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
@@ -98,7 +95,16 @@ void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) 
         else
             parameters_[use].value = Int64GetDatum(*value);
     }
+}
 
+void ColumnDefaults::evaluate(AttrNumber attribute, Datum* values, bool* nulls) {
+    if (unlikely(taker_ != nullptr)) {
+        taker_->take_default(attribute);
+        nulls[attribute - 1] = true;
+        return;
+    }
+    Column& column = columns_[attribute - 1];
+    take_draws(column.draws);
     nulls[attribute - 1] = true;
     evaluating_ = true;
     if (column.expression != nullptr && !recording_)

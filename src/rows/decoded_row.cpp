@@ -31,10 +31,10 @@ void DecodedLayout::begin(std::span<const FieldPlan> fields, std::string_view da
     data_ = data;
     columns_.clear();
     for (const FieldPlan& field : fields) {
-        if (field.attribute == InvalidAttrNumber)
-            continue;
-        Form_pg_attribute column = TupleDescAttr(table_, field.attribute - 1);
-        columns_.push({static_cast<int16>(field.attribute - 1), column->attlen, column->attbyval});
+        assignments_.each_use_of(field, [&](AttrNumber use) {
+            Form_pg_attribute column = TupleDescAttr(table_, use - 1);
+            columns_.push({static_cast<int16>(use - 1), column->attlen, column->attbyval});
+        });
     }
 }
 

@@ -6,7 +6,7 @@ namespace parallel_copy {
 
 RelayReader::RelayReader(const ReaderContext& context, MakeReader make_own)
     : RowReader(context), leader_(context.leader), own_(*make<LaggingReader>(context, make_own)),
-      layout_(context.columns) {}
+      layout_(context) {}
 
 void RelayReader::begin(const Chunk& chunk, const char* data) {
     own_.expect(chunk, data);

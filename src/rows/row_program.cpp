@@ -1,5 +1,6 @@
 #include "rows/row_program.hpp"
 
+#include "model/assignments.hpp"
 #include "server/bypass/data_errors.hpp"
 #include "server/errors.hpp"
 
@@ -14,9 +15,12 @@ RowProgram::RowProgram(const LoadPlan& plan, const Executor& executor, MakeReade
                        const ChunkQueue& chunks, DrawnValues& draws, Outbox& leader)
     : chunks_(chunks), draws_(draws), target_(executor.target),
       row_memory_(GetPerTupleMemoryContext(executor.estate)), position_(plan.input, executor.relation()),
-      defaults_(plan, executor), router_(plan, executor), converter_(plan.input.kernel),
-      draft_(router_.slot()), reader_(*make_reader({plan, RelationGetDescr(executor.relation()), defaults_,
-                                                    position_, leader, plan.route.sink == SinkKind::rows})),
+      defaults_(plan, executor),
+      assigner_(plan.input.assignments.empty() ? nullptr
+                                               : make<Assigner>(plan, executor, defaults_, position_)),
+      router_(plan, executor), converter_(plan.input.kernel), draft_(router_.slot()),
+      reader_(*make_reader({plan, reading_columns(plan.input, executor.relation()), defaults_, position_,
+                            leader, plan.route.sink == SinkKind::rows})),
       direct_(reader_.direct_reader()) {}
 
 const char* RowProgram::data_of(const Chunk& chunk) {
@@ -54,7 +58,8 @@ void RowProgram::begin(const Chunk& chunk) {
     begin_decoding(chunk);
     if (chunk.is_header)
         reader_.match_header();
-    needs_drafts_ = may_read_directly() && (router_.needs_executor_for_all() || direct_->leaves_gaps());
+    needs_drafts_ = may_read_directly() &&
+                    (router_.needs_executor_for_all() || assigner_ != nullptr || direct_->leaves_gaps());
     if (needs_drafts_ && !direct_->decoded_columns().empty())
         draft_.plan_gaps(direct_->decoded_columns(), defaults_);
 }
@@ -84,10 +89,13 @@ void RowProgram::end_rehearsal(const Chunk& chunk) {
     draws_.set(chunk.number, DrawnValues::State::demand_posted, defaults_.values_used());
 }
 
-// Input functions refuse values with codes of every class. A default that fails would fail for every row.
+// Input functions and expressions refuse values with codes of every class. A default that fails would fail
+// for every row, and so would a sequence.
 std::optional<Reject> RowProgram::reject_row(const ErrorData& error) {
-    bool is_bad_value = position_.column != nullptr && is_data_error(error.sqlerrcode) &&
-                        error.sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
+    const bool is_in_expression =
+        position_.assigned != nullptr && error.sqlerrcode != ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED;
+    bool is_bad_value = (position_.column != nullptr || is_in_expression) &&
+                        is_data_error(error.sqlerrcode) && error.sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
     if (comes_from_storage(error) || defaults_.has_failed() || is_reading_directly_ || is_open_quote(error) ||
         !(is_bad_value || is_rejectable(error)) || !reader_.abandon_row())
         return std::nullopt;
@@ -97,6 +105,8 @@ std::optional<Reject> RowProgram::reject_row(const ErrorData& error) {
     reject.row = row_text();
     if (position_.column != nullptr)
         reject.column = position_.column;
+    else if (is_in_expression)
+        reject.column = std::exchange(position_.assigned, nullptr);
     return reject;
 }
 

@@ -11,19 +11,16 @@ RowReader::RowReader(const ReaderContext& context)
       defaults_(context.defaults), position_(context.position),
       all_columns_(make_span<FieldColumn>(plan_.fields.size())),
       functions_(make_span<TypeFunction>(descriptor_->natts)), surroundings_(plan_),
+      used_columns_(make_span<FieldColumn>(descriptor_->natts)),
       function_memory_(make_context("parallel_copy input functions")) {
+    constexpr FieldColumn unused{.index = -1};
+    std::ranges::fill(used_columns_, unused);
     // The files of a pattern may each have a field for the same column.
-    const std::span<const FieldColumn*> first_fields = make_span<const FieldColumn*>(descriptor_->natts);
-    for (std::size_t i = 0; i < all_columns_.size(); i++) {
-        FieldColumn& column = all_columns_[i];
-        column.index = static_cast<AttrNumber>(plan_.fields[i].attribute - 1);
-        if (column.index < 0)
-            continue;
-        if (const FieldColumn* earlier = first_fields[column.index]) {
-            column = *earlier;
-            continue;
-        }
-        first_fields[column.index] = &column;
+    auto prepare = [&](AttrNumber number) {
+        FieldColumn& column = used_columns_[number - 1];
+        if (column.index >= 0)
+            return;
+        column.index = static_cast<AttrNumber>(number - 1);
         Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
         column.typmod = attribute->atttypmod;
         column.fast_type =
@@ -32,6 +29,18 @@ RowReader::RowReader(const ReaderContext& context)
                 : choose_decoder(attribute->atttypid, column.typmod, plan_.traits.values, surroundings_);
         counts_characters_ |= padding_of(column.fast_type, column.typmod) > 0;
         scratch_overhead_ += scratch_overhead(column.fast_type, column.typmod);
+    };
+    for (std::size_t i = 0; i < all_columns_.size(); i++) {
+        const FieldPlan& field = plan_.fields[i];
+        plan_.assignments.each_use_of(field, prepare);
+        all_columns_[i] = field.attribute != InvalidAttrNumber ? used_columns_[field.attribute - 1] : unused;
+    }
+    // A field goes to at most one column, and to the operands of one name.
+    for (const Operand& operand : plan_.assignments.operands) {
+        std::size_t uses = 1;
+        plan_.assignments.each_use_of({.echo = plan_.assignments.attribute_of(operand)},
+                                      [&](AttrNumber) { uses++; });
+        most_uses_ = std::max(most_uses_, uses);
     }
     look_up_functions();
 }
@@ -39,7 +48,7 @@ RowReader::RowReader(const ReaderContext& context)
 void RowReader::look_up_functions() {
     MemoryContextReset(function_memory_);
     auto* look_up = plan_.traits.values == ValueForm::binary ? getTypeBinaryInputInfo : getTypeInputInfo;
-    for (const FieldColumn& column : all_columns_) {
+    for (const FieldColumn& column : used_columns_) {
         if (column.index < 0)
             continue;
         Oid function = InvalidOid;
@@ -50,8 +59,8 @@ void RowReader::look_up_functions() {
 }
 
 bool RowReader::prepare_for(const Chunk& chunk, const char* data) {
-    // Room for any row, once unescaped and once as values. Only what a row uses is ever touched.
-    std::size_t room = 2 * chunk.size + scratch_overhead_;
+    // Room for any row, once unescaped and once for each use. Only what a row uses is ever touched.
+    std::size_t room = (1 + most_uses_) * chunk.size + scratch_overhead_;
     if (room > scratch_.capacity()) {
         scratch_.release();
         scratch_.reserve(room + room / 4);
@@ -65,11 +74,16 @@ bool RowReader::prepare_for(const Chunk& chunk, const char* data) {
     fields_ = fields;
     columns_ = all_columns_.subspan(fields.data() - plan_.fields.data(), fields.size());
     defaults_.expect(fields);
+    echoes_.clear();
+    for (std::size_t i = 0; i < fields.size(); i++)
+        plan_.assignments.each_use_of({.echo = fields[i].echo}, [&](AttrNumber use) {
+            echoes_.push({i, used_columns_[use - 1]});
+        });
     return true;
 }
 
-const char* RowReader::column_name(std::size_t field) const {
-    return NameStr(TupleDescAttr(descriptor_, columns_[field].index)->attname);
+const char* RowReader::name_of(const FieldColumn& column) const {
+    return NameStr(TupleDescAttr(descriptor_, column.index)->attname);
 }
 
 } // namespace parallel_copy

@@ -31,6 +31,10 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
       triggers_(*make<BeforeTriggers>(plan, executor.estate)),
       mimics_headers_(plan.route.measures_values || plan.route.sink == SinkKind::rows) {
     TupleDesc columns = RelationGetDescr(executor.relation());
+    if (const std::size_t operands = plan.input.assignments.operands.size()) {
+        slot_->tts_values = make_span<Datum>(columns->natts + operands).data();
+        slot_->tts_isnull = make_span<bool>(columns->natts + operands).data();
+    }
     const TupleConstr* constraints = columns->constr;
     bool is_screened = plan.policy.settles_rows() && !plan.route.leaves.empty() &&
                        (!plan.route.indexes.empty() || plan.route.leaves[0].sink == LeafSink::leader);

@@ -1,20 +1,19 @@
 #include "run/decoding_sink.hpp"
 
 #include "format/format.hpp"
+#include "model/assignments.hpp"
 #include "server/bypass/data_errors.hpp"
 
 namespace parallel_copy {
 
 DecodingSink::DecodingSink(SharedLoad& load, Relation target, Outbox& leader, int worker)
-    : chunks_(load.chunks), leader_(leader), packer_(load.parcels, worker, leader), defaults_(target),
-      position_(load.plan.input, target), context_{load.plan,
-                                                   CreateTupleDescCopyConstr(RelationGetDescr(target)),
-                                                   defaults_,
-                                                   position_,
-                                                   *this,
-                                                   true},
+    : chunks_(load.chunks), leader_(leader), packer_(load.parcels, worker, leader),
+      defaults_(load.plan.input, target), position_(load.plan.input, target),
+      context_{load.plan, CreateTupleDescCopyConstr(reading_columns(load.plan.input, target)),
+               defaults_, position_,
+               *this,     true},
       reader_(*format_of(load.plan.input).make_reader(context_)), steps_(context_, reader_),
-      layout_(context_.columns), converter_(load.plan.input.kernel),
+      layout_(context_), converter_(load.plan.input.kernel),
       values_(make_span<Datum>(context_.columns->natts)), nulls_(make_span<bool>(context_.columns->natts)) {
     steps_.step_in();
 }

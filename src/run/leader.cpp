@@ -2,6 +2,7 @@
 
 #include "format/format.hpp"
 #include "format/text/hints.hpp"
+#include "model/assignments.hpp"
 #include "model/progress.hpp"
 #include "model/settings.hpp"
 #include "run/page_sink.hpp"
@@ -60,7 +61,7 @@ Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, con
       chunks_(shared_.chunks),
       cutter_(
           *format_of(plan.input)
-               .make_cutter({plan, RelationGetDescr(executor.relation()), input, chunks_,
+               .make_cutter({plan, reading_columns(plan.input, executor.relation()), input, chunks_,
                              chunk_limits(plan.route), rejects != nullptr ? rejects->originals() : nullptr})),
       crew_(shared_.crew), drawer_(plan, chunks_, shared_.draws, crew_),
       finisher_(plan, executor, shared_.heaps, shared_.files, rejects),

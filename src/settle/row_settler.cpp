@@ -1,6 +1,7 @@
 #include "settle/row_settler.hpp"
 
 #include "format/json/key_index.hpp"
+#include "model/assignments.hpp"
 #include "server/subtransaction.hpp"
 #include "server/versions/update.hpp"
 #include "settle/row_size.hpp"
@@ -40,7 +41,7 @@ Reject violation_of_foreign_key(const ForeignKeyPlan& key, Relation table) {
 RowSettler::RowSettler(const LoadPlan& plan, const Executor& executor, ForeignKeyCheck* keys)
     : plan_(plan), executor_(executor), keys_(keys),
       json_keys_(plan.updates_by_row_text()
-                     ? make<KeyIndex>(plan.input, RelationGetDescr(executor.relation()))
+                     ? make<KeyIndex>(plan.input, reading_columns(plan.input, executor.relation()))
                      : nullptr) {}
 
 SingleRowTable& RowSettler::table_for(Relation relation) {
@@ -118,8 +119,9 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
     return guard(at, at.table.update_needs_guard(), [&]() -> std::optional<Fate> {
         if (!lock_conflicting_row(at.table, executor_.estate, existing))
             return std::nullopt;
-        const std::span<const FieldPlan> given =
-            json_keys_ != nullptr ? json_keys_->fields_given_by(at.text) : plan_.input.fields_at(at.line);
+        const std::span<const FieldPlan> given = plan_.input.loaded_columns(
+            json_keys_ != nullptr ? json_keys_->fields_given_by(at.text) : plan_.input.fields_at(at.line),
+            loaded_columns_);
         std::optional<RowChange> change = update_locked_row(at.table, executor_, at.row, given);
         if (change)
             hot_rows_.note_update(at.table, at.row, change->row);

@@ -10,7 +10,7 @@ extern "C" {
 namespace parallel_copy {
 
 const char* SkippedRows::column_name(const SkippedRow& row) const {
-    return NameStr(TupleDescAttr(RelationGetDescr(target_), row.attribute - 1)->attname);
+    return NameStr(TupleDescAttr(columns_, row.attribute - 1)->attname);
 }
 
 bool SkippedRows::add(const SkippedRow& row, std::string_view value) {

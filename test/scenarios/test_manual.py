@@ -17,6 +17,7 @@ FILES = {
     "events.jsonl.gz": gzip.compress(b'{"at": "2024-01-31T10:00:00Z", "tags": ["a"], "detail": {"n": 1}}'),
     "dump.json": b'[{"a": 1}, {"b": 2}]',
     "orders.csv": b"1,10.5\n2,20\n",
+    "purchases-1.csv": b"id;Cust No;cents;Order Date\n1;7;1050;31.01.2024\n2;8;99;01.02.2024\n",
     "sales-1.csv.gz": gzip.compress(b"day;amount\n2024-01-31;1,5\n"),
     "sales-2.csv.gz": gzip.compress(b"amount;day\n2,25;2024-02-29\n"),
 }
@@ -24,6 +25,7 @@ FILES = {
 RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
+    "set.md": ("SELECT sum(amount), max(day), (SELECT sum(line) FROM notes) FROM purchases", "11.49|2024-02-01|3"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),

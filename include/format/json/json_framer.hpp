@@ -46,6 +46,7 @@ private:
     bool is_at_line_start_ = true;
 
     Array<const char*> dropped_keys_;
+    Array<bool> met_operands_; // Empty until there is a record.
     uint64 replaced_escapes_ = 0;
     MemoryContext memory_ = CurrentMemoryContext;
 };

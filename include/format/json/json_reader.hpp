@@ -74,7 +74,8 @@ private:
     MemoryContext memory_ = CurrentMemoryContext;
 
     json::Row row_;
-    json::Value document_;
+    std::span<json::Value> documents_; // The whole row, for each field.
+    bool has_met_record_ = false;
     bool is_peeked_ = false; // The row is found, and not yet read.
     bool is_checked_ = false;
 };

@@ -32,6 +32,9 @@ public:
     // They are familiar from now on, unless they could be a column's in another row.
     void accept_dropped_keys();
 
+    // By operand, whether any record has given it.
+    std::span<const bool> met_operands() const { return met_operands_; }
+
     // For a row that has been loaded. The result lasts until the next call.
     std::span<const FieldPlan> fields_given_by(std::string_view row);
 
@@ -43,6 +46,7 @@ private:
 
         std::string_view text;
         Match match;
+        Match operand;
         uint32 slot;      // In values_, whose last takes all that is dropped.
         bool is_familiar; // It has a field, or is known to be dropped.
         bool holds_json;
@@ -52,6 +56,7 @@ private:
     struct Member {
         Lead* lead; // Null if there was no room for it.
         Match match;
+        Match operand;
         json::Value key;
         json::Value value;
     };
@@ -60,15 +65,22 @@ private:
     Lead* find_lead(const char* start, const char* end, bool is_first);
     const char* pass_nested(const char* start, const char* end, const Lead& lead, json::Value& value) const;
     Member identify(std::string_view lead_text, const json::Value& key, const json::Value& value);
+    bool is_for_no_column(Match match) const {
+        return match.column == sniff::no_column || match.column >= first_assigned_;
+    }
     void forget_leads();
+    bool give_to_operands(int first, const json::Value& value);
+    bool place_operand(const Member& member);
     void place(const Member& member);
     [[noreturn]] void raise_unknown(const Member& member) const;
 
     const InputPlan& plan_;
-    Columns columns_; // Of the fields, and then of the forbidden ones.
+    std::size_t column_count_; // Of the plan's fields. The others are the operands.
+    Columns columns_;          // Of those fields, the forbidden ones, and the assigned ones.
+    int first_assigned_;
     std::span<bool> holds_json_;
-    const sniff::ColumnNames* names_; // Its memory is the C++ library's.
-    MemoryContextCallback release_{};
+    const sniff::ColumnNames* names_;
+    const sniff::ColumnNames* operand_names_;
     std::size_t (*skim_)(const char* data, std::size_t size, Nesting& state);
     Unescaper unescaper_{true};
     Array<char> name_;
@@ -80,6 +92,8 @@ private:
 
     std::span<json::Value> values_;
     std::span<int> looseness_; // Of the closest key that the row has for each column.
+    std::span<int> operand_looseness_;
+    std::span<bool> met_operands_;
     Array<Member> members_;
     Array<std::string_view> dropped_;
     Array<FieldPlan> given_;

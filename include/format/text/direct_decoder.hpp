@@ -43,9 +43,11 @@ public:
     std::span<const bool> decoded_columns() const override { return is_decoded_; }
     bool leaves_gaps() const override { return leaves_gaps_; }
 
-    // The fields that have no decoder, in the order of the input, and each as the last draft had it.
+    // The fields that have no decoder or no column, in the order of the input. These, and those with an echo,
+    // are kept as the last draft had them.
     std::span<const uint16> deferred_numbers() const { return deferred_numbers_.span(); }
-    const Field& deferred_field(std::size_t number) const { return deferred_fields_[number]; }
+    std::span<const Field> deferred_fields() const { return deferred_fields_; }
+    char* after_deferred_fields() const { return after_deferred_fields_; }
 
 protected:
     ~DirectDecoder() = default;
@@ -82,6 +84,10 @@ private:
     std::span<const FieldPlan> fields_;
     std::span<bool> is_decoded_;
     Array<uint16> deferred_numbers_;
+    Array<uint16> operand_numbers_; // Those of them that have no column.
+    Array<uint16> echoed_numbers_;  // Fields that are decoded, and also have an echo.
+    char* after_deferred_fields_ = nullptr;
+    bool defers_ = false;
     std::span<Field> deferred_fields_;
     bool leaves_gaps_ = false;
     bool passes_over_fields_ = false;

@@ -133,6 +133,14 @@ public:
     // If not, a decoder of that kind declines all that the screen would be concerned with.
     bool needs_tidying(ColumnKind kind) const { return trims_ || screen_.concerns(kind); }
 
+    // For fields that have been read once, so that their line breaks are not counted again.
+    template <class Work>
+    void read_again(Work work) {
+        const uint64 line = line_;
+        work();
+        line_ = line;
+    }
+
     bool has_fault() const { return fault_ != Fault::none; }
 
     [[gnu::always_inline]] void pass_row(const RowEnds& row) {

@@ -27,14 +27,18 @@ private:
         return !tools_.tally.may_be_no_row(line) || tools_.tally.is_data(line);
     }
     void reach_tail();
-    bool decode_by_rule(std::size_t number, const Field& field, char*& scratch, Datum* values, bool* nulls);
-    bool refuse(std::size_t number, const Field& field);
+    bool decode_field(const FieldColumn& column, const Field& field, char*& scratch, Datum* values,
+                      bool* nulls);
+    bool decode_echoes(std::span<const Field> fields, char* scratch, Datum* values, bool* nulls);
+    bool decode_by_rule(const FieldColumn& column, const Field& field, char*& scratch, Datum* values,
+                        bool* nulls);
+    bool refuse(const FieldColumn& column, const Field& field);
     bool pad_row(std::size_t count, Datum* values, bool* nulls);
     // "text" is what the function gets in place of the field's own.
-    bool call_input_function(std::size_t number, const Field& field, std::string_view text, Datum* values,
-                             bool* nulls);
-    void point_at(std::size_t number, const Field& field);
-    bool skip_row(std::size_t number, const Field& field);
+    bool call_input_function(const FieldColumn& column, const Field& field, std::string_view text,
+                             Datum* values, bool* nulls);
+    void point_at(const FieldColumn& column, const Field& field);
+    bool skip_row(const FieldColumn& column, const Field& field);
 
     Outbox& leader_;
     TextTools tools_;

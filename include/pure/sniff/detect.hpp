@@ -47,7 +47,8 @@ struct Detection {
     Guesses guesses;
     // The header, and a line of dashes under it. Both point into the sample.
     std::array<std::string_view, 2> heading;
-    std::bitset<1601> figure_columns; // By attribute: those in which the sample has numbers.
+    // By attribute: those in which the sample has numbers. Expressions may add as many as a table can have.
+    std::bitset<2 * 1600 + 1> figure_columns;
     Problem problem;
 };
 

@@ -13,4 +13,12 @@ inline auto as_walker(bool (*callback)(Node*, void*)) {
 #endif
 }
 
+inline auto as_mutator(Node* (*callback)(Node*, void*)) {
+#if PG_VERSION_NUM >= 160000
+    return callback;
+#else
+    return reinterpret_cast<Node* (*)()>(reinterpret_cast<void (*)()>(callback));
+#endif
+}
+
 } // namespace parallel_copy

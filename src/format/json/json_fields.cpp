@@ -1,5 +1,7 @@
 #include "format/json/json_fields.hpp"
 
+#include "model/assignments.hpp"
+
 extern "C" {
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
@@ -8,11 +10,19 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-std::span<const FieldPlan> field_for_documents(Relation target, std::span<const FieldPlan> fields) {
+std::span<const FieldPlan> field_for_documents(Relation target, const InputPlan& plan) {
+    const std::span<const FieldPlan> fields = plan.fields;
     auto takes_json = [&](const FieldPlan& field) {
         return is_json_type(TupleDescAttr(RelationGetDescr(target), field.attribute - 1)->atttypid);
     };
-    if (const auto count = std::ranges::count_if(fields, takes_json); count != 1)
+    for (const Operand& operand : plan.assignments.operands) {
+        if (std::strcmp(NameStr(operand.name), "document") != 0)
+            raise_missing_field(operand, "With records false, the only field is called \"document\".");
+    }
+    const auto count = std::ranges::count_if(fields, takes_json);
+    if (count == 0 && !plan.assignments.operands.empty())
+        return {};
+    if (count != 1)
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("records false needs exactly one column of type json or jsonb to load"),
                 count > 1 ? errhint("Name it in a column list.") : 0);
@@ -27,8 +37,10 @@ bool is_json_type(Oid type) {
 }
 
 void map_json_fields(Input& /*input*/, Relation target, InputPlan& plan) {
-    if (plan.whole_documents)
-        plan.fields = field_for_documents(target, plan.fields);
+    Array<FieldPlan> fields;
+    fields.append(plan.whole_documents ? field_for_documents(target, plan) : plan.fields);
+    fields.append(operand_fields(plan.assignments));
+    plan.fields = fields.span();
     const std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());
     std::ranges::fill(layouts, PlanRange{0, static_cast<uint32>(plan.fields.size())});
     plan.file_fields = layouts;

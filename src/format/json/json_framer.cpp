@@ -2,6 +2,7 @@
 
 #include "format/json/remarks.hpp"
 #include "format/text/sample.hpp"
+#include "model/assignments.hpp"
 #include "pure/json/survey.hpp"
 #include "server/errors.hpp"
 
@@ -95,6 +96,8 @@ void JsonFramer::note(std::span<const char> evidence) {
     const std::string_view rest(evidence.data() + 1, evidence.size() - 1);
     if (remark == Remark::replacements)
         replaced_escapes_ += digits::load<uint64>(rest.data());
+    for (std::size_t i = 0; remark == Remark::met_operands && i < rest.size(); i++)
+        (i < met_operands_.size() ? met_operands_[i] : met_operands_.push(false)) |= rest[i] != 0;
     if (remark == Remark::dropped_key && dropped_keys_.size() <= max_named_keys &&
         std::find(dropped_keys_.begin(), dropped_keys_.end(), rest) == dropped_keys_.end())
         dropped_keys_.push(MemoryContextStrdup(memory_, pnstrdup(rest.data(), rest.size())));
@@ -109,6 +112,13 @@ void JsonFramer::report() const {
         ereport(NOTICE, errmsg("keys that were not loaded: %s%s", list.data,
                                dropped_keys_.size() > max_named_keys ? ", and others" : ""));
     report_replacements(text_.replacements() + replaced_escapes_);
+
+    // Only now is it known that a name is no key.
+    for (std::size_t i = 0; i < met_operands_.size(); i++) {
+        const Operand& operand = plan_.assignments.operands[i];
+        if (operand.is_first && !operand.may_be_absent && !met_operands_[i])
+            raise_missing_field(operand, "If every record may lack that key, list it in option \"fields\".");
+    }
 }
 
 } // namespace parallel_copy

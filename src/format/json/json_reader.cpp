@@ -34,7 +34,8 @@ JsonReader::JsonReader(const ReaderContext& context)
     : RowReader(context), leader_(context.leader), keys_(plan_, descriptor_), writer_(plan_),
       log_(plan_, descriptor_, leader_), respeller_(plan_, descriptor_, log_),
       targets_(make_span<Target>(all_columns_.size())), field_of_(make_span<int>(descriptor_->natts)),
-      null_columns_(make_span<uint16>(descriptor_->natts)), splitter_({}, plan_.kernel) {
+      null_columns_(make_span<uint16>(descriptor_->natts)), splitter_({}, plan_.kernel),
+      documents_(make_span<json::Value>(targets_.size())) {
     std::ranges::fill(field_of_, no_field);
     for (std::size_t field = 0; field < targets_.size(); field++) {
         targets_[field] = target_for(all_columns_[field]);
@@ -79,6 +80,8 @@ void JsonReader::begin(const Chunk& chunk, const char* data) {
 }
 
 void JsonReader::end() {
+    if (has_met_record_ && !keys_.met_operands().empty())
+        leader_.send(Message::evidence, bytes_of(Remark::met_operands), bytes_of(keys_.met_operands()));
     if (replacements_ > 0)
         leader_.send(Message::evidence, bytes_of(Remark::replacements), bytes_of(replacements_));
 }
@@ -109,12 +112,16 @@ std::span<const json::Value> JsonReader::locate_values() {
     peek_row();
     pass_row();
     if (plan_.whole_documents) {
-        document_ = as_container(row_.text);
-        return {&document_, 1};
+        // An operand's type need not be one that checks it.
+        if (!plan_.assignments.operands.empty())
+            check_row();
+        std::ranges::fill(documents_, as_container(row_.text));
+        return documents_;
     }
     if (!keys_.locate_quickly(row_.text)) {
         check_row();
         keys_.locate(row_.text);
+        has_met_record_ = true;
         if (!is_rehearsing_)
             report_dropped_keys();
     }
@@ -250,10 +257,10 @@ void JsonReader::read_slowly(std::size_t field, const json::Value& value, Datum*
 bool JsonReader::try_row(TupleData& data) {
     const std::string_view row = peek_row().text;
     if (plan_.whole_documents)
-        document_ = as_container(row);
+        documents_[0] = as_container(row);
     else if (!keys_.locate_quickly(row))
         return false;
-    const json::Value* const given = plan_.whole_documents ? &document_ : keys_.values().data();
+    const json::Value* const given = plan_.whole_documents ? documents_.data() : keys_.values().data();
 
     // One value, with any blanks, cannot go from the limit to the end of the room.
     static_assert(TOAST_TUPLE_THRESHOLD + types::Bpchar::max_typmod + 2 * longest_direct_value <

@@ -18,27 +18,38 @@ constexpr std::size_t max_lead_size = 512;
 
 Columns columns_of(const InputPlan& plan, TupleDesc table) {
     Array<FieldPlan> fields;
-    fields.append(plan.fields);
+    fields.append(plan.fields.first(plan.fields.size() - plan.assignments.operands.size()));
     fields.append(plan.forbidden_fields);
+    fields.append(plan.assignments.columns);
     return describe_columns(table, fields.span());
+}
+
+// Its memory is the C++ library's, and is released with the current context.
+const sniff::ColumnNames* index_names(Columns columns) {
+    auto* release = make<MemoryContextCallback>();
+    auto* names = new (std::nothrow) sniff::ColumnNames(columns);
+    if (names == nullptr)
+        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+    release->func = [](void* held) { delete static_cast<sniff::ColumnNames*>(held); };
+    release->arg = names;
+    MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
+    return names;
 }
 
 } // namespace
 
 KeyIndex::KeyIndex(const InputPlan& plan, TupleDesc table)
-    : plan_(plan), columns_(columns_of(plan, table)), holds_json_(make_span<bool>(plan.fields.size() + 1)),
-      names_(nullptr), skim_(kernel_table(plan.kernel).skim_nesting),
-      buckets_(make_span<Lead*>(2 * max_leads)), values_(make_span<json::Value>(plan.fields.size() + 1)),
-      looseness_(make_span<int>(columns_.size())) {
+    : plan_(plan), column_count_(plan.fields.size() - plan.assignments.operands.size()),
+      columns_(columns_of(plan, table)),
+      first_assigned_(static_cast<int>(column_count_ + plan.forbidden_fields.size())),
+      holds_json_(make_span<bool>(plan.fields.size() + 1)), names_(index_names(columns_)),
+      operand_names_(index_names(describe_operands(plan.assignments))),
+      skim_(kernel_table(plan.kernel).skim_nesting), buckets_(make_span<Lead*>(2 * max_leads)),
+      values_(make_span<json::Value>(plan.fields.size() + 1)), looseness_(make_span<int>(columns_.size())),
+      operand_looseness_(make_span<int>(plan.assignments.operands.size())),
+      met_operands_(make_span<bool>(operand_looseness_.size())) {
     for (std::size_t i = 0; i < plan.fields.size(); i++)
         holds_json_[i] = is_json_type(TupleDescAttr(table, plan.fields[i].attribute - 1)->atttypid);
-    auto* names = new (std::nothrow) sniff::ColumnNames(columns_);
-    if (names == nullptr)
-        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-    names_ = names;
-    release_.func = [](void* held) { delete static_cast<sniff::ColumnNames*>(held); };
-    release_.arg = names;
-    MemoryContextRegisterResetCallback(CurrentMemoryContext, &release_);
 }
 
 // The text is at least as long. Both are padded.
@@ -95,6 +106,18 @@ const char* KeyIndex::pass_nested(const char* start, const char* end, const Lead
     return start + size;
 }
 
+// Returns false if they have a value already.
+bool KeyIndex::give_to_operands(int first, const json::Value& value) {
+    const Assignments& assignments = plan_.assignments;
+    if (values_[column_count_ + first].kind != json::Kind::absent)
+        return false;
+    assignments.each_use_of(
+        {.echo = assignments.attribute_of(assignments.operands[first])},
+        [&](AttrNumber use) { values_[column_count_ + (use - assignments.first_operand)] = value; });
+    met_operands_[first] = true;
+    return true;
+}
+
 bool KeyIndex::locate_quickly(std::string_view row) {
     if (row.size() < 2 || row.back() != '}')
         return false;
@@ -123,6 +146,9 @@ bool KeyIndex::locate_quickly(std::string_view row) {
             return false;
         next = (*next | 0x20) == '{' ? pass_nested(next, end, *lead, *value)
                                      : json::scan_scalar(next, end, *value);
+        if (unlikely(lead->operand.column >= 0) &&
+            (next == nullptr || !give_to_operands(lead->operand.column, *value)))
+            return false;
         if (next == end || next == nullptr)
             return next == end;
     }
@@ -139,26 +165,35 @@ KeyIndex::Member KeyIndex::identify(std::string_view lead_text, const json::Valu
                                     const json::Value& value) {
     Lead*& lead = bucket_of(lead_text);
     if (lead != nullptr)
-        return {lead, lead->match, key, value};
+        return {lead, lead->match, lead->operand, key, value};
 
     name_.clear();
     unescaper_.replacements = 0;
     unescaper_.append(key.contents(), name_);
     // Punctuation does not count in a name, so a replacement must not get that far.
-    const Match match =
-        unescaper_.replacements > 0 ? Match{} : names_->match_alone({name_.data(), name_.size()});
+    auto match_in = [&](const sniff::ColumnNames* names) {
+        return unescaper_.replacements > 0 ? Match{} : names->match_alone({name_.data(), name_.size()});
+    };
+    const Match match = match_in(names_);
+    const Match operand = plan_.assignments.operands.empty() ? Match{} : match_in(operand_names_);
     if (lead_count_ == max_leads || lead_text.size() > max_lead_size)
-        return {nullptr, match, key, value};
+        return {nullptr, match, operand, key, value};
 
     MemoryContext outer = MemoryContextSwitchTo(lead_memory_);
     const std::span<char> copy = make_span<char>(lead_text.size() + digits::word_size);
-    const bool has_field = match.column >= 0 && match.column < std::ssize(plan_.fields);
+    const bool has_field = match.column >= 0 && match.column < static_cast<int>(column_count_);
+    const bool is_familiar = operand.column != sniff::several_columns &&
+                             (has_field || (operand.column >= 0 && is_for_no_column(match)));
     const auto slot = static_cast<uint32>(has_field ? match.column : plan_.fields.size());
-    lead = make<Lead>(Lead{
-        {copy.data(), lead_text.copy(copy.data(), copy.size())}, match, slot, has_field, holds_json_[slot]});
+    lead = make<Lead>(Lead{{copy.data(), lead_text.copy(copy.data(), copy.size())},
+                           match,
+                           operand,
+                           slot,
+                           is_familiar,
+                           holds_json_[slot]});
     lead_count_++;
     MemoryContextSwitchTo(outer);
-    return {lead, match, key, value};
+    return {lead, match, operand, key, value};
 }
 
 void KeyIndex::locate(std::string_view row) {
@@ -168,34 +203,57 @@ void KeyIndex::locate(std::string_view row) {
     dropped_.clear();
     std::ranges::fill(values_, json::Value{});
     std::ranges::fill(looseness_, INT_MAX);
+    std::ranges::fill(operand_looseness_, INT_MAX);
     const char* lead_start = row.data();
     for (json::Items items(row); items.next();) {
         CHECK_FOR_INTERRUPTS();
         const std::string_view text = items.value().text;
-        const Match match =
-            members_.push(identify({lead_start, text.data()}, items.key(), items.value())).match;
-        if (match.column >= 0)
-            looseness_[match.column] = std::min(looseness_[match.column], match.looseness);
+        const Member& member = members_.push(identify({lead_start, text.data()}, items.key(), items.value()));
+        for (auto [match, closest] :
+             {std::pair(member.match, looseness_), {member.operand, operand_looseness_}}) {
+            if (match.column >= 0)
+                closest[match.column] = std::min(closest[match.column], match.looseness);
+        }
         lead_start = text.data() + text.size();
     }
     for (const Member& member : members_)
         place(member);
 }
 
+// Returns whether an expression reads the member.
+bool KeyIndex::place_operand(const Member& member) {
+    const int first = member.operand.column;
+    if (first == sniff::several_columns)
+        ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
+                errmsg("key \"%s\" matches more than one name in COPY option \"set\"",
+                       shorten_for_display(member.key.contents())));
+    if (first < 0 || member.operand.looseness > operand_looseness_[first])
+        return false;
+    if (!give_to_operands(first, member.value))
+        ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+                errmsg("record names field \"%s\" more than once",
+                       NameStr(plan_.assignments.operands[first].name)));
+    return true;
+}
+
 void KeyIndex::place(const Member& member) {
+    const bool is_read = place_operand(member);
     const int column = member.match.column;
     if (column == sniff::several_columns)
         ereport(
             ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
             errmsg("key \"%s\" matches more than one column", shorten_for_display(member.key.contents())));
-    if (column < 0 || member.match.looseness > looseness_[column]) {
-        if (!plan_.tolerance.ignore_extra_fields)
+    if (is_for_no_column(member.match) || member.match.looseness > looseness_[column]) {
+        if (is_read)
+            return;
+        const bool is_overridden = column >= first_assigned_ && member.match.looseness == looseness_[column];
+        if (!plan_.tolerance.ignore_extra_fields && !is_overridden)
             raise_unknown(member);
         dropped_.push(member.key.contents());
         return;
     }
     const char* name = columns_[column].name.data();
-    if (column >= std::ssize(plan_.fields))
+    if (column >= static_cast<int>(column_count_))
         ereport(
             ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
             errmsg("permission denied to set column \"%s\"", name),
@@ -211,14 +269,17 @@ void KeyIndex::place(const Member& member) {
 void KeyIndex::raise_unknown(const Member& member) const {
     Array<TargetColumn> unnamed;
     bool has_any = false;
-    for (std::size_t i = 0; i < plan_.fields.size(); i++) {
+    for (std::size_t i = 0; i < column_count_; i++) {
         has_any |= looseness_[i] != INT_MAX;
         if (looseness_[i] == INT_MAX)
             unnamed.push(columns_[i]);
     }
     const int likely_column = sniff::column_pointed_to(member.key.contents(), SIZE_MAX, unnamed.span());
     const char* hint = "Add a column for it. If its values are not wanted, give extra_fields ignore.";
-    if (likely_column >= 0)
+    if (!plan_.assignments.empty())
+        hint = "Assign it to a column in option \"set\". If its values are not wanted, give extra_fields "
+               "ignore.";
+    else if (likely_column >= 0)
         hint = "Rename the key or the column.";
     else if (!has_any)
         hint = "To load each document whole into a json or jsonb column, give records false.";
@@ -232,7 +293,9 @@ void KeyIndex::raise_unknown(const Member& member) const {
 
 void KeyIndex::accept_dropped_keys() {
     for (const Member& member : members_) {
-        if (member.lead != nullptr && member.match.column == sniff::no_column)
+        if (member.lead != nullptr &&
+            (member.match.column == sniff::no_column ||
+             (member.match.column >= first_assigned_ && member.match.looseness == 0)))
             member.lead->is_familiar = true;
     }
 }
@@ -243,7 +306,7 @@ std::span<const FieldPlan> KeyIndex::fields_given_by(std::string_view row) {
         accept_dropped_keys();
     }
     given_.clear();
-    for (std::size_t i = 0; i < plan_.fields.size(); i++) {
+    for (std::size_t i = 0; i < column_count_; i++) {
         if (values_[i].kind != json::Kind::absent)
             given_.push(plan_.fields[i]);
     }

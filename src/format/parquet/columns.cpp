@@ -3,6 +3,7 @@
 #include "format/name_matcher.hpp"
 #include "format/parquet/converter.hpp"
 #include "format/parquet/parquet_cutter.hpp"
+#include "model/assignments.hpp"
 #include "model/error_position.hpp"
 #include "server/printable.hpp"
 
@@ -65,7 +66,7 @@ Oid common_type(Oid one, Oid other) {
     return are_among({DATEOID, TIMESTAMPOID}) ? TIMESTAMPOID : InvalidOid;
 }
 
-void widen(NewColumn& column, const NewColumn& found) {
+void widen(NewColumn& column, const NewColumn& found, const char* hint) {
     if (!OidIsValid(found.type))
         return;
     if (!OidIsValid(column.type)) {
@@ -78,7 +79,7 @@ void widen(NewColumn& column, const NewColumn& found) {
                 errmsg("Parquet column \"%s\" has type %s here, and %s in an earlier file",
                        shorten_for_display(column.name), format_type_be(found.type),
                        format_type_be(column.type)),
-                errhint("Create the table first."));
+                errhint("%s", hint));
     column = {column.name, type,
               column.type == found.type && column.typmod == found.typmod ? found.typmod : -1};
 }
@@ -99,7 +100,7 @@ std::span<const FieldPlan> match_by_name(NameMatcher& matcher, const InputPlan& 
         names.push(name_of(field));
     const Array<FieldPlan> fields = matcher.fields_for(names.span());
     for (std::size_t i = 0; i < names.size() && !plan.tolerance.ignore_extra_fields; i++) {
-        if (i >= fields.size() || fields[i].attribute == InvalidAttrNumber)
+        if (i >= fields.size() || fields[i].may_hold != Unnamed::anything)
             ereport(
                 ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
                 errmsg("Parquet column %zu, \"%s\", has no name to match", i + 1,
@@ -117,22 +118,52 @@ bool may_be_duration(const ParquetFile& file, const Node& field, Oid column_type
            getBaseType(OidIsValid(element) ? element : column_type) == INTERVALOID;
 }
 
-void check_fields(const ParquetFile& file, TupleDesc columns, std::span<const FieldPlan> fields) {
-    for (std::size_t i = 0; i < fields.size(); i++) {
-        const Node& field = file.schema().fields[i];
-        if (fields[i].attribute == InvalidAttrNumber)
-            continue;
-        Form_pg_attribute column = TupleDescAttr(columns, fields[i].attribute - 1);
-        if (field.problem != nullptr)
-            file.raise({FaultKind::unsupported,
-                        psprintf("Column \"%s\": %s", NameStr(column->attname), field.problem)});
-        if (may_be_duration(file, field, column->atttypid))
-            ereport(
-                ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+void check_field(const ParquetFile& file, const Node& field, Form_pg_attribute column) {
+    if (field.problem != nullptr)
+        file.raise(
+            {FaultKind::unsupported, psprintf("Column \"%s\": %s", NameStr(column->attname), field.problem)});
+    if (may_be_duration(file, field, column->atttypid))
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("Parquet file has numbers without a unit for column \"%s\"", NameStr(column->attname)),
                 errhint("Load them into a column of type bigint, and multiply them by their unit."));
-    }
 }
+
+// An expression is analysed once, so each of its fields gets a type that holds the values of all files.
+class FieldChecker {
+public:
+    FieldChecker(Relation target, const InputPlan& plan)
+        : assignments_(plan.assignments), columns_(reading_columns(plan, target)) {
+        for (const Operand& operand : assignments_.operands)
+            types_.push({NameStr(operand.name), InvalidOid});
+    }
+
+    void check(const ParquetFile& file, std::span<const FieldPlan> fields) {
+        for (std::size_t i = 0; i < fields.size(); i++) {
+            assignments_.each_use_of(fields[i], [&](AttrNumber use) {
+                const Node& field = file.schema().fields[i];
+                check_field(file, field, TupleDescAttr(columns_, use - 1));
+                if (assignments_.is_operand(use) && assignments_.operand(use).column == InvalidAttrNumber)
+                    widen(types_[use - assignments_.first_operand], describe(file.schema(), field),
+                          "Load each kind of file by itself, or assign the field to a column as it is.");
+            });
+        }
+    }
+
+    std::span<const Operand> typed_operands() const {
+        Array<Operand> operands;
+        operands.append(assignments_.operands);
+        for (std::size_t i = 0; i < operands.size(); i++) {
+            if (operands[i].column == InvalidAttrNumber)
+                operands[i].type = OidIsValid(types_[i].type) ? types_[i].type : TEXTOID;
+        }
+        return operands.span();
+    }
+
+private:
+    const Assignments& assignments_;
+    TupleDesc columns_;
+    Array<NewColumn> types_; // By operand.
+};
 
 uint64 check_groups(ParquetFile& file, std::span<const FieldPlan> fields) {
     const Footer& footer = file.footer();
@@ -167,7 +198,7 @@ std::span<const NewColumn> survey(const SurveyContext& context) {
             for (std::size_t i = 0; i < found.size(); i++) {
                 if (!is_by_name && i == columns.all().size())
                     columns.add(names[i]);
-                widen(columns.all()[is_by_name ? numbers[i] : i], found[i]);
+                widen(columns.all()[is_by_name ? numbers[i] : i], found[i], "Create the table first.");
             }
         });
         MemoryContextSwitchTo(outer);
@@ -188,6 +219,7 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
     }
 
     NameMatcher matcher(target, plan, parquet_wording);
+    FieldChecker checker(target, plan);
     uint64 size = 0;
     for (std::size_t number = 0; number < plan.stored_files.size(); number++) {
         ParquetFile* file = open_file(input, number, Extent::all);
@@ -196,7 +228,7 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
             const std::span<const FieldPlan> fields =
                 plan.matches_by_position ? match_by_position(plan, file->schema().fields.size())
                                          : match_by_name(matcher, plan, file->schema());
-            check_fields(*file, RelationGetDescr(target), fields);
+            checker.check(*file, fields);
             size += check_groups(*file, fields);
             matcher.assign(number, fields);
         });
@@ -205,6 +237,7 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
     }
     plan.decoded_size = std::min<uint64>(size, INT64_MAX);
     matcher.complete(plan);
+    plan.assignments.operands = checker.typed_operands();
 }
 
 } // namespace parallel_copy::parquet

@@ -47,15 +47,15 @@ void ParquetReader::open_file(std::size_t number) {
     file_->check(nodes.size() >= columns_.size() || file_->fail("It changed during the load."));
 
     MemoryContext outer = MemoryContextSwitchTo(file_->memory());
-    for (std::size_t i = 0; i < columns_.size(); i++) {
-        if (columns_[i].index < 0)
-            continue;
-        file_->check(nodes[i].problem == nullptr || file_->fail(nodes[i].problem));
-        Form_pg_attribute column = TupleDescAttr(descriptor_, columns_[i].index);
-        if (nodes[i].shape == Shape::value)
-            flat_.push(make<FlatField>(*file_, tools_, nodes[i], column, block_size_));
-        else
-            nested_.push(make<NestedField>(*file_, tools_, nodes[i], column, block_size_));
+    for (std::size_t i = 0; i < fields_.size(); i++) {
+        plan_.assignments.each_use_of(fields_[i], [&](AttrNumber use) {
+            file_->check(nodes[i].problem == nullptr || file_->fail(nodes[i].problem));
+            Form_pg_attribute column = TupleDescAttr(descriptor_, use - 1);
+            if (nodes[i].shape == Shape::value)
+                flat_.push(make<FlatField>(*file_, tools_, nodes[i], column, block_size_));
+            else
+                nested_.push(make<NestedField>(*file_, tools_, nodes[i], column, block_size_));
+        });
     }
     MemoryContextSwitchTo(outer);
     plan_direct_rows();

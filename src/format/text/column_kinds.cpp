@@ -62,6 +62,13 @@ Columns describe_columns(TupleDesc table, std::span<const FieldPlan> fields) {
     return columns.span();
 }
 
+Columns describe_operands(const Assignments& assignments) {
+    Array<TargetColumn> columns;
+    for (const Operand& operand : assignments.operands)
+        columns.push({.name = operand.is_first ? NameStr(operand.name) : ""});
+    return columns.span();
+}
+
 DateOrder current_date_order() {
     return ::DateOrder == DATEORDER_DMY   ? DateOrder::dmy
            : ::DateOrder == DATEORDER_YMD ? DateOrder::ymd

@@ -20,9 +20,8 @@ bool may_drop(const Field& field, Unnamed may_hold) {
 
 DirectDecoder::DirectDecoder(TextTools& tools, types::Surroundings& surroundings)
     : tools_(tools), splitter_(tools.splitter), surroundings_(surroundings),
-      columns_(make_span<Column>(tools.columns->natts)),
-      null_columns_(make_span<uint16>(tools.columns->natts)),
-      is_decoded_(make_span<bool>(tools.columns->natts)),
+      columns_(make_span<Column>(tools.columns->natts - tools.plan.assignments.operands.size())),
+      null_columns_(make_span<uint16>(columns_.size())), is_decoded_(make_span<bool>(columns_.size())),
       deferred_fields_(make_span<Field>(tools.plan.fields.size())) {}
 
 void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const FieldPlan> plans,
@@ -35,6 +34,8 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
 
     std::fill(columns_.begin(), columns_.end(), Column{.field = no_field});
     deferred_numbers_.clear();
+    operand_numbers_.clear();
+    echoed_numbers_.clear();
     std::size_t room = longest_direct_row + 4 * input_padding;
     room += surroundings_.objects().empty() ? 0 : TOAST_TUPLE_THRESHOLD;
     for (const FieldColumn& field : fields) {
@@ -43,6 +44,11 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
         passes_over_fields_ |= field.index < 0;
         if (field.index < 0)
             continue;
+        if (field.index >= std::ssize(columns_)) {
+            deferred_numbers_.push(number);
+            operand_numbers_.push(number);
+            continue;
+        }
         const ValueRule& rule = tools_.respeller.rule(field.index);
         columns_[field.index] = {.type = field.fast_type,
                                  .needs_tidying = splitter_.needs_tidying(rule.kind),
@@ -51,10 +57,13 @@ void DirectDecoder::expect(std::span<const FieldColumn> fields, std::span<const 
                                  .rule = rule};
         if (field.fast_type == FastType::none)
             deferred_numbers_.push(number);
+        else if (plans[number].echo != InvalidAttrNumber)
+            echoed_numbers_.push(number);
     }
 
-    leaves_gaps_ = !deferred_numbers_.empty();
-    for (int i = 0; i < tools_.columns->natts; i++) {
+    defers_ = !deferred_numbers_.empty() || !echoed_numbers_.empty();
+    leaves_gaps_ = defers_ || !tools_.plan.assignments.empty();
+    for (int i = 0; i < std::ssize(columns_); i++) {
         Form_pg_attribute attribute = TupleDescAttr(tools_.columns, i);
         Column& column = columns_[i];
         is_decoded_[i] = column.type != FastType::none;
@@ -193,8 +202,16 @@ template <bool tolerant, bool drafts>
         else
             *next_null++ = &column - columns_.data();
     }
+    if (drafts && defers_) {
+        for (const uint16 number : operand_numbers_)
+            defer<tolerant>(row, number, scratch);
+        splitter_.read_again([&] {
+            for (const uint16 number : echoed_numbers_)
+                defer<tolerant>(row, number, scratch);
+        });
+        after_deferred_fields_ = scratch;
+    }
     clear_padding(out);
-
     data.size = out - data.start;
     data.infomask = infomask;
     data.null_columns = {null_columns_.data(), next_null};
@@ -202,10 +219,10 @@ template <bool tolerant, bool drafts>
         return decline();
     splitter_.pass_row(row);
     if constexpr (drafts)
-        draft->has_deferred_fields = !deferred_numbers_.empty();
+        draft->has_deferred_fields = defers_;
     if constexpr (tolerant) {
         tally.begin_row();
-        if (!drafts || deferred_numbers_.empty())
+        if (!drafts || !defers_)
             tally.end_row();
     }
     return true;

@@ -228,6 +228,8 @@ void FieldSplitter::match_header(char* scratch) {
                 errmsg("wrong number of fields in header line: got %d, expected %d", count, expected));
 
     for (int i = 0; i < count; i++) {
+        if (expected_[i].attribute == InvalidAttrNumber)
+            continue;
         const char* name = pnstrdup(fields_[i].text, fields_[i].size);
         if (fields_[i].kind == Field::null)
             ereport(

@@ -1,6 +1,7 @@
 #include "format/text/hints.hpp"
 
 #include "format/text/column_kinds.hpp"
+#include "model/assignments.hpp"
 #include "pure/scan/unescape.hpp"
 #include "pure/sniff/diagnose.hpp"
 #include "server/errors.hpp"
@@ -63,7 +64,7 @@ const char* hint_for_row(const ErrorData& error, const InputPlan& plan, Relation
         std::max<uint64>(line_in_file(position.line), plan.skip_lines + count_line_ends(row.text) + 1);
     row.is_first_row = row.text.data() == position.first_row;
     row.has_header = plan.header != Header::none;
-    row.columns = describe_columns(RelationGetDescr(target), plan.fields_at(position.line));
+    row.columns = describe_columns(reading_columns(plan, target), plan.fields_at(position.line));
     row.value = position.value.value_or("");
     if (*fault == RowFault::bad_value || *fault == RowFault::null_value) {
         std::string_view name = position.column != nullptr ? position.column : error.column_name;
@@ -91,7 +92,7 @@ bool may_get_hint(int sqlstate, const InputPlan& plan) {
 } // namespace
 
 void add_hint(ErrorData& error, const InputPlan& plan, Relation target, const ErrorPosition& position) {
-    if (!may_get_hint(error.sqlerrcode, plan))
+    if (!may_get_hint(error.sqlerrcode, plan) || position.assigned != nullptr)
         return;
     const char* hint = nullptr;
     // With a row in hand, the bytes came from an escape or a function.

@@ -1,6 +1,7 @@
 #include "format/text/respeller.hpp"
 
 #include "format/text/column_kinds.hpp"
+#include "model/assignments.hpp"
 #include "pure/decode/datetime.hpp"
 #include "pure/sniff/values.hpp"
 #include "server/versions/common.hpp"
@@ -39,7 +40,10 @@ Respeller::Respeller(const InputPlan& plan, TupleDesc columns, EvidenceLog& log)
         quick_separators_.decimal = '\0';
     buffer_.reserve(usual_size + iso_growth + 2 * input_padding);
 
-    for (const TargetColumn& column : describe_columns(columns, plan.fields)) {
+    Array<FieldPlan> fields;
+    fields.append(plan.fields);
+    fields.append(operand_fields(plan.assignments));
+    for (const TargetColumn& column : describe_columns(columns, fields.span())) {
         if (column.attribute == InvalidAttrNumber)
             continue;
         ValueRule& rule = rules_[column.attribute - 1] = rule_for(column.kind);

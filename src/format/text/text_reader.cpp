@@ -47,17 +47,37 @@ Decoded TextReader::read_row(Datum* values, bool* nulls) {
     return tolerant_ ? decode_row<true>(values, nulls) : decode_row<false>(values, nulls);
 }
 
+// As decode_row() does for each field.
+bool TextReader::decode_field(const FieldColumn& column, const Field& field, char*& scratch, Datum* values,
+                              bool* nulls) {
+    nulls[column.index] = field.kind != Field::value;
+    if (field.kind == Field::value && !tools_.respeller.rule(column.index).is_plain())
+        return decode_by_rule(column, field, scratch, values, nulls);
+    const bool is_done = field.kind == Field::value
+                             ? decode_text(column.fast_type, {surroundings_, column.typmod, field.text,
+                                                              field.size, scratch, values[column.index]})
+                             : passes_null(column.fast_type);
+    return is_done || call_input_function(column, field, field.view(), values, nulls);
+}
+
+// The marker for a default stands for that of the field's own column, so an operand gets null.
+bool TextReader::decode_echoes(std::span<const Field> fields, char* scratch, Datum* values, bool* nulls) {
+    return std::ranges::all_of(echoes_, [&](const Echo& echo) {
+        const bool has_value = echo.field < fields.size() && fields[echo.field].kind == Field::value;
+        return decode_field(echo.column, has_value ? fields[echo.field] : Field{"", 0, Field::null}, scratch,
+                            values, nulls);
+    });
+}
+
 Decoded TextReader::read_deferred(Datum* values, bool* nulls) {
+    const std::span<const Field> fields = direct_->deferred_fields();
+    char* scratch = direct_->after_deferred_fields();
     for (const uint16 number : direct_->deferred_numbers()) {
-        const Field& field = direct_->deferred_field(number);
-        const int column = columns_[number].index;
-        char* unused = scratch_.data(); // Only a decoder would write there.
-        const bool is_read = field.kind == Field::value && !tools_.respeller.rule(column).is_plain()
-                                 ? decode_by_rule(number, field, unused, values, nulls)
-                                 : call_input_function(number, field, field.view(), values, nulls);
-        if (!is_read)
+        if (!decode_field(columns_[number], fields[number], scratch, values, nulls))
             return Decoded::bad_row;
     }
+    if (!echoes_.empty() && !decode_echoes(fields, scratch, values, nulls))
+        return Decoded::bad_row;
     if (!is_strict_)
         tools_.tally.end_row();
     return Decoded::row;
@@ -117,7 +137,7 @@ inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
             nulls[column.index] = false;
             if (tolerant && !tools_.respeller.rule(column.index).is_plain()) {
                 char* next = scratch;
-                if (!decode_by_rule(i, fields[i], next, values, nulls))
+                if (!decode_by_rule(columns_[i], fields[i], next, values, nulls))
                     return Decoded::bad_row;
                 scratch = next;
                 continue;
@@ -129,19 +149,20 @@ inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
             nulls[column.index] = true;
             continue;
         }
-        if (!call_input_function(i, fields[i], {field.text, field.size}, values, nulls))
+        if (!call_input_function(columns_[i], fields[i], {field.text, field.size}, values, nulls))
             return Decoded::bad_row;
     }
     if (unlikely(count != columns.size()) && !pad_row(count, values, nulls))
+        return Decoded::bad_row;
+    if (unlikely(!echoes_.empty()) && !decode_echoes({fields, count}, scratch, values, nulls))
         return Decoded::bad_row;
     if constexpr (tolerant)
         tools_.tally.end_row();
     return Decoded::row;
 }
 
-bool TextReader::decode_by_rule(std::size_t number, const Field& field, char*& scratch, Datum* values,
+bool TextReader::decode_by_rule(const FieldColumn& column, const Field& field, char*& scratch, Datum* values,
                                 bool* nulls) {
-    const FieldColumn& column = columns_[number];
     Respeller& respeller = tools_.respeller;
     const ValueRule& rule = respeller.rule(column.index);
     auto decode = [&](std::string_view text) __attribute__((noinline)) {
@@ -160,31 +181,30 @@ bool TextReader::decode_by_rule(std::size_t number, const Field& field, char*& s
     Respelled respelled = rule.is_respelled ? respeller.respell(rule.kind, field.view())
                                             : Respelled{Respelled::Kind::text, field.view()};
     if (respelled.kind == Respelled::Kind::for_template) {
-        point_at(number, field);
+        point_at(column, field);
         respelled = respeller.apply_template(rule.kind, respelled.text, policy_.skip_bad_rows);
         position_.column = nullptr;
     }
     if (respelled.kind == Respelled::Kind::null)
-        return call_input_function(number, {"", 0, Field::null}, "", values, nulls);
+        return call_input_function(column, {"", 0, Field::null}, "", values, nulls);
     if (respelled.kind == Respelled::Kind::refused)
-        return refuse(number, field);
+        return refuse(column, field);
     if (rule.is_respelled && decode(respelled.text))
         return true;
     if (rule.sum >= 0)
         tools_.tally.note(rule.sum, FastType::none, 0, field.view());
-    return call_input_function(number, field, respelled.text, values, nulls);
+    return call_input_function(column, field, respelled.text, values, nulls);
 }
 
 // Returns false.
-bool TextReader::refuse(std::size_t number, const Field& field) {
-    point_at(number, field);
+bool TextReader::refuse(const FieldColumn& column, const Field& field) {
+    point_at(column, field);
     if (policy_.skip_bad_rows)
-        return skip_row(number, field);
-    const int column = columns_[number].index;
-    const bool is_date = is_dated(tools_.respeller.rule(column).kind);
+        return skip_row(column, field);
+    const bool is_date = is_dated(tools_.respeller.rule(column.index).kind);
     ereport(ERROR, errcode(is_date ? ERRCODE_INVALID_DATETIME_FORMAT : ERRCODE_INVALID_TEXT_REPRESENTATION),
             errmsg("invalid input syntax for type %s: \"%s\"",
-                   format_type_be(getBaseType(TupleDescAttr(descriptor_, column)->atttypid)),
+                   format_type_be(getBaseType(TupleDescAttr(descriptor_, column.index)->atttypid)),
                    pnstrdup(field.text, field.size)),
             !is_date && plan_.spelling.has_separators
                 ? errdetail("Its separators do not follow decimal_separator and thousands_separator.")
@@ -208,38 +228,38 @@ bool TextReader::pad_row(std::size_t count, Datum* values, bool* nulls) {
         const FieldColumn& column = columns_[i];
         if (passes_null(column.fast_type))
             nulls[column.index] = true;
-        else if (column.index >= 0 && !call_input_function(i, {"", 0, Field::null}, "", values, nulls))
+        else if (column.index >= 0 &&
+                 !call_input_function(columns_[i], {"", 0, Field::null}, "", values, nulls))
             return false;
     }
     return true;
 }
 
-void TextReader::point_at(std::size_t number, const Field& field) {
-    position_.column = column_name(number);
+void TextReader::point_at(const FieldColumn& column, const Field& field) {
+    position_.column = name_of(column);
     position_.value =
         field.kind == Field::null ? std::nullopt : std::optional(std::string_view(field.text, field.size));
 }
 
 // Returns false.
-bool TextReader::skip_row(std::size_t number, const Field& field) {
+bool TextReader::skip_row(const FieldColumn& column, const Field& field) {
     if (!is_rehearsing_)
-        leader_.send(
-            Message::skipped_row,
-            bytes_of(SkippedRow{position_.line, fields_[number].attribute, field.kind == Field::null}),
-            std::string_view(field.text, field.size).substr(0, shown_value_bytes));
+        leader_.send(Message::skipped_row,
+                     bytes_of(SkippedRow{position_.line, static_cast<AttrNumber>(column.index + 1),
+                                         field.kind == Field::null}),
+                     std::string_view(field.text, field.size).substr(0, shown_value_bytes));
     position_.column = nullptr;
     return false;
 }
 
 // Nulls go to the function too, as a domain may refuse them.
-bool TextReader::call_input_function(std::size_t number, const Field& field, std::string_view text,
+bool TextReader::call_input_function(const FieldColumn& column, const Field& field, std::string_view text,
                                      Datum* values, bool* nulls) {
-    const FieldColumn& column = columns_[number];
     TypeFunction& reader = functions_[column.index];
-    point_at(number, field);
+    point_at(column, field);
 
     if (field.kind == Field::default_marker) {
-        defaults_.evaluate(fields_[number].attribute, values, nulls);
+        defaults_.evaluate(static_cast<AttrNumber>(column.index + 1), values, nulls);
     } else {
         // In the row's memory, since a function may return a pointer into its argument.
         char* argument = nullptr;
@@ -250,7 +270,7 @@ bool TextReader::call_input_function(std::size_t number, const Field& field, std
         }
         if (!versions::call_input_function(&reader.function, argument, reader.parameter, column.typmod,
                                            policy_.skip_bad_rows, &values[column.index]))
-            return skip_row(number, field);
+            return skip_row(column, field);
     }
     position_.column = nullptr;
     return true;

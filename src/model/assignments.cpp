@@ -1,0 +1,43 @@
+#include "model/assignments.hpp"
+
+namespace parallel_copy {
+
+TupleDesc reading_columns(const InputPlan& plan, Relation table) {
+    const Assignments& assignments = plan.assignments;
+    TupleDesc own = RelationGetDescr(table);
+    if (assignments.operands.empty())
+        return own;
+
+    TupleDesc columns = CreateTemplateTupleDesc(own->natts + static_cast<int>(assignments.operands.size()));
+    for (AttrNumber attribute = 1; attribute <= own->natts; attribute++) {
+        TupleDescCopyEntry(columns, attribute, own, attribute);
+        // That has left out what the column's constraints say.
+        std::memcpy(TupleDescAttr(columns, attribute - 1), TupleDescAttr(own, attribute - 1),
+                    ATTRIBUTE_FIXED_PART_SIZE);
+    }
+    for (const Operand& operand : assignments.operands)
+        TupleDescInitEntry(columns, assignments.attribute_of(operand), NameStr(operand.name), operand.type,
+                           operand.typmod, 0);
+    return columns;
+}
+
+std::span<const FieldPlan> operand_fields(const Assignments& assignments) {
+    Array<FieldPlan> fields;
+    for (const Operand& operand : assignments.operands)
+        fields.push({assignments.attribute_of(operand)});
+    return fields.span();
+}
+
+List* planned_assignments(const Assignments& assignments) {
+    return assignments.empty() ? NIL : static_cast<List*>(stringToNode(assignments.expressions.data()));
+}
+
+void raise_missing_field(const Operand& operand, const char* hint) {
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+            errmsg("COPY option \"set\" reads field \"%s\", which the input does not have",
+                   NameStr(operand.name)),
+            hint != nullptr ? errhint("%s", hint) : 0);
+    pg_unreachable();
+}
+
+} // namespace parallel_copy
