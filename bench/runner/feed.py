@@ -1,4 +1,4 @@
-"""The feed study: three expressions in "set" against stock COPY into a staging table and INSERT ... SELECT."""
+"""The feed study: expressions in "set" against stock COPY into a staging table and INSERT ... SELECT."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ def _through_staging(file: Path) -> str:
 
 
 def _measure(server: Server, file: Path, case: str, options: Options) -> dict[str, str]:
-    statements = {"staging": _through_staging(file),
-                  "ours": f"COPY purchases FROM '{file}' ({_CASES[case]}, {_SET}, parallel {options.workers[0]});"}
+    ours = f"COPY purchases FROM '{file}' ({_CASES[case]}, {_SET}, parallel {options.workers[0]});"
+    statements = {"staging": _through_staging(file), "ours": ours}
     seconds: dict[str, list[float]] = {name: [] for name in statements}
     stages: dict[str, float] = {}
     digests = set()
@@ -54,7 +54,7 @@ def _measure(server: Server, file: Path, case: str, options: Options) -> dict[st
     if len(digests) > 1:
         raise WrongRows(f"{case}: the loaders stored different rows: {digests}")
 
-    ratios = (staging / ours for staging, ours in zip(seconds["staging"], seconds["ours"]))
+    ratios = (one / other for one, other in zip(seconds["staging"], seconds["ours"]))
     return {"input": case, "staging": f"{median(seconds['staging']):.3f} s", "ours": f"{median(ratios):.2f}x",
             **stage_columns(stages)}
 
@@ -63,6 +63,6 @@ def study_feed(server: Server, options: Options) -> None:
     server.sql((SQL_DIRECTORY / "feed.sql").read_text())
     for scale in options.scales:
         file = _input(server, max(1, round(_ROWS * scale)))
-        print_table(f"The time of stock COPY into a staging table and INSERT ... SELECT over ours at scale {scale:g}, "
+        print_table(f"The time through a staging table over ours at scale {scale:g}, "
                     f"the median of {options.pairs} pairs, and our last load's stages in milliseconds:",
                     [_measure(server, file, case, options) for case in _CASES])

@@ -88,7 +88,8 @@ void give_files_all_fields(InputPlan& plan, std::size_t files) {
 
 void name_files(InputPlan& plan, const Input& input) {
     plan.late_file_names = &input.shown_names();
-    if (plan.file_name_starts.size() == input.shown_names().size())
+    // A single Parquet file has been given a name of its own.
+    if (plan.file_name_starts.size() >= input.shown_names().size())
         return;
     Array<char> names;
     Array<uint32> starts;

@@ -14,6 +14,9 @@ TupleDesc reading_columns(const InputPlan& plan, Relation table) {
         // That has left out what the column's constraints say.
         std::memcpy(TupleDescAttr(columns, attribute - 1), TupleDescAttr(own, attribute - 1),
                     ATTRIBUTE_FIXED_PART_SIZE);
+#if PG_VERSION_NUM >= 180000
+        populate_compact_attribute(columns, attribute - 1);
+#endif
     }
     for (const Operand& operand : assignments.operands)
         TupleDescInitEntry(columns, assignments.attribute_of(operand), NameStr(operand.name), operand.type,

@@ -25,7 +25,7 @@ FILES = {
 RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
-    "set.md": ("SELECT sum(amount), max(day), (SELECT sum(line) FROM notes) FROM purchases", "11.49|2024-02-01|3"),
+    "set.md": ("SELECT sum(amount), max(day), sum(line) FROM purchases, notes", "22.98|2024-02-01|6"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
