@@ -9,13 +9,13 @@ TupleDesc reading_columns(const InputPlan& plan, Relation table) {
         return own;
 
     TupleDesc columns = CreateTemplateTupleDesc(own->natts + static_cast<int>(assignments.operands.size()));
-    for (AttrNumber attribute = 1; attribute <= own->natts; attribute++) {
+    for (int i = 0; i < own->natts; i++) {
+        const auto attribute = static_cast<AttrNumber>(i + 1);
         TupleDescCopyEntry(columns, attribute, own, attribute);
         // That has left out what the column's constraints say.
-        std::memcpy(TupleDescAttr(columns, attribute - 1), TupleDescAttr(own, attribute - 1),
-                    ATTRIBUTE_FIXED_PART_SIZE);
+        std::memcpy(TupleDescAttr(columns, i), TupleDescAttr(own, i), ATTRIBUTE_FIXED_PART_SIZE);
 #if PG_VERSION_NUM >= 180000
-        populate_compact_attribute(columns, attribute - 1);
+        populate_compact_attribute(columns, i);
 #endif
     }
     for (const Operand& operand : assignments.operands)

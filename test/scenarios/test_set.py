@@ -223,9 +223,40 @@ class Assignments(Scenario):
         for data, options in (("id,f\n1,5\n2,6\n", "format csv, header true"),
                               ('{"id": 1, "f": 5}\n{"f": "6", "id": 2}', "format 'json'")):
             self.reset()
-            self.sql("CREATE TABLE t (k int PRIMARY KEY, n int, kept text); INSERT INTO t VALUES (1, 0, 'old')")
+            self.sql("CREATE TABLE t (k int PRIMARY KEY, n int, kept text); INSERT INTO t VALUES (1, 0, 'x')")
             reply = self.send(data, f"{options}, on_conflict update, set 'k = id, n = f::int + 1'")
-            self.assert_rows(reply, "1|6|old", "2|7|")
+            self.assert_rows(reply, "1|6|x", "2|7|")
+
+    def test_field_by_itself_is_read_as_its_column(self):
+        options = """fields (day, f, m), date_format 'DD.MM.YYYY', on_error reject, reject_table 'bad',
+            set 'other = day, written = day || length(f), long = f, short = m, mood = m'"""
+        data = f"01.02.2024\t{'z' * 99999}\tlow\n01.02.2024\t\tnone\n01.02.2024\t\thigh\n"
+        for kind in ("plain", "parsing workers"):
+            self.reset()
+            self.sql("CREATE TYPE mood AS ENUM ('low', 'high')")
+            self.sql(TABLES[kind].format("day date, other date, written text, long text, short varchar(3), "
+                                         "mood mood"))
+            self.assert_rows(self.send(data, options), "2024-02-01|2024-02-01|01.02.202499999|99999|low|low",
+                             query="SELECT day, other, written, length(long), short, mood FROM t")
+            self.assertEqual(self.sql("SELECT line, sqlstate FROM bad ORDER BY 1"), "2|22001\n3|22001")
+
+    def test_view(self):
+        self.sql("""CREATE TABLE t (a int, day date); CREATE VIEW v AS TABLE t;
+            CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS
+                'BEGIN INSERT INTO t SELECT NEW.*; RETURN NEW; END';
+            CREATE TRIGGER pass INSTEAD OF INSERT ON v FOR EACH ROW EXECUTE FUNCTION pass()""")
+        reply = self.send("2024-01-31\n", "set 'a = length(day)', fields (day)", "v")
+        self.assert_rows(reply, "10|2024-01-31")
+
+    def test_rows_that_the_server_skips(self):
+        if self.cluster.version < 17:
+            self.skipTest("ON_ERROR ignore is new in PostgreSQL 17")
+        self.sql("CREATE TABLE t (a int DEFAULT 9, b int, c text)")
+        options = """fields (a, f), default 'D', on_error ignore, log_verbosity verbose,
+            set 'b = f, c = a'"""
+        reply = self.send("1\t2\n3\tx\nD\t4\n", options)
+        self.assert_rows(reply, "1|2|1", "9|4|")
+        self.assertIn('line 2 for column "f"', reply.notices[0])
 
     def test_rights(self):
         self.sql("""CREATE TABLE t (a int, b int, c int); CREATE ROLE loader; GRANT INSERT (a,
