@@ -186,7 +186,7 @@ class Assignments(Scenario):
         for kind in ("plain", "temporary", "parsing workers"):
             self.reset()
             self.sql(TABLES[kind].format("n int, id serial, k int, r float8, at timestamptz, m int") +
-                     "; CREATE SEQUENCE s; SELECT setseed(0.5); SET parallel_copy.on_fallback = silent")
+                     "; CREATE SEQUENCE s; SELECT setseed(0.5)")
             self.assertEqual(self.send(data, options).error, {})
             outcomes.add(self.sql("""SELECT count(*), max(id), max(k), bool_and(at >= before),
                 sum(r::numeric * n)
