@@ -185,7 +185,7 @@ class Assignments(Scenario):
         outcomes = set()
         for kind in ("plain", "temporary", "parsing workers"):
             self.reset()
-            self.sql(TABLES[kind].format("n int, id serial, k int, r float8, at timestamptz, m int") +
+            self.sql(TABLES[kind].format("n numeric, id serial, k int, r float8, at timestamptz, m int") +
                      "; CREATE SEQUENCE s; SELECT setseed(0.5)")
             self.assertEqual(self.send(data, options).error, {})
             outcomes.add(self.sql("""SELECT count(*), max(id), max(k), bool_and(at >= before),
