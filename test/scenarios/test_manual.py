@@ -20,6 +20,7 @@ FILES = {
     "dump.json": b'[{"a": 1}, {"b": 2}]',
     "visits.csv": b"id,Zip code,day,amount\n1,01234,2024-01-31,1.5\n",
     "orders.csv": b"1,10.5\n2,20\n",
+    "purchases-1.csv": b"id;Cust No;cents;Order Date\n1;7;1050;31.01.2024\n2;8;99;01.02.2024\n",
     "sales-1.csv.gz": gzip.compress(b"day;amount\n2024-01-31;1,5\n"),
     "sales-2.csv.gz": gzip.compress(b"amount;day\n2,25;2024-02-29\n"),
 }
@@ -27,6 +28,7 @@ FILES = {
 RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
+    "set.md": ("SELECT sum(amount), max(day), sum(line) FROM purchases, notes", "22.98|2024-02-01|6"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "new_tables.md": ('SELECT "Zip code", pg_typeof(amount) FROM visits', "01234|numeric"),
