@@ -14,6 +14,9 @@ extern "C" {
 
 namespace parallel_copy {
 
+class Feed;
+class LoadLog;
+
 struct Request {
     static constexpr int automatic = -1;
 
@@ -29,6 +32,13 @@ struct Request {
     ReadingOptions reading; // Those that the server does not have.
     bool detects_dialect = false;
     bool creates_table = false;
+    const char* history_table = nullptr;
+    bool reloads_changed_files = false;
+    bool accepts_no_files = false;
+    std::optional<bool> advances_sequences;
+    // These follow the statement as it runs. Each is null unless it is asked for.
+    Feed* feed = nullptr;
+    LoadLog* log = nullptr;
     bool replaces_invalid_bytes = false;
     RejectOptions rejects;
     OnConflict on_conflict = OnConflict::none;

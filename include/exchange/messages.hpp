@@ -15,6 +15,7 @@ enum class Message : uint32 {
     leader_row,   // LeaderRow, and a heap tuple.
     parcel,       // ParcelLabel.
     foreign_key,  // The uint32 number of a key set, and a serialized key.
+    value_ranges, // A ValueRange for each watched column.
     evidence,     // From the format's reader to its cutter.
     failure,      // Failure, and a packed report.
     rows_done,    // ChunkDone, for part of a chunk.

@@ -118,6 +118,7 @@ struct InputPlan {
     std::span<const StoredFile> stored_files;
     std::span<const char> stored_paths;
     std::optional<uint64> decoded_size; // Roughly. It says more about the work than the size of such files.
+    std::optional<uint64> row_count;    // Of all files, if they tell it.
 
     // Whether its rows and values are just as stock COPY reads them.
     bool is_strict() const;

@@ -1,9 +1,11 @@
 // All that the leader decides before a load, in a form that it can hand to workers.
 #pragma once
 
+#include "model/file_tally.hpp"
 #include "model/input_plan.hpp"
 #include "model/policy.hpp"
 #include "model/route.hpp"
+#include "model/value_watch.hpp"
 
 namespace parallel_copy {
 
@@ -24,6 +26,11 @@ struct LoadPlan : Statement {
     Route route;
     CommandId command = InvalidCommandId;
     std::span<const char> nodes; // The range table, its permissions and the WHERE clause, as a C string.
+
+    std::span<const WatchedColumn> watched_columns = {};
+    // These are in the leader's memory. The second is null if no column is watched.
+    FileTally* tally = nullptr;
+    ValueWatch* watch = nullptr;
 
     bool settles_duplicates_in(const IndexPlan& index) const { return index.unique && policy.settles_rows(); }
     bool keeps_row_texts() const;

@@ -1,6 +1,7 @@
 // A row that is set aside, and which errors do that.
 #pragma once
 
+#include "model/reject_share.hpp"
 #include "server/memory.hpp"
 
 namespace parallel_copy {
@@ -14,6 +15,7 @@ struct RejectOptions {
     bool enabled = false;
     const char* table = nullptr;
     std::optional<uint64> limit;
+    std::optional<RejectShare> share; // In place of that.
 };
 
 struct Reject {

@@ -18,6 +18,7 @@ struct Settings {
     int chunk_size = 256 * 1024;
     int on_fallback = fallback_notice;
     int cache_limit = 512 * 1024 * 1024 / BLCKSZ; // In blocks.
+    int log_min_duration = -1;                    // In milliseconds.
     int chosen_kernel = static_cast<int>(Kernel::automatic);
     bool has_called_setseed = false; // No setting, but as much a part of the connection.
 

@@ -60,7 +60,8 @@ private:
     void write_batch(Destination& destination);
     void send_batch(Destination& destination, std::size_t first, int size);
     void index_and_queue(ResultRelInfo* table, TupleTableSlot* row);
-    void queue_triggers(ResultRelInfo* table, TupleTableSlot* row, List* rechecks);
+    void queue_triggers(ResultRelInfo* table, TupleTableSlot* row, List* rechecks, uint64 line);
+    void count_row(uint64 line);
     void close(Destination& destination) const;
 
     const LoadPlan& plan_;

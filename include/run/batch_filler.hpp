@@ -33,6 +33,10 @@ private:
     bool add_row_directly();
     bool add_draft(const LeafWriter& writer, const TupleTableSlot& row);
     void keep_text();
+    void watch_row(const RoutedRow& row) const {
+        if (watch_ != nullptr)
+            watch_->note_row(row.slot);
+    }
     bool passes_screen(const LeafPlan& leaf, const RoutedRow& row);
     LeafWriter* writer_for(ResultRelInfo* table);
     LeafWriter* open_writer(ResultRelInfo* table);
@@ -48,6 +52,7 @@ private:
     Outbox& leader_;
     RowScreen* screen_ = nullptr;
     RowRecovery* recovery_ = nullptr;
+    ValueWatch* watch_ = nullptr;
     Array<uint64> doubtful_lines_;
     std::span<TupleDraft::Places> places_; // By leaf.
     MemoryContext memory_ = CurrentMemoryContext;

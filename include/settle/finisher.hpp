@@ -18,6 +18,8 @@ public:
     // Returns false if the row exceeds the limit. The round's pass then raises the error, as it may find
     // earlier rows to reject.
     bool add_reject(const Reject& reject);
+    void add_value_ranges(std::span<const ValueRange> ranges) const { plan_.watch->include(ranges); }
+    void tally_chunk(uint64 line, const ChunkDone& counts) const;
     void add_foreign_key(std::span<const char> message) { keys_.add_key(message); }
     void add_counts(const ChunkDone& counts);
     LeaderPass& pass() { return pass_; }

@@ -15,7 +15,9 @@ namespace parallel_copy {
 
 class Input {
 public:
-    Input(const CopyStmt& statement, int column_count, Opening opening);
+    // If there are "matches", they are all that the statement's pattern stands for.
+    Input(const CopyStmt& statement, int column_count, Opening opening,
+          std::span<const ListedFile> matches = {});
 
     // Opens the first file, unless that is done.
     void open();
@@ -32,6 +34,10 @@ public:
     bool next_file();
     // Empty unless the input is a pattern or an archive. The members have a name and no more.
     std::span<const ListedFile> listed_files() const { return listed_.span(); }
+    // The place among the pattern's matches of this file, or of its archive.
+    std::size_t origin_of(std::size_t number) const {
+        return listed_.empty() ? 0 : origins_of_listed_[number];
+    }
     // As in the plan.
     const Array<const char*>& shown_names() const { return shown_names_; }
     std::span<const char> packed_paths() const {
@@ -63,6 +69,8 @@ public:
 
     // As stored, if that is known.
     std::optional<uint64> size() const;
+    // The same, unless any file may be compressed or an archive. Call it at the first file.
+    std::optional<uint64> plain_size() const;
     uint64 bytes_read() const { return cursor_.earlier_bytes + cursor_.walk.bytes_read(); }
     // Whether there is less than "limit" to load. May read ahead that far.
     bool is_shorter_than(std::size_t limit);
@@ -99,6 +107,8 @@ private:
     std::span<const ListedFile> origins_; // The matches, or the one file if it is opened more than once.
     Spool* spool_ = nullptr;
     Array<ListedFile> listed_;
+    Array<std::size_t> origins_of_listed_;
+    bool are_all_plain_ = true; // The listed files.
     Array<const char*> shown_names_;
     std::size_t size_of_names_ = 0;
     Array<char> packed_paths_;

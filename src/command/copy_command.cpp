@@ -1,6 +1,7 @@
 #include "command/copy_command.hpp"
 
 #include "command/detection.hpp"
+#include "command/feed.hpp"
 #include "command/format_detection.hpp"
 #include "command/load.hpp"
 #include "command/new_table.hpp"
@@ -9,6 +10,7 @@
 #include "command/statement.hpp"
 #include "format/text/headers.hpp"
 #include "plan/planner.hpp"
+#include "run/load_record.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -124,6 +126,13 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     return rows;
 }
 
+// For a feed without a new file.
+uint64 load_nothing(const UtilityCall& call) {
+    LoadRecord::forget_last();
+    call.measure([] {}, 0);
+    return 0;
+}
+
 // "input" is null unless it had to be read for the table to be created.
 uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& call, const Request& request,
                    Input* input) {
@@ -137,7 +146,9 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
     Statement plan =
         read_statement(parse, RelationGetRelid(target.relation), target.columns, before_detection(request));
     if (input == nullptr)
-        input = make<Input>(call.copy(), list_length(target.columns), request.opening());
+        input = make_input(call.copy(), plan.relation, list_length(target.columns), request);
+    if (input == nullptr)
+        return load_nothing(call);
     uint64 rows = 0;
     auto load_all = [&] { rows = load_input(*input, target, parse, request, plan, rights); };
     call.measure([&] { input->abandon_on_error(load_all); }, rows);
@@ -195,6 +206,8 @@ std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, Reque
         return std::nullopt;
 
     Input* input = request.creates_table ? create_absent_table(parse, call, request) : nullptr;
+    if (request.feed != nullptr && request.feed->has_nothing())
+        return load_nothing(call);
     Relation target = table_openrv(statement.relation, RowExclusiveLock);
     std::optional<uint64> rows = copy_into(target, parse, call, request, input);
     table_close(target, NoLock);

@@ -1,6 +1,8 @@
 // The engine's side of preload/interface.hpp.
 #include "command/copy_command.hpp"
+#include "command/feed.hpp"
 #include "command/functions.hpp"
+#include "command/load_log.hpp"
 #include "model/settings.hpp"
 #include "preload/interface.hpp"
 #include "run/load_record.hpp"
@@ -19,6 +21,16 @@ void start(const Settings* preloaded_settings, const char* preloaded_library) {
     stamp_library(preloaded_library);
 }
 
+std::optional<uint64> run_and_log(ParseState* parse, const UtilityCall& call, Request request) {
+    request.feed = Feed::for_statement(call.copy(), request);
+    request.log = LoadLog::for_statement(call.copy(), request.feed);
+    if (request.log == nullptr)
+        return run_copy(parse, call, request);
+    std::optional<uint64> rows;
+    request.log->follow([&] { rows = run_copy(parse, call, request); }, rows);
+    return rows;
+}
+
 void process_copy(const HookCall& hook_call) {
     UtilityCall call{hook_call};
     ParseState* parse = make_parsestate(nullptr);
@@ -28,7 +40,7 @@ void process_copy(const HookCall& hook_call) {
     std::optional<Request> request = read_request(parse, call.copy());
     if (!request) {
         call.pass_on();
-    } else if (std::optional<uint64> rows = run_copy(parse, call, *request)) {
+    } else if (std::optional<uint64> rows = run_and_log(parse, call, *request)) {
         if (call.completion != nullptr)
             SetQueryCompletion(call.completion, CMDTAG_COPY, *rows);
         CommandCounterIncrement();

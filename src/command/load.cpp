@@ -1,5 +1,8 @@
 #include "command/load.hpp"
 
+#include "command/feed.hpp"
+#include "command/load_log.hpp"
+#include "command/loaded_sequences.hpp"
 #include "command/statement.hpp"
 #include "format/text/hints.hpp"
 #include "model/progress.hpp"
@@ -87,7 +90,7 @@ public:
     LoadCommand(Input& input, CopyFromState copy, const Statement& statement, const Request& request,
                 RejectLog* rejects)
         : input_(input), copy_(copy), statement_(statement), request_(request), rejects_(rejects),
-          record_(copy->rel) {}
+          record_(copy->rel), sequences_(copy->rel, statement.input, request) {}
 
     uint64 run();
 
@@ -103,16 +106,25 @@ private:
     Request request_;
     RejectLog* rejects_;
     LoadRecord record_;
+    LoadedSequences sequences_;
+    FileTally& tally_ = *make<FileTally>();
     Planner* planner_ = nullptr;
 };
 
 uint64 LoadCommand::run() {
+    if (request_.log != nullptr)
+        request_.log->note_input(copy_->rel, input_, tally_);
     MemoryContext memory = make_context("parallel_copy load");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     progress::begin();
     uint64 rows = 0;
     in_stage(Stage::setup, [&] { rows = choose_and_run(); });
+    if (request_.feed != nullptr)
+        request_.feed->record(input_, tally_);
+    sequences_.finish();
     record_.keep(rows);
+    if (request_.log != nullptr)
+        request_.log->note_end(record_);
     MemoryContextSwitchTo(outer);
     MemoryContextDelete(memory);
     return rows;
@@ -123,6 +135,8 @@ uint64 LoadCommand::choose_and_run() {
     if ((copy_->opts.freeze || copy_->opts.convert_selectively) &&
         (input_for_stock == nullptr || !input_.stock_can_read()))
         refuse_stock_options(copy_);
+    if (!sequences_.can_watch_stock(copy_) && !copy_->opts.freeze && !copy_->opts.convert_selectively)
+        input_for_stock = nullptr;
     const std::optional<uint64> decoded_size = statement_.input.decoded_size;
     record_.is_small = decoded_size ? *decoded_size < request_.min_input_size
                                     : input_.is_shorter_than(request_.min_input_size);
@@ -132,6 +146,8 @@ uint64 LoadCommand::choose_and_run() {
     Route route = plan_route({.is_small = record_.is_small,
                               .is_refused = copy_->opts.freeze && !may_freeze(copy_->rel),
                               .input_for_stock = input_for_stock});
+    if (route.sink == SinkKind::stock)
+        sequences_.watch_stock(copy_);
     return route.sink == SinkKind::stock ? copy_with_stock(input_, copy_, statement_) : run_route(route);
 }
 
@@ -143,6 +159,8 @@ Route LoadCommand::plan_route(Circumstances circumstances) {
     circumstances.wants_workers = request_.workers != 0;
     Route route = planner_->choose_route(circumstances);
     bool is_reported = static_cast<bool>(std::exchange(record_.obstacle, route.obstacle));
+    if (request_.log != nullptr)
+        request_.log->note_obstacle(route.obstacle);
     if (route.obstacle && request_.workers != 0 && !(is_reported && route.workers_decode))
         (route.workers_decode ? report_parsing_only : report_fallback)(copy_->rel, route.obstacle,
                                                                        request_.named_by_statement);
@@ -169,6 +187,10 @@ uint64 LoadCommand::run_route(Route route) {
     // Workers can get neither id for themselves. As in stock COPY, triggers do not change the command id.
     (void)GetCurrentTransactionId();
     LoadPlan plan{statement_, route, GetCurrentCommandId(true), pack_nodes(copy_)};
+    plan.tally = &tally_;
+    sequences_.watch_load(plan);
+    if (rejects_ != nullptr)
+        rejects_->begin(tally_, input_.plain_size());
 
     Executor executor(plan);
     bool updates = statement_.policy.on_conflict == OnConflict::update;

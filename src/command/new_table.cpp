@@ -1,6 +1,7 @@
 #include "command/new_table.hpp"
 
 #include "command/detection.hpp"
+#include "command/feed.hpp"
 #include "command/format_detection.hpp"
 #include "command/options.hpp"
 #include "command/statement.hpp"
@@ -84,7 +85,9 @@ Input* create_absent_table(ParseState* parse, const UtilityCall& call, Request& 
                 errmsg("COPY option \"create_table\" needs names for the columns"),
                 errhint("Give HEADER true if the input has a header, or else a column list."));
 
-    auto* input = make<Input>(statement, list_length(statement.attlist), request.opening());
+    Input* input = make_input(statement, InvalidOid, list_length(statement.attlist), request);
+    if (input == nullptr)
+        return nullptr;
     input->abandon_on_error([&] {
         const char* definition = definition_of(statement.relation, survey(parse, statement, *input, request));
         ereport(NOTICE, errmsg_internal("%s", definition));

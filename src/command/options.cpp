@@ -72,6 +72,14 @@ public:
             refuse(psprintf("%s of up to %zu bytes, without a line end", wanted, Token::capacity));
         return Token(text());
     }
+    // Nothing if it has no percent sign.
+    std::optional<RejectShare> percentage() const {
+        const std::optional<RejectShare> share = RejectShare::parse(text());
+        if (!share && text().find('%') != std::string_view::npos)
+            refuse(psprintf("a percentage between 0%% and 100%%, with up to %d decimals",
+                            RejectShare::max_decimals));
+        return share;
+    }
     bool is_longer_than_a_byte() const { return text().size() > 1; }
 
     std::span<const Marker> markers() const {
@@ -207,6 +215,13 @@ bool read_on_conflict(Option option, Request& request) {
     return true;
 }
 
+bool read_reject_limit(Option option, Request& request) {
+    request.rejects.share = option.percentage();
+    if (!request.rejects.share)
+        request.rejects.limit = option.integer(INT64_MAX, "a percentage or ");
+    return true;
+}
+
 bool with_rejects(Option /*option*/, const Request& request) {
     return request.rejects.enabled;
 }
@@ -228,6 +243,15 @@ constexpr Declaration declarations[] = {
      [](Option o, Request& r) { r.matches_by_position = o.choice("name", "position"); return true; }},
     {"create_table", with_names,
      [](Option o, Request& r) { return r.creates_table = o.boolean(); }},
+    {"load_history", any_format,
+     [](Option o, Request& r) { r.history_table = o.string("the name of a table"); return true; }},
+    {"force", any_format,
+     [](Option o, Request& r) { return r.reloads_changed_files = o.boolean(); },
+     {"load_history", [](const Request& r) { return r.history_table != nullptr; }}},
+    {"if_no_files", any_format,
+     [](Option o, Request& r) { return r.accepts_no_files = o.choice("error", "ignore"); }},
+    {"advance_sequences", any_format,
+     [](Option o, Request& r) { return r.advances_sequences.emplace(o.boolean()); }},
 
     {"dialect", with_names,
      [](Option o, Request& r) { return r.detects_dialect = o.word("auto"); }},
@@ -272,8 +296,7 @@ constexpr Declaration declarations[] = {
     {"reject_table", any_format,
      [](Option o, Request& r) { r.rejects.table = o.string("the name of a table"); return true; },
      {"on_error reject", [](const Request& r) { return r.rejects.enabled; }}},
-    {"reject_limit", any_format,
-     [](Option o, Request& r) { r.rejects.limit = o.integer(INT64_MAX); return true; },
+    {"reject_limit", any_format, read_reject_limit,
      {"on_error reject", may_limit_rejects}, with_rejects},
     {"on_conflict", any_format, read_on_conflict},
     {"conflict_key", any_format,

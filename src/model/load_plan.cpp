@@ -26,6 +26,7 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.checks.paths);
     visit(plan.policy.arbiters);
     visit(plan.route.draws);
+    visit(plan.watched_columns);
     visit(plan.route.leaves);
     visit(plan.route.indexes);
     visit(plan.route.foreign_keys);
@@ -64,6 +65,8 @@ std::span<const char> LoadPlan::serialize() const {
 LoadPlan LoadPlan::restore(const char* bytes) {
     LoadPlan plan = *reinterpret_cast<const LoadPlan*>(bytes);
     plan.input.late_file_names = nullptr;
+    plan.tally = nullptr;
+    plan.watch = nullptr;
     std::size_t offset = sizeof(plan);
     visit_lists(plan, [&]<class T>(std::span<const T>& list) {
         offset = MAXALIGN(offset);

@@ -63,6 +63,10 @@ void define_settings() {
                             "Sets how much a load stores before it stops filling the kernel's cache.",
                             "-1 leaves that cache to the kernel.", &current.cache_limit, initial.cache_limit,
                             -1, INT_MAX, PGC_USERSET, GUC_UNIT_BLOCKS, nullptr, nullptr, nullptr);
+    DefineCustomIntVariable(
+        "parallel_copy.log_min_duration", "Sets the least duration of a load whose summary is logged.",
+        "-1 logs no load, and 0 logs all.", &current.log_min_duration, initial.log_min_duration, -1, INT_MAX,
+        PGC_SUSET, GUC_UNIT_MS, nullptr, nullptr, nullptr);
     DefineCustomEnumVariable("parallel_copy.on_fallback",
                              "Sets what happens when a load cannot use workers or gets none.", nullptr,
                              &current.on_fallback, initial.on_fallback, fallback_actions, PGC_USERSET, 0,

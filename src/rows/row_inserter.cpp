@@ -100,11 +100,11 @@ void RowInserter::insert_alone(const RoutedRow& row) {
         TupleTableSlot* stored = wrapper->ExecForeignInsert(executor_.estate, row.table, row.slot, nullptr);
         is_in_wrapper_ = false;
         if (stored != nullptr)
-            queue_triggers(row.table, stored, NIL);
+            queue_triggers(row.table, stored, NIL, position_.line);
     } else if (has_instead_triggers(row.table->ri_TrigDesc)) {
         // As in stock COPY, the row counts whatever the trigger returns.
         ExecIRInsertTriggers(executor_.estate, row.table, row.slot);
-        stored_++;
+        count_row(position_.line);
     } else {
         if (bulk_ == nullptr)
             bulk_ = GetBulkInsertState();
@@ -218,23 +218,29 @@ void RowInserter::send_batch(Destination& destination, std::size_t first, int si
 
     // A rule on the other server can make it report more rows than it got.
     for (int i = 0; i < std::min(count, size); i++)
-        queue_triggers(table, stored[i], NIL);
+        queue_triggers(table, stored[i], NIL, destination.lines[first + i]);
 }
 
 void RowInserter::index_and_queue(ResultRelInfo* table, TupleTableSlot* row) {
     queue_triggers(table, row,
                    table->ri_NumIndices > 0 ? versions::insert_index_entries(table, row, executor_.estate)
-                                            : NIL);
+                                            : NIL,
+                   position_.line);
 }
 
-void RowInserter::queue_triggers(ResultRelInfo* table, TupleTableSlot* row, List* rechecks) {
+void RowInserter::queue_triggers(ResultRelInfo* table, TupleTableSlot* row, List* rechecks, uint64 line) {
     row->tts_tableOid = RelationGetRelid(table->ri_RelationDesc);
     if (postponed_ != nullptr)
         postponed_->postpone({table, row}, position_.line);
     else
         ExecARInsertTriggers(executor_.estate, table, row, rechecks, executor_.modify->mt_transition_capture);
     list_free(rechecks);
+    count_row(line);
+}
+
+void RowInserter::count_row(uint64 line) {
     stored_++;
+    plan_.tally->add(line, {.stored = 1});
 }
 
 void RowInserter::close(Destination& destination) const {

@@ -8,6 +8,8 @@ BatchFiller::BatchFiller(const LoadPlan& plan, const Executor& executor, RowProg
                          RowTextWriter* texts, KeyReporter& keys, const ChunkQueue& chunks, Outbox& leader)
     : plan_(plan), executor_(executor), program_(program), batch_(batch), texts_(texts), keys_(keys),
       chunks_(chunks), leader_(leader), places_(make_span<TupleDraft::Places>(plan.route.leaves.size())) {
+    if (!plan.watched_columns.empty())
+        watch_ = make<ValueWatch>(plan.watched_columns);
     if (plan.policy.settles_rows()) {
         screen_ = make<RowScreen>(plan, executor.estate);
         recovery_ = make<RowRecovery>(program);
@@ -56,6 +58,9 @@ bool BatchFiller::fill(uint64 chunk) {
     if (unlikely(texts_ != nullptr))
         keep_text();
     batch_.add(writer, data, program_.position().line);
+    if (watch_ != nullptr)
+        watch_->note_tuple(batch_.rows().back().tuple, batch_.rows().back().size,
+                           RelationGetDescr(writer.relation));
     return true;
 }
 
@@ -99,8 +104,10 @@ bool BatchFiller::add_rows(uint64 chunk) {
             (writer == nullptr || plan_.route.leaves[writer->number].keeps_row_texts))
             keep_text();
         if (unlikely(writer == nullptr)) {
+            watch_row(row);
             send_row(*plan_.route.find_leaf(RelationGetRelid(row.table->ri_RelationDesc)), row.slot);
         } else if (step([&] { return program_.prepare(row); })) {
+            watch_row(row);
             MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
             if ((!settles || passes_screen(plan_.route.leaves[writer->number], row)) &&
                 !(is_drafted && add_draft(*writer, *row.slot)))
@@ -108,6 +115,8 @@ bool BatchFiller::add_rows(uint64 chunk) {
             MemoryContextSwitchTo(outer);
         }
     }
+    if (watch_ != nullptr)
+        leader_.send(Message::value_ranges, bytes_of(watch_->ranges()));
     return true;
 }
 

@@ -51,6 +51,9 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
     case Message::foreign_key:
         finisher_.add_foreign_key(payload);
         break;
+    case Message::value_ranges:
+        finisher_.add_value_ranges(values_in<ValueRange>(payload));
+        break;
     case Message::evidence:
         note_evidence(payload);
         break;
@@ -58,9 +61,11 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
         note_failure(payload);
         break;
     case Message::rows_done:
+        finisher_.tally_chunk(chunks_.chunk(chunks_done_).line_before, values_in<ChunkDone>(payload)[0]);
         finisher_.add_counts(values_in<ChunkDone>(payload)[0]);
         break;
     case Message::chunk_done:
+        finisher_.tally_chunk(chunks_.chunk(chunks_done_).line_before, values_in<ChunkDone>(payload)[0]);
         chunks_done_++;
         failed_chunk_is_done_ = has_failure();
         finisher_.add_counts(values_in<ChunkDone>(payload)[0]);

@@ -103,6 +103,8 @@ void RowSink::load_row() {
     inserter_.approach(row.table);
     if (!program_.prepare(row))
         return;
+    if (plan_.watch != nullptr)
+        plan_.watch->note_row(row.slot);
     if (!plan_.policy.settles_rows() || !RELKIND_HAS_STORAGE(table->rd_rel->relkind)) {
         // A wrapper sets no remote savepoint for the row's subtransaction, so the remote transaction does not
         // survive an error.
@@ -167,6 +169,8 @@ void RowSink::queue_triggers() {
     if (outcome_.foreign_row)
         ExecARInsertTriggers(executor_.estate, outcome_.foreign_row->table, outcome_.foreign_row->slot, NIL,
                              executor_.modify->mt_transition_capture);
+    if (outcome_.fate.change)
+        plan_.tally->add(program_.position().line, {.stored = 1});
     if (outcome_.fate.change && outcome_.table->wants_events())
         outcome_.table->queue_event(*outcome_.fate.change);
     settled_ += outcome_.fate.change ? 1 : 0;

@@ -29,6 +29,12 @@ void Finisher::add_stored_rows(std::span<const StoredRows> runs) {
     }
 }
 
+// The leader counts for itself what it stores, as its batches may have rows of several files.
+void Finisher::tally_chunk(uint64 line, const ChunkDone& counts) const {
+    const uint64 stored = plan_.route.sink == SinkKind::pages ? counts.stored : 0;
+    plan_.tally->add(line, {.read = static_cast<int64>(counts.read), .stored = static_cast<int64>(stored)});
+}
+
 bool Finisher::add_reject(const Reject& reject) {
     if (trials_ != nullptr)
         return trials_->add_reject(reject);

@@ -16,10 +16,26 @@ constexpr int shown_message_bytes = 300;
 } // namespace
 
 RejectLog::RejectLog(const RejectOptions& options, const InputPlan& plan, Relation target, const char* file)
-    : plan_(plan), file_(file), limit_(options.limit),
+    : plan_(plan), file_(file), limit_(options.limit), share_(options.share),
       table_(options.table != nullptr ? make<RejectTable>(options.table, target) : nullptr),
       originals_(table_ != nullptr ? make<OriginalBytes>() : nullptr) {
     initStringInfo(&first_few_);
+}
+
+void RejectLog::begin(FileTally& tally, std::optional<uint64> plain_size) {
+    tally_ = &tally;
+    // An error that comes early lists the same rejects as one at the end would.
+    if (std::optional<uint64> ceiling = share_ ? share_->ceiling(plan_, plain_size) : std::nullopt)
+        limit_ = std::max(*ceiling, shown_rejects - 1);
+}
+
+void RejectLog::raise_beyond_limit() const {
+    ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+            share_
+                ? errmsg("more than reject_limit (%s) of the rows were rejected", share_->text())
+                : errmsg("more than reject_limit (" UINT64_FORMAT ") rows were rejected", limit_.value_or(0)),
+            errdetail("The first were:%s", first_few_.data));
+    pg_unreachable();
 }
 
 const char* RejectLog::describe(const Reject& reject) const {
@@ -55,10 +71,9 @@ void RejectLog::add(const Reject& reject) {
     if (is_shown)
         appendStringInfo(&first_few_, "\n%s", describe(reject));
     if (!has_room_for(1))
-        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-                errmsg("more than reject_limit (" UINT64_FORMAT ") rows were rejected", limit_.value_or(0)),
-                errdetail("The first were:%s", first_few_.data));
+        raise_beyond_limit();
     count_++;
+    tally_->add(reject.line, {.rejected = 1});
 
     if (table_ != nullptr) {
         const char* listed = plan_.file_name_at(reject.line);
@@ -70,6 +85,8 @@ void RejectLog::add(const Reject& reject) {
 }
 
 void RejectLog::close(uint64 rows_read, uint64 rows_stored) {
+    if (share_ && count_ > share_->of_rows(rows_read))
+        raise_beyond_limit();
     if (table_ != nullptr) {
         originals_->close();
         table_->close();

@@ -43,6 +43,7 @@ void TrialRows::begin(RowTextReader* texts) {
 
 // Returns a copy that has its TOAST values within it.
 HeapTuple TrialRows::take_back(const RowAddress& address) {
+    plan_.tally->add(address.line, {.stored = -1});
     RoutedRow stored = reader_.fetch(address);
     Relation table = stored.table->ri_RelationDesc;
     HeapTuple copy = ExecCopySlotHeapTuple(stored.slot);
@@ -131,6 +132,7 @@ void TrialRows::settle_proposed(uint32 leaf, uint64 line) {
     Fate fate = settler_.settle(into, into.proposed, line, given);
     ExecClearTuple(into.proposed);
     if (fate.change) {
+        plan_.tally->add(line, {.stored = 1});
         triggers_.add_change(line, into, *fate.change);
         balance_++;
     } else if (fate.reject) {

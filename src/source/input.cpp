@@ -28,13 +28,13 @@ constexpr std::size_t max_megabytes_of_names = 256;
 
 } // namespace
 
-Input::Input(const CopyStmt& statement, int column_count, Opening opening)
-    : statement_(statement), column_count_(column_count), opening_(opening) {
-    if (opening.recognises && statement.filename != nullptr && !statement.is_program &&
-        is_pattern(statement.filename)) {
+Input::Input(const CopyStmt& statement, int column_count, Opening opening,
+             std::span<const ListedFile> matches)
+    : statement_(statement), column_count_(column_count), opening_(opening), origins_(matches) {
+    if (origins_.empty() && opening.recognises && statement.filename != nullptr && !statement.is_program &&
+        is_pattern(statement.filename))
         origins_ = list_files(statement.filename);
-        list_members();
-    }
+    list_members();
 }
 
 void Input::open() {
@@ -140,6 +140,7 @@ void Input::list_members() {
         const bool is_packed = is_known && !is_archive && i > 0 && walk.file()->is_compressed();
         append_string(packed_paths_, is_packed ? origins_[i].name : "");
         is_packed_.push(is_packed);
+        are_all_plain_ &= is_known && !is_archive && !is_packed;
         if (is_archive) {
             walk.descend();
             do {
@@ -149,6 +150,8 @@ void Input::list_members() {
             add_listed(origins_[i]);
             walk.close();
         }
+        while (origins_of_listed_.size() < listed_.size())
+            origins_of_listed_.push(i);
     }
     MemoryContextSwitchTo(outer);
 }
@@ -295,6 +298,10 @@ std::optional<uint64> Input::size() const {
         return file().source().size();
     return std::accumulate(origins_.begin(), origins_.end(), uint64{0},
                            [](uint64 sum, const ListedFile& file) { return sum + file.size; });
+}
+
+std::optional<uint64> Input::plain_size() const {
+    return are_all_plain_ && !file().is_compressed() ? size() : std::nullopt;
 }
 
 bool Input::stock_can_read() {

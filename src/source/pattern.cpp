@@ -86,6 +86,19 @@ void add_matches(Array<ListedFile>& files, const char* directory, std::string_vi
     }
 }
 
+std::span<const ListedFile> matches_of(const char* pattern) {
+    Array<ListedFile> files;
+    bool is_absolute = *pattern == '/';
+    add_matches(files, is_absolute ? "/" : "", pattern + (is_absolute ? 1 : 0));
+    if (files.size() > max_files)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("too many files match pattern \"%s\"", pattern));
+
+    std::sort(files.begin(), files.end(),
+              [](const ListedFile& a, const ListedFile& b) { return std::strcmp(a.name, b.name) < 0; });
+    return files.span();
+}
+
 } // namespace
 
 // Passing over what is no regular file could lose rows.
@@ -96,12 +109,14 @@ ListedFile describe_file(const char* name) {
                 errmsg(S_ISDIR(status.st_mode) ? "\"%s\" is a directory" : "\"%s\" is not a regular file",
                        printable(name)),
                 errhint("A pattern must match regular files only."));
-    return {name, static_cast<uint64>(status.st_size), status.st_mtime};
+    constexpr int64 nanoseconds = 1'000'000'000;
+    return {name, static_cast<uint64>(status.st_size),
+            status.st_mtim.tv_sec * nanoseconds + status.st_mtim.tv_nsec, status.st_ino};
 }
 
 bool ListedFile::has_changed() const {
     ListedFile now = describe_file(name);
-    return now.size != size || now.modified != modified;
+    return now.size != size || now.modified != modified || now.inode != inode;
 }
 
 bool is_pattern(const char* name) {
@@ -109,19 +124,33 @@ bool is_pattern(const char* name) {
 }
 
 std::span<const ListedFile> list_files(const char* pattern) {
-    Array<ListedFile> files;
-    bool is_absolute = *pattern == '/';
-    add_matches(files, is_absolute ? "/" : "", pattern + (is_absolute ? 1 : 0));
+    const std::span<const ListedFile> files = matches_of(pattern);
     if (files.empty())
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE), errmsg("no file matches pattern \"%s\"", pattern),
                 errhint("A pattern names files on the server, which psql's \\copy does not expand."));
-    if (files.size() > max_files)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("too many files match pattern \"%s\"", pattern));
+    return files;
+}
 
-    std::sort(files.begin(), files.end(),
-              [](const ListedFile& a, const ListedFile& b) { return std::strcmp(a.name, b.name) < 0; });
-    return files.span();
+std::span<const ListedFile> list_any_files(const char* name) {
+    if (!is_absent(name))
+        return {make<ListedFile>(describe_file(name)), 1};
+    const std::string_view path = name;
+    const std::string_view fixed = path.substr(0, path.rfind('/', path.find_first_of("*?[")) + 1);
+    const char* directory = has_wildcards(path) ? unescaped(fixed) : pnstrdup(name, fixed.size());
+    // With its final slash, only a directory passes.
+    struct stat status {};
+    if (!fixed.empty() && stat(directory, &status) != 0)
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not open directory \"%s\": %m", printable(directory)));
+    return has_wildcards(path) ? matches_of(name) : std::span<const ListedFile>();
+}
+
+const char* real_path_of(const char* name) {
+    std::array<char, PATH_MAX> path;
+    if (realpath(name, path.data()) == nullptr)
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not resolve the path of file \"%s\": %m", printable(name)));
+    return pstrdup(path.data());
 }
 
 } // namespace parallel_copy

@@ -69,7 +69,8 @@ bool is_index_error(const Message& error) {
 
 bool agree(const Case& test_case, const Outcome& stock, Outcome ours) {
     std::erase_if(ours.notices, [](const Message& notice) {
-        return notice.text.starts_with("fields that are not loaded");
+        return notice.text.starts_with("fields that are not loaded") ||
+               notice.text.find("is behind the values loaded") != std::string::npos;
     });
     if (stock.error && ours.error) {
         // Ours may add a hint.

@@ -24,6 +24,16 @@ protection failing_domain_checks regress decoders_others \
 protection given_date_order regress decoders_times \
     rows/types/decoding.cpp '!plan.checks.dialect_is_guessed &&' 'true ||'
 
+# Feeds and sequences
+protection history_turn scenarios test_feeds.Concurrency.test_two_loads_never_take_one_file \
+    command/history_table.cpp 'take_turn(table);' ''
+protection history_snapshot scenarios test_feeds.Concurrency.test_two_loads_never_take_one_file \
+    command/history_table.cpp 'GetLatestSnapshot()' 'GetTransactionSnapshot()'
+protection changed_while_loading scenarios test_feeds.Concurrency.test_file_that_changes_during_the_load \
+    command/feed.cpp 'if (file.has_changed())' 'if (false)'
+protection sequences_go_forward scenarios test_loaded_sequences.Sequences.test_steps_and_limits \
+    server/bypass/sequence_block.cpp 'if (!is_past(first, value, increment))' 'if (true)'
+
 # JSON
 protection absent_keys_in_update scenarios test_json.Keys.test_an_update_keeps_what_its_row_does_not_give \
     format/json/key_index.cpp 'if (values_[i].kind != json::Kind::absent)' 'if (true)'

@@ -25,6 +25,7 @@ RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
+    "feeds.md": ("SELECT sum(amount), (SELECT sum(rows_loaded) FROM loaded_files) FROM sales", "3.75|2"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
     "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",

@@ -189,6 +189,7 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
 
     NameMatcher matcher(target, plan, parquet_wording);
     uint64 size = 0;
+    uint64 rows = 0;
     for (std::size_t number = 0; number < plan.stored_files.size(); number++) {
         ParquetFile* file = open_file(input, number, Extent::all);
         MemoryContext outer = MemoryContextSwitchTo(file->memory());
@@ -198,12 +199,14 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
                                          : match_by_name(matcher, plan, file->schema());
             check_fields(*file, RelationGetDescr(target), fields);
             size += check_groups(*file, fields);
+            rows += file->footer().rows;
             matcher.assign(number, fields);
         });
         MemoryContextSwitchTo(outer);
         file->close();
     }
     plan.decoded_size = std::min<uint64>(size, INT64_MAX);
+    plan.row_count = rows;
     matcher.complete(plan);
 }
 

@@ -6,7 +6,6 @@ extern "C" {
 #include "access/relation.h"
 #include "access/xact.h"
 #include "access/xloginsert.h"
-#include "catalog/pg_sequence.h"
 #include "commands/sequence.h"
 #include "storage/bufmgr.h"
 #include "utils/syscache.h"
@@ -15,7 +14,67 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-FormData_pg_sequence parameters_of(Oid sequence) {
+// A sequence's row, under the lock of its page.
+class LockedSequence {
+public:
+    explicit LockedSequence(Oid sequence)
+        : relation_(relation_open(sequence, NoLock)), buffer_(ReadBuffer(relation_, 0)) {
+        LockBuffer(buffer_, BUFFER_LOCK_EXCLUSIVE);
+        Page page = BufferGetPage(buffer_);
+        ItemId item = PageGetItemId(page, FirstOffsetNumber);
+        row_ = {
+            ItemIdGetLength(item), {}, sequence, reinterpret_cast<HeapTupleHeader>(PageGetItem(page, item))};
+        state_ = reinterpret_cast<Form_pg_sequence_data>(GETSTRUCT(&row_));
+    }
+
+    const FormData_pg_sequence_data& state() const { return *state_; }
+    // It may lie beyond the limits.
+    int128 next(int64 increment) const {
+        return int128{state_->last_value} + (state_->is_called ? increment : 0);
+    }
+
+    void set_last(int64 value) {
+        // The commit of the load's transaction flushes the record.
+        Assert(TransactionIdIsValid(GetTopTransactionIdIfAny()));
+        START_CRIT_SECTION();
+        state_->last_value = value;
+        state_->is_called = true;
+        state_->log_cnt = 0;
+        MarkBufferDirty(buffer_);
+        if (RelationNeedsWAL(relation_))
+            log();
+        END_CRIT_SECTION();
+    }
+
+    void release() {
+        UnlockReleaseBuffer(buffer_);
+        relation_close(relation_, NoLock);
+    }
+
+private:
+    void log() {
+        xl_seq_rec record{versions::file_of(relation_)};
+        XLogBeginInsert();
+        XLogRegisterBuffer(0, buffer_, REGBUF_WILL_INIT);
+        XLogRegisterData(reinterpret_cast<char*>(&record), sizeof(record));
+        XLogRegisterData(reinterpret_cast<char*>(row_.t_data), row_.t_len);
+        XLogRecPtr position = XLogInsert(RM_SEQ_ID, XLOG_SEQ_LOG);
+        PageSetLSN(BufferGetPage(buffer_), position);
+    }
+
+    Relation relation_;
+    Buffer buffer_;
+    HeapTupleData row_{};
+    Form_pg_sequence_data state_ = nullptr;
+};
+
+bool is_past(int128 next, int64 value, int64 increment) {
+    return increment > 0 ? next > value : next < value;
+}
+
+} // namespace
+
+FormData_pg_sequence parameters_of_sequence(Oid sequence) {
     HeapTuple row = SearchSysCache1(SEQRELID, ObjectIdGetDatum(sequence));
     if (!HeapTupleIsValid(row))
         elog(ERROR, "cache lookup failed for sequence %u", sequence);
@@ -24,49 +83,40 @@ FormData_pg_sequence parameters_of(Oid sequence) {
     return parameters;
 }
 
-void log_sequence(Relation sequence, Buffer buffer, HeapTupleData& row) {
-    xl_seq_rec record{versions::file_of(sequence)};
-    XLogBeginInsert();
-    XLogRegisterBuffer(0, buffer, REGBUF_WILL_INIT);
-    XLogRegisterData(reinterpret_cast<char*>(&record), sizeof(record));
-    XLogRegisterData(reinterpret_cast<char*>(row.t_data), row.t_len);
-    XLogRecPtr position = XLogInsert(RM_SEQ_ID, XLOG_SEQ_LOG);
-    PageSetLSN(BufferGetPage(buffer), position);
-}
-
-} // namespace
-
 SequenceBlock reserve_sequence_block(Oid sequence, int64 count) {
-    const FormData_pg_sequence limits = parameters_of(sequence);
+    const FormData_pg_sequence limits = parameters_of_sequence(sequence);
     if (limits.seqcache != 1)
         return {};
-    // The commit of the load's transaction flushes the record.
-    Assert(TransactionIdIsValid(GetTopTransactionIdIfAny()));
-    Relation relation = relation_open(sequence, NoLock);
-    Buffer buffer = ReadBuffer(relation, 0);
-    LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
-    Page page = BufferGetPage(buffer);
-    ItemId item = PageGetItemId(page, FirstOffsetNumber);
-    HeapTupleData row{
-        ItemIdGetLength(item), {}, sequence, reinterpret_cast<HeapTupleHeader>(PageGetItem(page, item))};
-    auto* state = reinterpret_cast<Form_pg_sequence_data>(GETSTRUCT(&row));
-
-    SequenceBlock block{state->last_value, limits.seqincrement, 0};
+    LockedSequence locked(sequence);
+    SequenceBlock block{locked.state().last_value, limits.seqincrement, 0};
     int64 last = 0;
-    if (state->is_called && !__builtin_mul_overflow(count, block.increment, &last) &&
+    if (locked.state().is_called && !__builtin_mul_overflow(count, block.increment, &last) &&
         !__builtin_add_overflow(last, block.last, &last) && last >= limits.seqmin && last <= limits.seqmax) {
         block.left = count;
-        START_CRIT_SECTION();
-        state->last_value = last;
-        state->log_cnt = 0;
-        MarkBufferDirty(buffer);
-        if (RelationNeedsWAL(relation))
-            log_sequence(relation, buffer, row);
-        END_CRIT_SECTION();
+        locked.set_last(last);
     }
-    UnlockReleaseBuffer(buffer);
-    relation_close(relation, NoLock);
+    locked.release();
     return block;
+}
+
+bool sequence_is_behind(Oid sequence, int64 value) {
+    const int64 increment = parameters_of_sequence(sequence).seqincrement;
+    LockedSequence locked(sequence);
+    const int128 next = locked.next(increment);
+    locked.release();
+    return !is_past(next, value, increment);
+}
+
+bool move_sequence_past(Oid sequence, int64 value) {
+    const FormData_pg_sequence limits = parameters_of_sequence(sequence);
+    const int64 increment = limits.seqincrement;
+    LockedSequence locked(sequence);
+    const int128 first = locked.next(increment);
+    if (!is_past(first, value, increment))
+        locked.set_last(static_cast<int64>(first + (value - first) / increment * increment));
+    const int128 next = locked.next(increment);
+    locked.release();
+    return next >= limits.seqmin && next <= limits.seqmax;
 }
 
 } // namespace parallel_copy
