@@ -197,6 +197,20 @@ class Counts(Feed):
         self.load(options="FORMAT 'json', parallel 2")
         self.assertEqual(self.sql(COUNTS).split(), ["a|1500|0|0", "b|3|0|0", "c|700|0|0"])
 
+    def test_foreign_partition(self):
+        self.sql(f"""CREATE EXTENSION postgres_fdw;
+            CREATE SERVER own FOREIGN DATA WRAPPER postgres_fdw
+                OPTIONS (host '{self.cluster.directory}', dbname 'postgres');
+            CREATE USER MAPPING FOR postgres SERVER own;
+            CREATE TABLE parts (id int) PARTITION BY LIST ((id % 2));
+            CREATE TABLE near PARTITION OF parts FOR VALUES IN (0);
+            CREATE FOREIGN TABLE far PARTITION OF parts FOR VALUES IN (1)
+                SERVER own OPTIONS (table_name 't')""")
+        self.put("a", numbers(0, 10))
+        self.put("b", numbers(10, 14))
+        self.load(table="parts")
+        self.assertEqual(self.sql(COUNTS).split(), ["a|10|0|0", "b|4|0|0"])
+
 
 class Concurrency(Feed):
     def test_two_loads_never_take_one_file(self):

@@ -187,6 +187,14 @@ class Parquet(Scenario):
         self.assertEqual(self.load("rows", ", on_error reject, on_conflict update, conflict_key (id)").tag, "COPY 2998")
         self.assertEqual(self.sql("SELECT amount FROM t WHERE id = 7"), "3000")
 
+    def test_history_and_share_of_rejects(self):
+        self.sql("CREATE TABLE t (id int UNIQUE, amount int, tags int[])")
+        options = ", on_error reject, load_history h, reject_limit"
+        self.assert_fails(self.load("rows", f"{options} '0.13%'"), "22P02", "more than reject_limit")
+        self.assertEqual([self.load("rows", f"{options} '0.14%'").tag for _ in range(2)],
+                         ["COPY 2997", "COPY 0"])
+        self.assertEqual(self.sql("SELECT rows_loaded, rows_rejected, rows_skipped FROM h"), "2997|4|0")
+
     def test_streams_are_spooled(self):
         self.sql("CREATE TABLE t (id int, note text)")
         path = self.folder / "part-1.parquet"
