@@ -38,6 +38,13 @@ std::span<bool> find_repeats(std::span<const char* const> keys) {
     return is_repeat;
 }
 
+std::span<const FileRecord> records_of(const char* key, std::span<const FileRecord> sorted) {
+    const auto [first, end] = std::equal_range(
+        sorted.begin(), sorted.end(), FileRecord{key},
+        [](const FileRecord& a, const FileRecord& b) { return std::strcmp(a.file, b.file) < 0; });
+    return {first, end};
+}
+
 } // namespace
 
 Feed* Feed::for_statement(const CopyStmt& statement, const Request& request) {
@@ -89,9 +96,7 @@ void Feed::leave_out_recorded(bool reloads_changed) {
     Array<const char*> changed;
     for (std::size_t i = 0; i < files_.size(); i++) {
         const FileVersion version = FileVersion::of(files_[i].size, files_[i].modified);
-        const auto own =
-            std::ranges::equal_range(recorded, std::string_view(keys[i]), {},
-                                     [](const FileRecord& record) { return std::string_view(record.file); });
+        const std::span<const FileRecord> own = records_of(keys[i], recorded);
         if (is_repeat[i] || std::ranges::any_of(own, [&](const FileRecord& record) {
                 return record.version.describes(version);
             }))
