@@ -25,7 +25,7 @@ protection given_date_order regress decoders_times \
     rows/types/decoding.cpp '!plan.checks.dialect_is_guessed &&' 'true ||'
 
 # Feeds and sequences
-protection history_turn scenarios test_feeds.Concurrency.test_two_loads_never_take_one_file \
+protection history_turn scenarios test_feeds.Concurrency.test_only_loads_of_one_target_wait \
     command/history_table.cpp 'take_turn(table);' ''
 protection history_snapshot scenarios test_feeds.Concurrency.test_two_loads_never_take_one_file \
     command/history_table.cpp 'GetLatestSnapshot()' 'GetTransactionSnapshot()'

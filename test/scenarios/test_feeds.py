@@ -235,11 +235,14 @@ class Concurrency(Feed):
                         for other in others:
                             other.close()
 
-    def test_other_targets_do_not_wait(self):
+    def test_only_loads_of_one_target_wait(self):
         self.put("a", "1\n")
         self.load("absent", "if_no_files ignore")
         self.run_sql(f"BEGIN; {self.copy()}")
         self.assertEqual(self.sql(f"CREATE TABLE u (id int); {self.copy(table='u')}; TABLE u"), "1")
+        self.put("b", "2\n")
+        second = self.start(f"SET lock_timeout = '50ms'; {self.copy('b')}")
+        self.assertRaisesRegex(SqlError, "lock timeout", second.wait)
 
     def test_file_that_changes_during_the_load(self):
         self.put("a", "1\n")
