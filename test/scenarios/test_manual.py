@@ -30,6 +30,7 @@ RESULTS = {
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "set.md": ("SELECT sum(amount), max(day), sum(line) FROM purchases, notes", "22.98|2024-02-01|6"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
+    "feeds.md": ("SELECT sum(amount), (SELECT sum(rows_loaded) FROM loaded_files) FROM sales", "3.75|2"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "new_tables.md": ('SELECT "Zip code", pg_typeof(amount) FROM visits', "01234|numeric"),
     "parquet.md": ("SELECT sum(amount), (SELECT count(*) FROM bad) FROM sales", "3.0|0"),

@@ -223,6 +223,7 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
     NameMatcher matcher(target, plan, parquet_wording);
     FieldChecker checker(target, plan);
     uint64 size = 0;
+    uint64 rows = 0;
     for (std::size_t number = 0; number < plan.stored_files.size(); number++) {
         ParquetFile* file = open_file(input, number);
         MemoryContext outer = MemoryContextSwitchTo(file->memory());
@@ -232,12 +233,14 @@ void map_fields(Input& input, Relation target, InputPlan& plan) {
                                          : match_by_name(matcher, plan, file->schema());
             checker.check(*file, fields);
             size += check_groups(*file, fields);
+            rows += file->footer().rows;
             matcher.assign(number, fields);
         });
         MemoryContextSwitchTo(outer);
         file->close();
     }
     plan.decoded_size = std::min<uint64>(size, INT64_MAX);
+    plan.row_count = rows;
     matcher.complete(plan);
     plan.assignments.operands = checker.typed_operands();
 }
