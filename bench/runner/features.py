@@ -1,4 +1,4 @@
-"""What compression, the reading options and rejects cost, and what on_conflict gains, on lineitem."""
+"""What compression, the reading options and rejects cost, on lineitem."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from statistics import median
 from typing import Callable, Iterable, Iterator
 
 from .loaders import timing_of
-from .measure import WrongRows
 from .options import Options
 from .report import print_table, progress
 from .server import LOAD_TIMEOUT, Server
@@ -61,13 +60,6 @@ def _some_comments(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 def _some_bad_values(lines: Iterable[bytes]) -> Iterator[bytes]:
     return (b"x" + line if number % 100 == 0 else line for number, line in enumerate(lines))
-
-
-def _repeated_keys(lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Every tenth row has the key of some earlier row."""
-    for number, line in enumerate(lines, 1):
-        key = number if number % 10 else number * 2654435761 % 2**32 % number // 10 * 10 + 1
-        yield b"%d,%s" % (key, line)
 
 
 def _derived(path: Path, name: str, write: Callable[[Path], object]) -> Path:
@@ -177,40 +169,7 @@ def _study_reading(server: Server, clean: Path, options: Options) -> None:
     print_table("lineitem, in turn with the clean file:", table)
 
 
-def _staged(path: Path, mode: str) -> list[str]:
-    """What users write without on_conflict. One INSERT cannot update a row twice."""
-    insert = "INSERT INTO keyed SELECT * FROM staging ON CONFLICT DO NOTHING"
-    if mode == "update":
-        insert = ("INSERT INTO keyed SELECT DISTINCT ON (id) * FROM staging ORDER BY id, ctid DESC "
-                  "ON CONFLICT (id) DO UPDATE SET "
-                  + ", ".join(f"{column} = excluded.{column}" for column in _COLUMNS))
-    return ["CREATE TEMPORARY TABLE staging (LIKE keyed)", f"COPY staging FROM '{path}' (FORMAT csv)", insert]
-
-
-def _study_conflicts(server: Server, path: Path, options: Options) -> None:
-    def run(statements: list[str]) -> tuple[float, str]:
-        seconds = _time(server, "keyed", path, statements)
-        digest = "SELECT count(*), sum(hashtextextended(k::text, 0)) FROM keyed k"
-        return seconds, server.sql(digest) if options.check else ""
-
-    server.sql("CREATE TABLE IF NOT EXISTS keyed (id bigint PRIMARY KEY, LIKE lineitem)")
-    table = []
-    for mode in ("ignore", "update"):
-        copy = f"COPY keyed FROM '{path}' (FORMAT csv, parallel {options.workers[0]}, on_conflict {mode})"
-        pairs = [(run(_staged(path, mode)), run([copy])) for _ in range(options.pairs)]
-        if any(staged[1] != ours[1] for staged, ours in pairs):
-            raise WrongRows(f"on_conflict {mode} stored other rows than INSERT")
-        table.append({"on_conflict": mode, "staged": f"{median(staged[0] for staged, _ in pairs):.3f} s",
-                      "ours": f"{median(ours[0] for _, ours in pairs):.3f} s",
-                      "ratio": f"{median(staged[0] / ours[0] for staged, ours in pairs):.2f}x"})
-    print_table("A quarter of lineitem with a primary key and 10% duplicates, against COPY into a "
-                "temporary table and INSERT ... ON CONFLICT:", table)
-
-
 def study_features(server: Server, options: Options) -> None:
     for scale in options.scales:
         count = _LINEITEM.rows_at(scale)
         _study_reading(server, server.input_file(_LINEITEM, range(1, count + 1)), options)
-        if not options.variants:
-            quarter = server.input_file(_LINEITEM, range(1, count // 4 + 2))
-            _study_conflicts(server, _rewritten(quarter, _repeated_keys), options)

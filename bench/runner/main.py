@@ -27,12 +27,14 @@ from .report import hardware
 from .restore import study_restore
 from .scaling import study_scaling
 from .server import TUNED, Server
+from .upsert import study_upsert
 
 _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
 _STUDIES = {"everyday": study_everyday, "reference": study_reference, "sizes": study_sizes,
             "memory": study_memory, "scaling": study_scaling, "features": study_features,
-            "restore": study_restore, "connect": study_connect, "formats": study_formats}
-_UNTUNED_STUDIES = ("everyday", "formats")
+            "restore": study_restore, "connect": study_connect, "formats": study_formats,
+            "upsert": study_upsert}
+_UNTUNED_STUDIES = ("everyday", "formats", "upsert")
 
 
 def _install(options: Options) -> Path:

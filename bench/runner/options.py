@@ -13,11 +13,12 @@ from .workloads import EVERYDAY, Everyday, Workload
 _STUDIES = f"""studies:
   everyday  stock COPY's time over each loader's, on a server as initdb leaves it (the default)
   formats   the same for Parquet and JSON, beside DuckDB piped into stock COPY
+  upsert    the same for on_conflict, against a staging table and INSERT ... ON CONFLICT
   reference the same on a tuned server, as all the rest are, with heap, index and WAL sizes
   sizes     the same ratio from one row up
   memory    peak private memory of each process, and the shared segment, at each scale
   scaling   worker counts and concurrent loads, with stages, waits, and a model for more cores
-  features  the cost of compression, reading options and rejects, and the gain of on_conflict
+  features  the cost of compression, reading options and rejects
   restore   pg_restore with and without parallel_copy.default_workers
   connect   the CPU time of a connection that never loads, with and without the library
   serve     only write the input files, and leave the server running
@@ -36,6 +37,7 @@ _DEFAULT_WORKLOADS = {
     "features": "lineitem",
     "restore": "lineitem",
     "formats": "reference",
+    "upsert": "reference",
     "connect": "reference",
     "serve": "reference",
 }
@@ -84,7 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     add("study", nargs="?", default="everyday", choices=list(_DEFAULT_WORKLOADS))
     add("-w", "--workloads", metavar="LIST", help="workloads or groups (those of the study)")
     add("-v", "--variants", metavar="LIST",
-        help="for features and formats, only the inputs whose names begin so (all)")
+        help="for features, formats and upsert, only the inputs whose names begin so (all)")
     add("-s", "--scale", type=numbers, metavar="LIST", help="a factor for the rows (1; memory: 1,10)")
     add("-j", "--workers", type=integers, metavar="LIST", help="worker counts (2; scaling: 1,2,4,8,16,20,30)")
     add("-p", "--pairs", type=int, default=3, metavar="N", help="runs of each loader, in turn with stock (3)")

@@ -1,4 +1,4 @@
--- Mixed common types, for the formats study.
+-- Mixed common types, for the formats and upsert studies.
 CREATE TABLE rides (id bigint, vendor int, started timestamp, day date, distance float8, fare numeric(10,2),
                     paid boolean, zone text, note text);
 CREATE TABLE ride_documents (document jsonb);

@@ -33,6 +33,8 @@ struct Request {
     RejectOptions rejects;
     OnConflict on_conflict = OnConflict::none;
     List* conflict_key = NIL; // Column names.
+    List* update_columns = NIL;
+    bool skips_unchanged = false;
     // The first option that stock COPY could not follow, or null.
     const char* own_option = nullptr;
 

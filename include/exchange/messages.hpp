@@ -40,12 +40,23 @@ struct StoredRows {
     uint16 count;
 };
 
+// How a loaded row compares with the one that has its key in the statement's snapshot.
+enum class Likeness : uint8 {
+    unknown,   // No such row was found, or none was looked for.
+    overlaps,  // An update takes some values from each.
+    replaces,  // The loaded row is the new version.
+    unchanged, // It needs no update.
+    identical, // Nor do its other columns differ, so no tuple is sent.
+};
+
 // A row for the leader to store. That of a foreign leaf is in the target's layout, and has only been routed.
 // Any other is ready for its leaf.
 struct LeaderRow {
     uint64 line;
     uint32 size;
     uint32 leaf;
+    ItemPointerData existing{};
+    Likeness likeness = Likeness::unknown;
 };
 
 struct ParcelLabel {
@@ -60,10 +71,17 @@ struct Failure {
     bool is_leaders;
 };
 
+// Of the rows that met another under on_conflict update.
+struct UpdateCounts {
+    uint64 updated = 0; // They count as stored too.
+    uint64 unchanged = 0;
+};
+
 struct ChunkDone {
     uint64 read;
     uint64 stored;
     uint64 excluded; // By the WHERE clause.
+    UpdateCounts updates = {};
 };
 
 // A row whose entry in a unique index may conflict with another.

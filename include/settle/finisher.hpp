@@ -25,7 +25,7 @@ public:
     // Call before the last round is finished, unless it has a bad row.
     void build_indexes();
     // Runs the pass over the rows before "end_line". The round had that many sinks.
-    void finish_round(uint64 end_line, int processes);
+    void finish_round(uint64 end_line, int processes, bool is_last);
     // Call after the last round. A serializable transaction may fail here.
     void note_write() const;
     // Returns the number of rows stored.
@@ -34,6 +34,7 @@ public:
 
 private:
     void report_progress() const;
+    void report_updates() const;
     void look_up_parents();
 
     const LoadPlan& plan_;
@@ -51,6 +52,7 @@ private:
     uint64 read_ = 0;
     uint64 stored_ = 0;
     uint64 excluded_ = 0;
+    UpdateCounts updates_;
 };
 
 } // namespace parallel_copy

@@ -17,7 +17,8 @@ namespace parallel_copy {
 
 class KeyTurn {
 public:
-    // Call when the round's runs are written. It does nothing for a load that stores no keys on trial.
+    // Call when the round's runs are written. It does nothing for a load that neither stores keys on trial
+    // nor passes unchanged rows.
     KeyTurn(const LoadPlan& plan, const SharedKeys& shared, LeaderPass& pass, uint64 end_line);
 
     void end_merge() { release(Phase::merge); }

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "rows/row_inserter.hpp"
+#include "settle/found_rows.hpp"
 #include "settle/rival_search.hpp"
-#include "settle/trial_rows.hpp"
 #include "store/index/open_index.hpp"
 
 extern "C" {
@@ -33,7 +33,9 @@ public:
     void build_indexes(List* written_tables, bool triggers_may_wait);
 
     // Deals with the rows before "end_line". Returns how that changes the number of stored rows.
-    int64 run(uint64 end_line);
+    int64 run(uint64 end_line, bool is_last_round);
+    // Since the last call.
+    UpdateCounts take_counts();
 
 private:
     void next_suspect();
@@ -55,6 +57,7 @@ private:
     MemoryContext context_ = CurrentMemoryContext;
     RowRouter router_;
     RowInserter inserter_;
+    FoundRows* found_; // Null unless rows are settled and updated.
 
     uint64 row_count_ = 0;
     RowLog rows_;

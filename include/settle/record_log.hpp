@@ -31,6 +31,8 @@ public:
     bool read(void* bytes, std::size_t size);
     // The slot may point into "memory".
     void read_tuple(std::size_t size, MemoryContext memory, TupleTableSlot* slot);
+    // Empties it.
+    void discard();
 
 private:
     MemoryContext context_ = CurrentMemoryContext;

@@ -6,15 +6,15 @@
 #include "model/reject.hpp"
 #include "settle/foreign_keys.hpp"
 #include "settle/hot_rows.hpp"
-#include "settle/single_row_table.hpp"
+#include "settle/row_update.hpp"
 
 namespace parallel_copy {
-
-class KeyIndex;
 
 struct Fate {
     std::optional<RowChange> change; // Without either, the row is skipped.
     std::optional<Reject> reject;    // It lacks its line and text.
+    bool is_unchanged = false;
+    bool is_hot = false; // It has replaced a version that an update of ours wrote.
 };
 
 class RowSettler {
@@ -30,6 +30,15 @@ public:
     // The text is needed if the plan updates_by_row_text().
     Fate settle(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text);
 
+    // The same for a row in the table's slot, which is to update the one that a worker has found. Our
+    // transaction must not have changed that. Returns nothing if another has.
+    std::optional<Fate> update_found(SingleRowTable& table, const LeaderRow& found, std::string_view text,
+                                     VersionEntries& entries);
+
+    // Call when workers have stored rows.
+    void begin_round() { hot_rows_.forget(); }
+    // Since the last call.
+    UpdateCounts take_counts() { return std::exchange(counts_, {}); }
     void close();
 
 private:
@@ -41,6 +50,10 @@ private:
         std::string_view text;
         bool is_doubtful; // An index may refuse it for something other than a conflict.
     };
+
+    Attempt begin(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text);
+    void end(const Attempt& at, const std::optional<Fate>& fate);
+    Assignments assignments_for(const Attempt& at);
 
     // These return nothing if another transaction got in between.
     std::optional<Fate> attempt(const Attempt& at);
@@ -55,9 +68,10 @@ private:
     const LoadPlan& plan_;
     const Executor& executor_;
     ForeignKeyCheck* keys_;
-    KeyIndex* json_keys_;           // Null unless the plan updates_by_row_text().
+    UpdatedColumns* updated_;       // Null unless rows are updated.
     Array<SingleRowTable*> tables_; // By OID.
     HotRows hot_rows_;
+    UpdateCounts counts_;
 };
 
 } // namespace parallel_copy

@@ -19,9 +19,17 @@ public:
     void close();
 
     Relation relation() const { return info->ri_RelationDesc; }
+    OpenIndex index(int number) const {
+        return {info->ri_IndexRelationDescs[number], info->ri_IndexRelationInfo[number]};
+    }
     // Whether the error of a constraint must be caught, as it cannot be foreseen.
     bool insertion_needs_guard() const { return has_deferrable_index_; }
     bool update_needs_guard() const { return may_refuse_update_; }
+    bool has_one_key() const { return list_length(immediate_indexes) == 1 && !has_deferrable_index_; }
+    bool is_referenced() const;
+    bool has_before_update_triggers() const {
+        return info->ri_TrigDesc != nullptr && info->ri_TrigDesc->trig_update_before_row;
+    }
 
     // Runs the triggers of foreign keys and deferrable indexes at once, as after a statement for this row
     // alone. Those that are deferred wait for the commit.

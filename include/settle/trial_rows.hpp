@@ -40,9 +40,12 @@ public:
     SingleRowTable& table(uint32 leaf);
     // For the row in the table's slot for that.
     void settle_proposed(uint32 leaf, uint64 line);
+    // The same, as RowSettler::update_found() does it. Returns false if that has done nothing.
+    bool update_found(const LeaderRow& found, VersionEntries& entries);
 
     // How the number of stored rows has changed since the last call.
     int64 take_balance() { return std::exchange(balance_, 0); }
+    UpdateCounts take_counts() { return settler_.take_counts(); }
     void close() { settler_.close(); }
 
 private:
@@ -53,6 +56,8 @@ private:
 
     HeapTuple take_back(const RowAddress& address);
     void settle_withdrawn(uint32 leaf, uint64 line);
+    std::string_view text_for_update(uint64 line) const;
+    void accept(SingleRowTable& into, uint64 line, Fate fate);
     void read_suspect();
     void read_reject();
 

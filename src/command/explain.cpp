@@ -61,7 +61,7 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     if (plan.policy.on_conflict != OnConflict::none)
         plan.policy.arbiters = analyse_conflict_clause(
             addRangeTableEntryForRelation(parse, target, AccessShareLock, nullptr, false, false), target,
-            request.conflict_key, plan.policy.on_conflict, plan.input.fields);
+            request.conflict_key, request.update_columns, plan.policy.on_conflict, plan.input.fields);
 
     Array<Finding> findings;
     Planner planner(plan, target, nullptr, &findings);

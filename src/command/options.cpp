@@ -279,6 +279,12 @@ constexpr Declaration declarations[] = {
     {"conflict_key", any_format,
      [](Option o, Request& r) { r.conflict_key = o.column_names(); return true; },
      {"on_conflict", [](const Request& r) { return r.on_conflict != OnConflict::none; }}},
+    {"update_columns", any_format,
+     [](Option o, Request& r) { r.update_columns = o.column_names(); return true; },
+     {"on_conflict update", [](const Request& r) { return r.on_conflict == OnConflict::update; }}},
+    {"skip_unchanged", any_format,
+     [](Option o, Request& r) { return r.skips_unchanged = o.boolean(); },
+     {"on_conflict update", [](const Request& r) { return r.on_conflict == OnConflict::update; }}},
 };
 // clang-format on
 

@@ -64,7 +64,8 @@ std::span<const Oid> Rights::require(std::span<const FieldPlan> inserted,
     versions::needed_permissions(entry_).updatedCols = nullptr;
     if (request_.on_conflict == OnConflict::none)
         return {};
-    return analyse_conflict_clause(entry_, target_, request_.conflict_key, request_.on_conflict, updated);
+    return analyse_conflict_clause(entry_, target_, request_.conflict_key, request_.update_columns,
+                                   request_.on_conflict, updated);
 }
 
 std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
@@ -92,7 +93,7 @@ void Rights::set_aside_forbidden(InputPlan& plan) const {
     auto is_allowed = [&](const FieldPlan& field) {
         const bool is_updated = is_set_by_update(target_, field);
         return may(ACL_INSERT, field.attribute) &&
-               (request_.on_conflict != OnConflict::update ||
+               (request_.on_conflict != OnConflict::update || request_.update_columns != NIL ||
                 (is_updated ? may(ACL_UPDATE, field.attribute) && may(ACL_SELECT, field.attribute)
                             : suits_update(target_, request_.conflict_key, field)));
     };
@@ -107,6 +108,7 @@ std::span<const Oid> Rights::confirm(std::span<const FieldPlan> fields) {
     std::span<const Oid> arbiters = require(fields, fields);
     if (request_.input_chooses_columns())
         check_rights_without_hooks(parse_);
+    check_update_columns(target_, request_.update_columns, fields);
     return arbiters;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/settings.hpp"
 #include "server/versions/common.hpp"
+#include "settle/conflict_clause.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -10,11 +11,13 @@ std::span<const char> characters_of(const char* text) {
     return {text, std::strlen(text)};
 }
 
-Policy policy_for(const CopyFormatOptions& options, const Request& request) {
+Policy policy_for(Oid target, const CopyFormatOptions& options, const Request& request) {
     return {.freeze = options.freeze,
             .skip_bad_rows = versions::newer_options(options).skip_bad_rows,
             .rejects_rows = request.rejects.enabled,
-            .on_conflict = request.on_conflict};
+            .on_conflict = request.on_conflict,
+            .update_columns = find_update_columns(target, request.update_columns),
+            .skips_unchanged = request.skips_unchanged};
 }
 
 void describe_format(InputPlan& plan, const CopyFormatOptions& options, const Format& format) {
@@ -124,7 +127,7 @@ Statement read_statement(ParseState* parse, Oid target, List* columns, const Req
     describe_spelling(input, request);
     input.fields = fields_for(columns);
     give_files_all_fields(input, 1);
-    return {target, input, policy_for(options, request)};
+    return {target, input, policy_for(target, options, request)};
 }
 
 void mark_forced_fields(InputPlan& plan, CopyFromState copy) {

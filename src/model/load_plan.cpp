@@ -25,6 +25,7 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.input.checks.headings);
     visit(plan.input.checks.paths);
     visit(plan.policy.arbiters);
+    visit(plan.policy.update_columns);
     visit(plan.route.draws);
     visit(plan.route.leaves);
     visit(plan.route.indexes);

@@ -4,6 +4,7 @@
 #include "model/safety.hpp"
 #include "model/trigger_program.hpp"
 #include "server/triggers.hpp"
+#include "settle/conflict_clause.hpp"
 #include "settle/row_size.hpp"
 
 extern "C" {
@@ -93,6 +94,38 @@ bool is_referenced_from_within(Relation table, Oid target) {
     });
 }
 
+bool is_plain_unique(Relation index) {
+    return index->rd_index->indimmediate && !index->rd_index->indisexclusion &&
+           SafetyCheck(false).index(index) && index->rd_rel->relam == BTREE_AM_OID;
+}
+
+// An update leaves the only key equal, but 1.0 in place of 1 cascades too.
+bool update_may_cascade(Relation table, std::span<Relation> constraints) {
+    return has_cascading_updates(table) && !constraints.empty() &&
+           (constraints.size() > 1 || !equal_keys_are_identical(constraints[0]));
+}
+
+// A serializable look-up would take predicate locks that INSERT does not.
+bool may_probe(Relation table, Relation index) {
+    return index->rd_index->indisvalid && !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0;
+}
+
+// Where the leader stores all rows, workers can still find those that it is to update. It then counts on an
+// update to keep its row's key, and on no query to read or write the table meanwhile.
+Oid key_to_probe_for_leader(const Statement& statement, Relation table, const LeafPlan& leaf,
+                            std::span<Relation> constraints) {
+    if (statement.policy.on_conflict != OnConflict::update || statement.policy.arbiters.size() != 1 ||
+        leaf.guards_rows || leaf.has_unplanned_keys || is_referenced_from_within(table, statement.relation) ||
+        update_trigger_may_meet_later_rows(table, constraints) || update_may_cascade(table, constraints))
+        return InvalidOid;
+    for (Relation index : constraints) {
+        if (is_arbiter(statement.policy, RelationGetRelid(index)) && is_plain_unique(index) &&
+            !has_generated_key(table, index) && may_probe(table, index))
+            return RelationGetRelid(index);
+    }
+    return InvalidOid;
+}
+
 } // namespace
 
 // That is a key of neither the old row nor the loaded one. A later row might hold it without being a suspect.
@@ -106,8 +139,9 @@ bool Planner::update_may_give_new_key(Relation table, Relation index) const {
             return true;
         AttrNumber in_target = get_attnum(
             statement_.relation, NameStr(TupleDescAttr(RelationGetDescr(table), attribute - 1)->attname));
-        has_loaded = has_loaded || statement_.input.reads(in_target);
-        has_kept = has_kept || !statement_.input.always_reads(in_target);
+        const bool may_be_set = statement_.policy.lets_update_set(in_target);
+        has_loaded = has_loaded || (may_be_set && statement_.input.reads(in_target));
+        has_kept = has_kept || !may_be_set || !statement_.input.always_reads(in_target);
     }
     return has_loaded && has_kept;
 }
@@ -132,19 +166,19 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
     if (updates && update_trigger_may_meet_later_rows(table, constraints))
         return "a BEFORE UPDATE trigger could see or clash with later rows";
     for (Relation index : constraints) {
-        if (!index->rd_index->indimmediate || index->rd_index->indisexclusion ||
-            !SafetyCheck(false).index(index) || index->rd_rel->relam != BTREE_AM_OID)
+        if (!is_plain_unique(index))
             return psprintf("index \"%s\" must be checked for each row in turn",
                             RelationGetRelationName(index));
-        // An update leaves the only key equal, but 1.0 in place of 1 cascades too.
-        if (updates && has_cascading_updates(table) &&
-            (constraints.size() > 1 || !equal_keys_are_identical(index)))
+        if (updates && update_may_cascade(table, constraints))
             return "an update could cascade to triggers that see or change later rows";
         if (updates && (constraints.size() > 1 || has_generated_key(table, index)) &&
             update_may_give_new_key(table, index))
             return psprintf("an update may change only part of the key of index \"%s\"",
                             RelationGetRelationName(index));
     }
+    if (statement_.policy.skips_unchanged && RelationGetNumberOfBlocks(table) > 0 &&
+        (constraints.size() > 1 || route_.is_temporary || IsolationIsSerializable()))
+        return "each unchanged row would leave a dead one, if it were stored on trial";
     return nullptr;
 }
 
@@ -165,12 +199,11 @@ const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
     bool rejects_late = leaf.sink == LeafSink::leader || !constraints.empty() ||
                         leaf.foreign_keys.first < leaf.foreign_keys.end;
     leaf.keeps_row_texts = statement_.needs_whole_row_texts() && rejects_late;
-    if (leaf.sink != LeafSink::leader && constraints.size() == 1 && constraints[0]->rd_index->indisvalid &&
-        !IsolationIsSerializable() && RelationGetNumberOfBlocks(table) > 0) {
-        // With a second index, a row that workers did not store could take a key that a later row holds. And
-        // a serializable look-up would take predicate locks that INSERT does not.
+    // With a second index, a row that workers did not store could take a key that a later row holds.
+    if (leaf.sink == LeafSink::leader)
+        leaf.probed_index = key_to_probe_for_leader(statement_, table, leaf, constraints.span());
+    else if (constraints.size() == 1 && may_probe(table, constraints[0]))
         leaf.probed_index = RelationGetRelid(constraints[0]);
-    }
     for (Relation index : constraints)
         index_close(index, RowExclusiveLock);
     return reason;

@@ -9,7 +9,7 @@ BatchFiller::BatchFiller(const LoadPlan& plan, const Executor& executor, RowProg
     : plan_(plan), executor_(executor), program_(program), batch_(batch), texts_(texts), keys_(keys),
       chunks_(chunks), leader_(leader), places_(make_span<TupleDraft::Places>(plan.route.leaves.size())) {
     if (plan.policy.settles_rows()) {
-        screen_ = make<RowScreen>(plan, executor.estate);
+        screen_ = make<RowScreen>(plan, executor);
         recovery_ = make<RowRecovery>(program);
     }
 }
@@ -148,7 +148,7 @@ LeafWriter* BatchFiller::open_writer(ResultRelInfo* table) {
     if (leaf->sink == LeafSink::foreign)
         return nullptr;
     if (screen_ != nullptr)
-        screen_->open_leaf(*leaf);
+        screen_->open_leaf(*leaf, table->ri_RelationDesc);
 
     LeafWriter* writer = &batch_.leaf(leaf - plan.route.leaves.data(), table->ri_RelationDesc);
     attach(table, writer);
@@ -159,9 +159,16 @@ LeafWriter* BatchFiller::open_writer(ResultRelInfo* table) {
 }
 
 void BatchFiller::send_row(const LeafPlan& leaf, TupleTableSlot* row) {
+    LeaderRow message{program_.position().line, 0, static_cast<uint32>(&leaf - plan_.route.leaves.data())};
+    if (OidIsValid(leaf.probed_index))
+        screen_->compare(row, plan_.updates_by_row_text() ? program_.row_text().text : "", message);
+    if (message.likeness == Likeness::identical) {
+        leader_.send(Message::leader_row, bytes_of(message));
+        return;
+    }
     HeapTuple tuple = ExecCopySlotHeapTuple(row);
-    auto number = static_cast<uint32>(&leaf - plan_.route.leaves.data());
-    leader_.send(Message::leader_row, bytes_of(LeaderRow{program_.position().line, tuple->t_len, number}),
+    message.size = tuple->t_len;
+    leader_.send(Message::leader_row, bytes_of(message),
                  {reinterpret_cast<char*>(tuple->t_data), tuple->t_len});
     heap_freetuple(tuple);
 }

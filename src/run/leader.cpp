@@ -237,7 +237,7 @@ void Leader::finish_round(bool is_last) {
     keys_were_spilled_ |= keys.spills() > static_cast<uint64>(keys.processes());
     if (is_last)
         finisher_.build_indexes();
-    finisher_.finish_round(RowAddress::none, sinks_);
+    finisher_.finish_round(RowAddress::none, sinks_, is_last);
     turn.end_pass();
 }
 
@@ -273,7 +273,7 @@ void Leader::raise_earliest_error() {
     input_.file().check_for_damage();
     if (plan_.route.sink == SinkKind::rows)
         own_sink_->drain();
-    finisher_.finish_round(line, sinks_);
+    finisher_.finish_round(line, sinks_, true);
 
     if (inbox_.has_failure() && !inbox_.is_fault_of_input()) {
         auto raise = [&] { inbox_.raise_failure(drawer_.error()); };

@@ -43,7 +43,7 @@ RowPlacer::RowPlacer(SharedLoad& load, const Executor& executor, Outbox& inbox)
     : plan_(load.plan), chunks_(load.chunks), parcels_(load.parcels), inbox_(inbox),
       position_(plan_.input, executor.relation()), batch_(plan_, load.heaps, load.chunks),
       indexes_(plan_, load.keys, executor.estate, 0), keys_(plan_.route, inbox),
-      screen_(plan_.policy.settles_rows() ? make<RowScreen>(plan_, executor.estate) : nullptr),
+      screen_(plan_.policy.settles_rows() ? make<RowScreen>(plan_, executor) : nullptr),
       indexer_(plan_.route, executor.estate, indexes_, keys_, screen_, position_, inbox),
       writers_(make_span<LeafWriter*>(plan_.route.leaves.size())) {}
 
@@ -85,9 +85,10 @@ void RowPlacer::unpack(std::span<char> parcel) {
 inline LeafWriter& RowPlacer::writer_for(uint32 leaf) {
     if (unlikely(writers_[leaf] == nullptr)) {
         const LeafPlan& plan = plan_.route.leaves[leaf];
-        writers_[leaf] = &batch_.leaf(leaf, table_open(plan.relation, NoLock));
+        Relation table = table_open(plan.relation, NoLock);
+        writers_[leaf] = &batch_.leaf(leaf, table);
         if (screen_ != nullptr)
-            screen_->open_leaf(plan);
+            screen_->open_leaf(plan, table);
     }
     return *writers_[leaf];
 }

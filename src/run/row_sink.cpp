@@ -90,7 +90,9 @@ void RowSink::load_other_rows() {
 
 ChunkDone RowSink::end() {
     program_.release_large_row();
-    return program_.counts(inserter_.take_count() + std::exchange(settled_, 0));
+    ChunkDone counts = program_.counts(inserter_.take_count() + std::exchange(settled_, 0));
+    counts.updates = settler_.take_counts();
+    return counts;
 }
 
 void RowSink::load_row() {

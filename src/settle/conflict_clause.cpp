@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "access/sysattr.h"
+#include "catalog/partition.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/plancat.h"
 #include "parser/analyze.h"
@@ -32,16 +33,15 @@ List* primary_key_of(Relation target) {
     return attributes;
 }
 
-List* attributes_named(Relation target, List* names) {
+List* attributes_named(Oid target, List* names) {
     List* attributes = NIL;
     ListCell* cell = nullptr;
     foreach (cell, names) {
         const char* name = strVal(lfirst(cell));
-        AttrNumber attribute = get_attnum(RelationGetRelid(target), name);
+        AttrNumber attribute = get_attnum(target, name);
         if (attribute <= 0)
             ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-                    errmsg("column \"%s\" of relation \"%s\" does not exist", name,
-                           RelationGetRelationName(target)));
+                    errmsg("column \"%s\" of relation \"%s\" does not exist", name, get_rel_name(target)));
         attributes = lappend_int(attributes, attribute);
     }
     return attributes;
@@ -79,26 +79,67 @@ Bitmapset* with_column(Bitmapset* columns, int attribute) {
     return bms_add_member(columns, attribute - FirstLowInvalidHeapAttributeNumber);
 }
 
-void require_update_rights(ParseNamespaceItem* entry, Relation target, List* key,
+[[noreturn]] void raise_not_updatable(Form_pg_attribute column) {
+    const char* name = NameStr(column->attname);
+    ereport(ERROR, errcode(ERRCODE_GENERATED_ALWAYS),
+            errmsg("column \"%s\" can only be updated to DEFAULT", name),
+            column->attgenerated
+                ? errdetail("Column \"%s\" is a generated column.", name)
+                : errdetail("Column \"%s\" is an identity column defined as GENERATED ALWAYS.", name));
+    pg_unreachable();
+}
+
+void require_update_rights(ParseNamespaceItem* entry, Relation target, List* key, List* update_names,
                            std::span<const FieldPlan> fields) {
     auto& rights = versions::needed_permissions(entry);
     rights.requiredPerms |= ACL_UPDATE;
-    for (const FieldPlan& field : fields) {
-        if (is_set_by_update(target, field)) {
-            rights.updatedCols = with_column(rights.updatedCols, field.attribute);
-            rights.selectedCols = with_column(rights.selectedCols, field.attribute);
-        } else if (field.attribute != InvalidAttrNumber && !list_member_int(key, field.attribute)) {
-            const char* name = NameStr(column_of(target, field.attribute)->attname);
-            ereport(ERROR, errcode(ERRCODE_GENERATED_ALWAYS),
-                    errmsg("column \"%s\" can only be updated to DEFAULT", name),
-                    errdetail("Column \"%s\" is an identity column defined as GENERATED ALWAYS.", name));
-        }
+    auto require = [&](AttrNumber attribute) {
+        Form_pg_attribute column = column_of(target, attribute);
+        if (column->attgenerated || column->attidentity == ATTRIBUTE_IDENTITY_ALWAYS)
+            raise_not_updatable(column);
+        rights.updatedCols = with_column(rights.updatedCols, attribute);
+        rights.selectedCols = with_column(rights.selectedCols, attribute);
+    };
+    std::ranges::for_each(find_update_columns(RelationGetRelid(target), update_names), require);
+    for (const FieldPlan& field : update_names == NIL ? fields : std::span<const FieldPlan>()) {
+        if (is_set_by_update(target, field) ||
+            (field.attribute != InvalidAttrNumber && !list_member_int(key, field.attribute)))
+            require(field.attribute);
     }
     if (RELKIND_HAS_STORAGE(target->rd_rel->relkind))
         CheckCmdReplicaIdentity(target, CMD_UPDATE);
 }
 
 } // namespace
+
+std::span<const AttrNumber> find_update_columns(Oid target, List* names) {
+    Array<AttrNumber> columns;
+    ListCell* cell = nullptr;
+    foreach (cell, attributes_named(target, names)) {
+        const auto attribute = static_cast<AttrNumber>(lfirst_int(cell));
+        if (std::ranges::count(columns, attribute) > 0)
+            ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
+                    errmsg("column \"%s\" specified more than once", get_attname(target, attribute, false)));
+        columns.push(attribute);
+    }
+    return columns.span();
+}
+
+// An empty input may give no column at all.
+void check_update_columns(Relation target, List* names, std::span<const FieldPlan> loaded) {
+    for (AttrNumber attribute : find_update_columns(RelationGetRelid(target), names)) {
+        if (!loaded.empty() && std::ranges::find(loaded, attribute, &FieldPlan::attribute) == loaded.end())
+            ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
+                    errmsg("column \"%s\" is in update_columns, but is not loaded",
+                           NameStr(column_of(target, attribute)->attname)));
+    }
+}
+
+bool is_arbiter(const Policy& policy, Oid index) {
+    List* lineage = lappend_oid(get_partition_ancestors(index), index);
+    return std::ranges::any_of(policy.arbiters,
+                               [&](Oid arbiter) { return list_member_oid(lineage, arbiter); });
+}
 
 // Such an identity column cannot be set. As part of the key, it has its value already.
 bool is_set_by_update(Relation target, const FieldPlan& field) {
@@ -108,18 +149,21 @@ bool is_set_by_update(Relation target, const FieldPlan& field) {
 
 bool suits_update(Relation target, List* key_names, const FieldPlan& field) {
     return is_set_by_update(target, field) ||
-           list_member_int(key_names == NIL ? primary_key_of(target) : attributes_named(target, key_names),
+           list_member_int(key_names == NIL ? primary_key_of(target)
+                                            : attributes_named(RelationGetRelid(target), key_names),
                            field.attribute);
 }
 
 std::span<const Oid> analyse_conflict_clause(ParseNamespaceItem* entry, Relation target, List* key_names,
-                                             OnConflict action, std::span<const FieldPlan> fields) {
+                                             List* update_names, OnConflict action,
+                                             std::span<const FieldPlan> fields) {
     if (target->rd_rel->relkind == RELKIND_VIEW)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("on_conflict cannot be used for a view"),
                 errhint("Handle conflicts in its INSTEAD OF trigger."));
     bool updates = action == OnConflict::update;
-    List* key = key_names == NIL && updates ? primary_key_of(target) : attributes_named(target, key_names);
+    List* key = key_names == NIL && updates ? primary_key_of(target)
+                                            : attributes_named(RelationGetRelid(target), key_names);
 
     Array<Oid> arbiters;
     ListCell* cell = nullptr;
@@ -132,7 +176,7 @@ std::span<const Oid> analyse_conflict_clause(ParseNamespaceItem* entry, Relation
         rights.selectedCols = with_column(rights.selectedCols, lfirst_int(cell));
     }
     if (updates)
-        require_update_rights(entry, target, key, fields);
+        require_update_rights(entry, target, key, update_names, fields);
     return arbiters.span();
 }
 

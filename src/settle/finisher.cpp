@@ -42,6 +42,8 @@ void Finisher::add_counts(const ChunkDone& counts) {
     read_ += counts.read;
     stored_ += counts.stored;
     excluded_ += counts.excluded;
+    updates_.updated += counts.updates.updated;
+    updates_.unchanged += counts.updates.unchanged;
     report_progress();
     if (++chunks_ % chunks_between_statistics == 0)
         written_.count_rows();
@@ -52,6 +54,15 @@ void Finisher::report_progress() const {
         progress::set_rejects(rejects_->count() + (trials_ != nullptr ? trials_->waiting_rejects() : 0));
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED, static_cast<int64>(stored_));
     pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED, static_cast<int64>(excluded_));
+}
+
+void Finisher::report_updates() const {
+    const uint64 inserted = stored_ - updates_.updated;
+    ereport(NOTICE, errmsg_plural(UINT64_FORMAT " row inserted, " UINT64_FORMAT " updated, " UINT64_FORMAT
+                                                " unchanged",
+                                  UINT64_FORMAT " rows inserted, " UINT64_FORMAT " updated, " UINT64_FORMAT
+                                                " unchanged",
+                                  inserted, inserted, updates_.updated, updates_.unchanged));
 }
 
 void Finisher::build_indexes() {
@@ -68,7 +79,7 @@ void Finisher::build_indexes() {
     });
 }
 
-void Finisher::finish_round(uint64 end_line, int processes) {
+void Finisher::finish_round(uint64 end_line, int processes, bool is_last) {
     written_.count_rows();
     RowTextReader texts(files_, plan_.keeps_row_texts() ? processes : 0);
     position_.row_finder = &texts;
@@ -80,12 +91,12 @@ void Finisher::finish_round(uint64 end_line, int processes) {
     in_stage(Stage::finish, [&] {
         position_.move_to(0);
         position_.show();
-        stored_ += pass_.run(end_line);
+        stored_ += pass_.run(end_line, is_last);
         position_.hide();
     });
     position_.row_finder = nullptr;
     texts.close();
-    report_progress();
+    add_counts({.updates = pass_.take_counts()});
 }
 
 void Finisher::look_up_parents() {
@@ -109,6 +120,8 @@ uint64 Finisher::finish_load() {
     });
     if (trials_ != nullptr)
         trials_->close();
+    if (plan_.policy.on_conflict == OnConflict::update)
+        report_updates();
     if (rejects_ != nullptr)
         rejects_->close(read_, stored_);
     return stored_;

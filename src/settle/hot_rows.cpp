@@ -3,6 +3,7 @@
 #include "server/versions/update.hpp"
 
 extern "C" {
+#include "access/nbtree.h"
 #include "access/sysattr.h"
 #include "access/xact.h"
 #include "catalog/pg_am.h"
@@ -16,10 +17,6 @@ extern "C" {
 namespace parallel_copy {
 namespace {
 
-OpenIndex index_at(const SingleRowTable& table, int number) {
-    return {table.info->ri_IndexRelationDescs[number], table.info->ri_IndexRelationInfo[number]};
-}
-
 // Whether the index is sure to have one live row at most for a key.
 bool is_strictly_unique(const OpenIndex& index) {
     const FormData_pg_index& definition = *index.relation->rd_index;
@@ -27,11 +24,14 @@ bool is_strictly_unique(const OpenIndex& index) {
            index.relation->rd_rel->relam == BTREE_AM_OID;
 }
 
-// The one in which the server looks first. It has only plain columns.
-std::optional<OpenIndex> first_arbiter(const SingleRowTable& table) {
-    for (int i = 0; table.arbiters != NIL && i < table.info->ri_NumIndices; i++) {
-        OpenIndex index = index_at(table, i);
-        if (RelationGetRelid(index.relation) == linitial_oid(table.arbiters) && is_strictly_unique(index))
+bool has_plain_key(const OpenIndex& index) {
+    return is_strictly_unique(index) && index.info->ii_Expressions == NIL && index.info->ii_Predicate == NIL;
+}
+
+std::optional<OpenIndex> find_plain_key(const SingleRowTable& table, Oid id) {
+    for (int i = 0; i < table.info->ri_NumIndices; i++) {
+        OpenIndex index = table.index(i);
+        if (RelationGetRelid(index.relation) == id && has_plain_key(index))
             return index;
     }
     return std::nullopt;
@@ -102,33 +102,73 @@ bool is_own_update(TupleTableSlot* row) {
            TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetRawXmin(header));
 }
 
-// Since it was noted, the version may have been replaced by a trigger, or rolled back and its place reused.
-bool HotRows::find(SingleRowTable& table, TupleTableSlot* proposed, ItemPointer existing) const {
-    std::optional<OpenIndex> arbiter = entries_ != nullptr ? first_arbiter(table) : std::nullopt;
-    if (!arbiter)
-        return false;
-    uint32 hash = hash_key(*arbiter, proposed);
+// Since it was noted, the version may have been rolled back and its place reused.
+bool HotRows::fetch_last_holder(const SingleRowTable& table, const OpenIndex& index, TupleTableSlot* row,
+                                TupleTableSlot* holder) const {
+    uint32 hash = hash_key(index, row);
     const auto* entry = static_cast<Entry*>(hash_search(entries_, &hash, HASH_FIND, nullptr));
     if (entry == nullptr || entry->table != RelationGetRelid(table.relation()))
         return false;
+    ItemPointerData version = entry->version;
+    return table_tuple_fetch_row_version(table.relation(), &version, SnapshotAny, holder) &&
+           is_own_update(holder) && have_same_key(index, holder, row);
+}
 
-    *existing = entry->version;
-    bool conflicts =
-        table_tuple_fetch_row_version(table.relation(), existing, SnapshotSelf, table.existing) &&
-        is_own_update(table.existing) && have_same_key(*arbiter, table.existing, proposed);
+// The server looks in the first arbiter first.
+bool HotRows::find(SingleRowTable& table, Oid index, TupleTableSlot* proposed, ItemPointer existing) const {
+    if (entries_ == nullptr)
+        return false;
+    if (!OidIsValid(index) && table.arbiters != NIL)
+        index = linitial_oid(table.arbiters);
+    std::optional<OpenIndex> key = find_plain_key(table, index);
+    bool conflicts = key && fetch_last_holder(table, *key, proposed, table.existing) &&
+                     table_tuple_satisfies_snapshot(table.relation(), table.existing, SnapshotSelf);
+    *existing = table.existing->tts_tid;
     ExecClearTuple(table.existing);
     return conflicts;
 }
 
-void HotRows::note_update(const SingleRowTable& table, TupleTableSlot* proposed, ItemPointerData version) {
-    std::optional<OpenIndex> arbiter = is_own_update(table.existing) ? first_arbiter(table) : std::nullopt;
-    if (!arbiter)
-        return;
+// Any later holder would have replaced the entry, provided that equal keys have one hash.
+bool HotRows::has_freed_key(SingleRowTable& table, const OpenIndex& index, TupleTableSlot* row) const {
+    if (entries_ == nullptr || !hears_of_all_ || table.has_one_key() || !has_plain_key(index))
+        return false;
+    TupleTableSlot* holder = table.info->ri_TrigOldSlot;
+    bool is_free = fetch_last_holder(table, index, row, holder) &&
+                   !table_tuple_satisfies_snapshot(table.relation(), holder, SnapshotSelf) &&
+                   _bt_allequalimage(index.relation, false);
+    ExecClearTuple(holder);
+    return is_free;
+}
 
+void HotRows::note(SingleRowTable& table, ItemPointerData version, bool is_hot) {
+    // Only has_freed_key() cannot tell an outdated entry.
+    if (!is_hot && (entries_ == nullptr || table.has_one_key()))
+        return;
+    if (!table_tuple_fetch_row_version(table.relation(), &version, SnapshotAny, table.existing))
+        elog(ERROR, "failed to fetch a loaded row of \"%s\"", RelationGetRelationName(table.relation()));
+    make_room();
+    for (int i = 0; i < table.info->ri_NumIndices; i++) {
+        if (!has_plain_key(table.index(i)))
+            continue;
+        uint32 hash = hash_key(table.index(i), table.existing);
+        if (is_hot)
+            *static_cast<Entry*>(hash_search(entries_, &hash, HASH_ENTER, nullptr)) = {
+                hash, RelationGetRelid(table.relation()), version};
+        else
+            hash_search(entries_, &hash, HASH_REMOVE, nullptr);
+    }
+}
+
+void HotRows::forget() {
+    if (entries_ != nullptr)
+        hash_destroy(std::exchange(entries_, nullptr));
+}
+
+void HotRows::make_room() {
     constexpr int64 bytes_for_an_entry = 48;
     if (entries_ != nullptr &&
         hash_get_num_entries(entries_) * bytes_for_an_entry > int64{maintenance_work_mem} * 1024)
-        hash_destroy(std::exchange(entries_, nullptr));
+        forget();
     if (entries_ == nullptr) {
         constexpr long first_size = 256;
         HASHCTL layout{};
@@ -138,27 +178,29 @@ void HotRows::note_update(const SingleRowTable& table, TupleTableSlot* proposed,
         entries_ =
             hash_create("parallel_copy hot rows", first_size, &layout, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
     }
-    uint32 hash = hash_key(*arbiter, proposed);
-    *static_cast<Entry*>(hash_search(entries_, &hash, HASH_ENTER, nullptr)) = {
-        hash, RelationGetRelid(table.relation()), version};
 }
 
 // The executor is shown a table with one index at a time, so that errors come in its order.
-List* index_new_version(SingleRowTable& table, EState* estate, TupleTableSlot* row) {
+List* index_by_executor(const SingleRowTable& table, OpenIndex index, EState* estate, TupleTableSlot* row) {
+    ResultRelInfo single = *table.info;
+    single.ri_NumIndices = 1;
+    single.ri_IndexRelationDescs = &index.relation;
+    single.ri_IndexRelationInfo = &index.info;
+    return versions::index_updated_row(&single, estate, row, versions::NewEntries::all);
+}
+
+List* index_new_version(SingleRowTable& table, EState* estate, TupleTableSlot* row, const HotRows* hot_rows) {
     List* rechecks = NIL;
     for (int i = 0; i < table.info->ri_NumIndices; i++) {
-        OpenIndex index = index_at(table, i);
-        if (is_strictly_unique(index) && have_same_key(index, table.existing, row)) {
+        OpenIndex index = table.index(i);
+        if (is_strictly_unique(index) &&
+            (have_same_key(index, table.existing, row) ||
+             (hot_rows != nullptr && hot_rows->has_freed_key(table, index, row)))) {
             if (IndexValues key{}; index.evaluate(row, estate, key))
                 index.insert(key, &row->tts_tid, table.relation(), UNIQUE_CHECK_NO);
             continue;
         }
-        ResultRelInfo single = *table.info;
-        single.ri_NumIndices = 1;
-        single.ri_IndexRelationDescs = &index.relation;
-        single.ri_IndexRelationInfo = &index.info;
-        rechecks = list_concat(rechecks,
-                               versions::index_updated_row(&single, estate, row, versions::NewEntries::all));
+        rechecks = list_concat(rechecks, index_by_executor(table, index, estate, row));
     }
     return rechecks;
 }

@@ -33,13 +33,19 @@ TransactionId find_rival(const LoadPlan& plan, const SharedKeys& shared, LeaderP
 
 KeyTurn::KeyTurn(const LoadPlan& plan, const SharedKeys& shared, LeaderPass& pass, uint64 end_line)
     : target_(plan.relation) {
-    if (std::none_of(plan.route.indexes.begin(), plan.route.indexes.end(), [&](const IndexPlan& index) {
+    const bool passes_rows =
+        plan.policy.skips_unchanged && std::ranges::any_of(plan.route.leaves, [](const LeafPlan& leaf) {
+            return OidIsValid(leaf.probed_index);
+        });
+    if (!passes_rows &&
+        std::none_of(plan.route.indexes.begin(), plan.route.indexes.end(), [&](const IndexPlan& index) {
             return plan.settles_duplicates_in(index) && index.strategy == IndexStrategy::sorted;
         }))
         return;
 
     // A pass locks rows in the order of the input. Last rounds can do so side by side, as no keys follow.
-    list_locks(Phase::pass, !shared.is_last_round());
+    // But one that has passed unchanged rows would come back for those that the other has changed.
+    list_locks(Phase::pass, passes_rows || !shared.is_last_round());
     list_locks(Phase::merge, true);
 
     // The keys of a busy table may never be free all at once.

@@ -27,6 +27,9 @@ LeaderPass::LeaderPass(const LoadPlan& plan, const Executor& executor, StoredRow
                        TriggerQueue& triggers, TrialRows* trials, ErrorPosition& position)
     : plan_(plan), executor_(executor), reader_(reader), triggers_(triggers), trials_(trials),
       position_(position), router_(plan_, executor), inserter_(plan, executor, position, &triggers),
+      found_(trials != nullptr && plan.policy.on_conflict == OnConflict::update
+                 ? make<FoundRows>(plan.route, executor.estate, *trials, position)
+                 : nullptr),
       indexes_(make_span<OpenIndex*>(plan_.route.indexes.size())),
       is_built_(make_span<bool>(plan_.route.indexes.size())) {}
 
@@ -110,7 +113,7 @@ void LeaderPass::build_indexes(List* written_tables, bool triggers_may_wait) {
     }
 }
 
-int64 LeaderPass::run(uint64 end_line) {
+int64 LeaderPass::run(uint64 end_line, bool is_last_round) {
     has_run_ = true;
     uint64 row_count = std::exchange(row_count_, 0);
     if (row_count > 0)
@@ -124,6 +127,8 @@ int64 LeaderPass::run(uint64 end_line) {
     MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
     if (trials_ != nullptr)
         withdraw_suspects();
+    if (found_ != nullptr)
+        found_->begin(is_last_round);
     for (uint64 done = 0;; done++) {
         if (done % rows_between_reports == 0)
             progress::set_work(done, row_count);
@@ -145,6 +150,8 @@ int64 LeaderPass::run(uint64 end_line) {
         if (line == stored.line)
             stored = rows_.next();
     }
+    if (found_ != nullptr)
+        found_->end();
     MemoryContextSwitchTo(outer);
     inserter_.flush();
     inserter_.release();
@@ -155,6 +162,14 @@ int64 LeaderPass::run(uint64 end_line) {
             std::exchange(open, nullptr)->close();
     }
     return static_cast<int64>(inserter_.take_count()) + (trials_ != nullptr ? trials_->take_balance() : 0);
+}
+
+UpdateCounts LeaderPass::take_counts() {
+    if (found_ == nullptr)
+        return {};
+    UpdateCounts counts = trials_->take_counts();
+    counts.unchanged += found_->take_count();
+    return counts;
 }
 
 OpenIndex& LeaderPass::index(uint32 number) {
@@ -241,6 +256,8 @@ void LeaderPass::store_leader_row() {
         if (router_.prepare(row))
             inserter_.insert(row);
         MemoryContextSwitchTo(row_memory);
+    } else if (leader_row_.likeness != Likeness::unknown) {
+        found_->settle(leader_row_, leader_rows_);
     } else {
         leader_rows_.read_tuple(leader_row_.size, CurrentMemoryContext,
                                 trials_->table(leader_row_.leaf).proposed);

@@ -53,9 +53,14 @@ bool ByteLog::read(void* bytes, std::size_t size) {
         seek(file_, 0, 0);
     if (read_record(file_, bytes, size))
         return true;
-    BufFileClose(std::exchange(file_, nullptr));
-    reading_ = false;
+    discard();
     return false;
+}
+
+void ByteLog::discard() {
+    if (file_ != nullptr)
+        BufFileClose(std::exchange(file_, nullptr));
+    reading_ = false;
 }
 
 void ByteLog::read_tuple(std::size_t size, MemoryContext memory, TupleTableSlot* slot) {

@@ -5,9 +5,11 @@
 #include "store/index/leaf_splitter.hpp"
 
 extern "C" {
+#include "access/heapam.h"
 #include "access/table.h"
 #include "catalog/index.h"
 #include "storage/procarray.h"
+#include "utils/snapmgr.h"
 }
 
 namespace parallel_copy {
@@ -140,13 +142,19 @@ void RivalSearch::check_row(const LeaderRow& row, HeapTupleHeader tuple) {
     if (index.ii_Expressions != NIL || index.ii_Predicate != NIL)
         return;
 
-    HeapTupleData whole{row.size, {}, leaf.relation, tuple};
+    HeapTupleData whole{row.size, row.existing, leaf.relation, tuple};
+    Buffer page = InvalidBuffer;
+    if (row.likeness == Likeness::identical && !heap_fetch(target.table, SnapshotAny, &whole, &page, false))
+        elog(ERROR, "failed to fetch a conflicting row of \"%s\"", RelationGetRelationName(target.table));
     IndexValues key{};
     for (int i = 0; i < index.ii_NumIndexKeyAttrs; i++)
         key.values[i] =
             heap_getattr(&whole, index.ii_IndexAttrNumbers[i], RelationGetDescr(target.table), &key.nulls[i]);
     MemoryContext outer = MemoryContextSwitchTo(row_memory_);
-    check_holder(find_holder(target.table, target.index, key));
+    const KeyHolder holder = find_holder(target.table, target.index, key);
+    if (BufferIsValid(page))
+        ReleaseBuffer(page);
+    check_holder(holder);
     MemoryContextSwitchTo(outer);
     MemoryContextReset(row_memory_);
 }

@@ -1,10 +1,8 @@
 #include "settle/row_settler.hpp"
 
-#include "format/json/key_index.hpp"
 #include "server/subtransaction.hpp"
 #include "server/versions/update.hpp"
 #include "settle/row_size.hpp"
-#include "settle/row_update.hpp"
 
 extern "C" {
 #include "access/tableam.h"
@@ -39,9 +37,8 @@ Reject violation_of_foreign_key(const ForeignKeyPlan& key, Relation table) {
 
 RowSettler::RowSettler(const LoadPlan& plan, const Executor& executor, ForeignKeyCheck* keys)
     : plan_(plan), executor_(executor), keys_(keys),
-      json_keys_(plan.updates_by_row_text()
-                     ? make<KeyIndex>(plan.input, RelationGetDescr(executor.relation()))
-                     : nullptr) {}
+      updated_(plan.policy.on_conflict == OnConflict::update ? make<UpdatedColumns>(plan, executor.relation())
+                                                             : nullptr) {}
 
 SingleRowTable& RowSettler::table_for(Relation relation) {
     Oid id = RelationGetRelid(relation);
@@ -54,6 +51,9 @@ SingleRowTable& RowSettler::table_for(Relation relation) {
         MemoryContext outer = MemoryContextSwitchTo(executor_.estate->es_query_cxt);
         tables_.push(make<SingleRowTable>(plan_, executor_, relation));
         std::rotate(tables_.begin() + place, tables_.end() - 1, tables_.end());
+        if (plan_.route.sink != SinkKind::pages || tables_[place]->has_before_update_triggers() ||
+            tables_[place]->is_referenced())
+            hot_rows_.expect_unnoted_writes();
         MemoryContextSwitchTo(outer);
     }
     return *tables_[place];
@@ -64,17 +64,35 @@ void RowSettler::close() {
         table->close();
 }
 
-Fate RowSettler::settle(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text) {
+RowSettler::Attempt RowSettler::begin(SingleRowTable& table, TupleTableSlot* row, uint64 line,
+                                      std::string_view text) {
     // Under SERIALIZABLE, the server reads a conflicting row with this snapshot to take a predicate lock on
     // it.
     executor_.estate->es_snapshot = GetActiveSnapshot();
     row->tts_tableOid = RelationGetRelid(table.relation());
-    Attempt at{
-        table, plan_.route.find_leaf(row->tts_tableOid), row, line, text, table.vetter.may_refuse(row)};
+    return {table, plan_.route.find_leaf(row->tts_tableOid), row, line, text, table.vetter.may_refuse(row)};
+}
+
+void RowSettler::end(const Attempt& at, const std::optional<Fate>& fate) {
+    if (fate && fate->change)
+        hot_rows_.note(at.table, fate->change->row, fate->is_hot);
+    ExecClearTuple(at.table.existing);
+    if (fate && fate->change && ItemPointerIsValid(&fate->change->old_row))
+        counts_.updated++;
+    else if (fate && fate->is_unchanged)
+        counts_.unchanged++;
+}
+
+Assignments RowSettler::assignments_for(const Attempt& at) {
+    return {updated_->of_row(at.line, at.text), at.table.attribute_of_target};
+}
+
+Fate RowSettler::settle(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text) {
+    const Attempt at = begin(table, row, line, text);
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         if (std::optional<Fate> fate = attempt(at)) {
-            ExecClearTuple(table.existing);
+            end(at, fate);
             return *fate;
         }
     }
@@ -103,11 +121,28 @@ std::optional<Fate> RowSettler::attempt(const Attempt& at) {
     return guard(at, at.is_doubtful, [&] {
         ItemPointerData existing;
         if (plan_.policy.on_conflict != OnConflict::none &&
-            (hot_rows_.find(at.table, at.row, &existing) ||
+            (hot_rows_.find(at.table, InvalidOid, at.row, &existing) ||
              versions::find_conflict(at.table.info, at.row, executor_.estate, at.table.arbiters, &existing)))
             return resolve_conflict(at, existing);
         return insert_unless_refused(at);
     });
+}
+
+std::optional<Fate> RowSettler::update_found(SingleRowTable& table, const LeaderRow& found,
+                                             std::string_view text, VersionEntries& entries) {
+    const Attempt at = begin(table, table.proposed, found.line, text);
+    std::optional<Fate> fate;
+    if (table.has_before_update_triggers() ||
+        (plan_.policy.rejects_rows && (at.is_doubtful || table.update_needs_guard()))) {
+        fate = guard(at, at.is_doubtful, [&] { return resolve_conflict(at, found.existing); });
+    } else {
+        const Assignments assignments =
+            found.likeness == Likeness::replaces ? Assignments{} : assignments_for(at);
+        if (std::optional<RowChange> change = update_found_row(table, executor_, found, assignments, entries))
+            fate = Fate{.change = change};
+    }
+    end(at, fate);
+    return fate;
 }
 
 std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerData existing) {
@@ -118,12 +153,12 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
     return guard(at, at.table.update_needs_guard(), [&]() -> std::optional<Fate> {
         if (!lock_conflicting_row(at.table, executor_.estate, existing))
             return std::nullopt;
-        const std::span<const FieldPlan> given =
-            json_keys_ != nullptr ? json_keys_->fields_given_by(at.text) : plan_.input.fields_at(at.line);
-        std::optional<RowChange> change = update_locked_row(at.table, executor_, at.row, given);
-        if (change)
-            hot_rows_.note_update(at.table, at.row, change->row);
-        return Fate{.change = change};
+        const Assignments assignments = assignments_for(at);
+        if (plan_.policy.skips_unchanged && assignments.change_nothing(at.table.existing, at.row))
+            return Fate{.is_unchanged = true};
+        const bool is_hot = is_own_update(at.table.existing);
+        return Fate{.change = update_locked_row(at.table, executor_, at.row, assignments, hot_rows_),
+                    .is_hot = is_hot};
     });
 }
 
@@ -134,8 +169,9 @@ std::optional<Reject> RowSettler::find_violated_index(const Attempt& at) const {
         bool is_arbiter = plan_.policy.on_conflict != OnConflict::none &&
                           (at.table.arbiters == NIL || list_member_oid(at.table.arbiters, index));
         ItemPointerData existing;
-        if (!is_arbiter && versions::find_conflict(at.table.info, at.row, executor_.estate,
-                                                   lappend_oid(NIL, index), &existing))
+        if (!is_arbiter && (hot_rows_.find(at.table, index, at.row, &existing) ||
+                            versions::find_conflict(at.table.info, at.row, executor_.estate,
+                                                    lappend_oid(NIL, index), &existing)))
             return violation_of_index(index, *at.table.info);
     }
     return std::nullopt;

@@ -1,8 +1,6 @@
 #include "settle/row_update.hpp"
 
 #include "server/versions/update.hpp"
-#include "settle/conflict_clause.hpp"
-#include "settle/hot_rows.hpp"
 
 extern "C" {
 #include "access/sysattr.h"
@@ -31,8 +29,7 @@ void check_visible(Relation table, TupleTableSlot* row) {
         raise_serialization_failure(false);
 }
 
-TupleTableSlot* merge_rows(SingleRowTable& table, Relation target, TupleTableSlot* proposed,
-                           std::span<const FieldPlan> fields) {
+TupleTableSlot* merge_rows(SingleRowTable& table, TupleTableSlot* proposed, const Assignments& assignments) {
     TupleTableSlot* row = ExecClearTuple(table.updated);
     slot_getallattrs(table.existing);
     slot_getallattrs(proposed);
@@ -42,10 +39,10 @@ TupleTableSlot* merge_rows(SingleRowTable& table, Relation target, TupleTableSlo
         row->tts_isnull[i] =
             table.existing->tts_isnull[i] || TupleDescAttr(row->tts_tupleDescriptor, i)->attisdropped;
     }
-    for (const FieldPlan& field : fields) {
-        if (!is_set_by_update(target, field))
+    for (std::size_t column = 0; column < assignments.is_set.size(); column++) {
+        if (!assignments.is_set[column])
             continue;
-        int i = table.attribute_of_target[field.attribute - 1] - 1;
+        int i = assignments.attributes[column] - 1;
         row->tts_values[i] = proposed->tts_values[i];
         row->tts_isnull[i] = proposed->tts_isnull[i];
     }
@@ -55,7 +52,7 @@ TupleTableSlot* merge_rows(SingleRowTable& table, Relation target, TupleTableSlo
 
 // Returns null if a trigger drops the update.
 TupleTableSlot* run_before_triggers(SingleRowTable& table, EState* estate, TupleTableSlot* row) {
-    if (table.info->ri_TrigDesc == nullptr || !table.info->ri_TrigDesc->trig_update_before_row)
+    if (!table.has_before_update_triggers())
         return row;
     row = ExecCopySlot(table.info->ri_TrigNewSlot, row);
     row->tts_tableOid = RelationGetRelid(table.relation());
@@ -81,11 +78,15 @@ void check_row(SingleRowTable& table, const Executor& executor, TupleTableSlot* 
 
 } // namespace
 
+void fetch_conflicting_row(SingleRowTable& table, ItemPointerData existing) {
+    if (!table_tuple_fetch_row_version(table.relation(), &existing, SnapshotAny, table.existing))
+        elog(ERROR, "failed to fetch a conflicting row of \"%s\"", RelationGetRelationName(table.relation()));
+}
+
 void check_conflict_is_visible(SingleRowTable& table, ItemPointerData existing) {
     if (!IsolationUsesXactSnapshot())
         return;
-    if (!table_tuple_fetch_row_version(table.relation(), &existing, SnapshotAny, table.existing))
-        elog(ERROR, "failed to fetch a conflicting row of \"%s\"", RelationGetRelationName(table.relation()));
+    fetch_conflicting_row(table, existing);
     check_visible(table.relation(), table.existing);
     ExecClearTuple(table.existing);
 }
@@ -118,11 +119,11 @@ bool lock_conflicting_row(SingleRowTable& table, EState* estate, ItemPointerData
 }
 
 std::optional<RowChange> update_locked_row(SingleRowTable& table, const Executor& executor,
-                                           TupleTableSlot* proposed, std::span<const FieldPlan> fields) {
+                                           TupleTableSlot* proposed, const Assignments& assignments,
+                                           const HotRows& hot_rows) {
     EState* estate = executor.estate;
     ItemPointerData old_row = table.existing->tts_tid;
-    TupleTableSlot* row =
-        run_before_triggers(table, estate, merge_rows(table, executor.relation(), proposed, fields));
+    TupleTableSlot* row = run_before_triggers(table, estate, merge_rows(table, proposed, assignments));
     if (row == nullptr)
         return std::nullopt;
     check_row(table, executor, row);
@@ -136,9 +137,35 @@ std::optional<RowChange> update_locked_row(SingleRowTable& table, const Executor
             errmsg(
                 "tuple to be updated was already modified by an operation triggered by the current command"));
     List* rechecks = entries == versions::NewEntries::all && is_own_update(table.existing)
-                         ? index_new_version(table, estate, row)
+                         ? index_new_version(table, estate, row, &hot_rows)
                          : versions::index_updated_row(table.info, estate, row, *entries);
     RowChange change{row->tts_tid, old_row};
+    table.check_constraints(row, change, rechecks, NIL);
+    return change;
+}
+
+std::optional<RowChange> update_found_row(SingleRowTable& table, const Executor& executor,
+                                          const LeaderRow& found, const Assignments& assignments,
+                                          VersionEntries& entries) {
+    EState* estate = executor.estate;
+    ItemPointerData old_row = found.existing;
+    fetch_conflicting_row(table, old_row);
+    // The loaded row has passed its checks in the worker.
+    TupleTableSlot* row = table.proposed;
+    if (found.likeness != Likeness::replaces) {
+        row = merge_rows(table, table.proposed, assignments);
+        check_row(table, executor, row);
+    }
+
+    estate->es_output_cid = GetCurrentCommandId(true);
+    std::optional<versions::NewEntries> needed =
+        versions::update_row(table.relation(), estate, &old_row, row);
+    if (!needed)
+        return std::nullopt;
+    List* rechecks = needed == versions::NewEntries::all
+                         ? entries.add(found.leaf, table, estate, row)
+                         : versions::index_updated_row(table.info, estate, row, *needed);
+    RowChange change{row->tts_tid, found.existing};
     table.check_constraints(row, change, rechecks, NIL);
     return change;
 }

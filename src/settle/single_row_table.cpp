@@ -2,14 +2,15 @@
 
 #include "server/triggers.hpp"
 #include "server/versions/update.hpp"
+#include "settle/conflict_clause.hpp"
 #include "settle/row_size.hpp"
+#include "settle/updated_columns.hpp"
 
 extern "C" {
 #include "access/tableam.h"
 #include "catalog/partition.h"
 #include "storage/lmgr.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 }
 
@@ -39,12 +40,6 @@ void keep_locks(Oid partition, Oid target) {
     }
 }
 
-bool is_arbiter(const LoadPlan& plan, Oid index) {
-    List* lineage = lappend_oid(get_partition_ancestors(index), index);
-    return std::any_of(plan.policy.arbiters.begin(), plan.policy.arbiters.end(),
-                       [&](Oid arbiter) { return list_member_oid(lineage, arbiter); });
-}
-
 } // namespace
 
 // Its own result relation, as the executor's has other indexes open, and columns generated for insertion.
@@ -68,11 +63,7 @@ SingleRowTable::SingleRowTable(const LoadPlan& plan, const Executor& executor, R
     ExecGetTriggerOldSlot(estate, info);
     ExecGetTriggerNewSlot(estate, info);
 
-    TupleDesc target = RelationGetDescr(executor.relation());
-    attribute_of_target = make_span<AttrNumber>(target->natts);
-    for (int i = 0; i < target->natts; i++)
-        attribute_of_target[i] =
-            get_attnum(RelationGetRelid(table), NameStr(TupleDescAttr(target, i)->attname));
+    attribute_of_target = match_columns(executor.relation(), table);
 
     const TupleConstr* constraints = RelationGetDescr(table)->constr;
     may_refuse_update_ =
@@ -86,8 +77,9 @@ bool SingleRowTable::has_kept_column(const LoadPlan& plan, const IndexInfo& inde
     std::span<const AttrNumber> columns(index.ii_IndexAttrNumbers, index.ii_NumIndexAttrs);
     return std::any_of(columns.begin(), columns.end(), [&](AttrNumber column) {
         auto in_target = std::find(attribute_of_target.begin(), attribute_of_target.end(), column);
-        return column == InvalidAttrNumber ||
-               !plan.input.always_reads(static_cast<AttrNumber>(in_target - attribute_of_target.begin() + 1));
+        auto attribute = static_cast<AttrNumber>(in_target - attribute_of_target.begin() + 1);
+        return column == InvalidAttrNumber || !plan.input.always_reads(attribute) ||
+               !plan.policy.lets_update_set(attribute);
     });
 }
 
@@ -105,7 +97,7 @@ void SingleRowTable::list_indexes(const LoadPlan& plan) {
         if (!description.ii_ReadyForInserts ||
             (!description.ii_Unique && description.ii_ExclusionOps == nullptr))
             continue;
-        if (is_arbiter(plan, RelationGetRelid(index)))
+        if (is_arbiter(plan.policy, RelationGetRelid(index)))
             arbiters = lappend_oid(arbiters, RelationGetRelid(index));
         if (index->rd_index->indimmediate)
             immediate_indexes = lappend_oid(immediate_indexes, RelationGetRelid(index));
@@ -136,6 +128,12 @@ void SingleRowTable::divide_triggers() {
             foreign_key_count_++;
         trigger.tgenabled = TRIGGER_DISABLED;
     }
+}
+
+bool SingleRowTable::is_referenced() const {
+    return std::ranges::any_of(triggers_in(constraint_triggers_), [](const Trigger& trigger) {
+        return RI_FKey_trigger_type(trigger.tgfoid) == RI_TRIGGER_PK;
+    });
 }
 
 void SingleRowTable::close() {

@@ -36,6 +36,7 @@ bool TrialRows::add_reject(const Reject& reject) {
 void TrialRows::begin(RowTextReader* texts) {
     texts_ = texts;
     early_reject_count_ = 0;
+    settler_.begin_round();
     // A command cannot delete its own rows.
     (void)GetCurrentCommandId(true);
     CommandCounterIncrement();
@@ -125,10 +126,24 @@ void TrialRows::settle_withdrawn(uint32 leaf, uint64 line) {
     settle_proposed(leaf, line);
 }
 
+std::string_view TrialRows::text_for_update(uint64 line) const {
+    return plan_.updates_by_row_text() ? text_of(*texts_, line).text : "";
+}
+
 void TrialRows::settle_proposed(uint32 leaf, uint64 line) {
     SingleRowTable& into = table(leaf);
-    const std::string_view given = plan_.updates_by_row_text() ? text_of(*texts_, line).text : "";
-    Fate fate = settler_.settle(into, into.proposed, line, given);
+    accept(into, line, settler_.settle(into, into.proposed, line, text_for_update(line)));
+}
+
+bool TrialRows::update_found(const LeaderRow& found, VersionEntries& entries) {
+    SingleRowTable& into = table(found.leaf);
+    const std::optional<Fate> fate = settler_.update_found(into, found, text_for_update(found.line), entries);
+    if (fate)
+        accept(into, found.line, *fate);
+    return fate.has_value();
+}
+
+void TrialRows::accept(SingleRowTable& into, uint64 line, Fate fate) {
     ExecClearTuple(into.proposed);
     if (fate.change) {
         triggers_.add_change(line, into, *fate.change);

@@ -88,6 +88,14 @@ protection deferred_duplicates regress index_constraints \
         return;' 'return;'
 protection dropped_keys scenarios test_concurrent_settling.Settling.test_dropped_row_holds_no_key \
     settle/trial_rows.cpp 'if (plan_.policy.freeze)' 'if (true)'
+protection changed_by_earlier_row regress upserts \
+    settle/found_rows.cpp 'return Changer::this_transaction;' 'return Changer::nobody;'
+protection passed_rows scenarios test_concurrent_upserts.Unchanged.test_row_changes_after_it_was_passed \
+    settle/found_rows.cpp 'if (!passed_rows_stand())' 'if (false)'
+protection waiting_entries regress upserts \
+    settle/found_rows.cpp 'entries_.flush_key(row.leaf);' ''
+protection retaken_keys regress upserts \
+    settle/hot_rows.cpp 'hash_search(entries_, &hash, HASH_REMOVE, nullptr);' ';'
 protection fatal_duplicates scenarios test_repeated_keys.OneValue.test_holder_is_deleted_after_the_merge_gave_up \
     settle/leader_pass.cpp 'if (suspect_.is_fatal) {' 'if (false) {'
 protection thaw_is_logged scenarios test_concurrent_settling.Frozen \

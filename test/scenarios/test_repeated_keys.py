@@ -122,3 +122,25 @@ class Settled(SharedServer):
         for (name, table), options in itertools.product(self.TABLES.items(), modes):
             with self.subTest(name, options=options):
                 self.assertLessEqual(self.load(table, options, 6000), 5 * self.load(table, options, 1500))
+
+    def test_two_keys_in_turn(self):
+        inputs = {
+            "a row changes its second key back and forth": lambda i: f"0\tkey {i % 2}\t{i}",
+            "new rows want the second key of an updated one": lambda i: f"{i % 2 * i}\tkey\t{i}",
+        }
+
+        def pages_for(line, count):
+            self.reset()
+            session = self.session()
+            session.sql(f"{self.KEYED} CREATE UNIQUE INDEX ON t (note); CREATE INDEX ON t (n)")
+            copy = self.copy_from_file("t", "(parallel 2, on_conflict update, on_error reject)",
+                                       "\n".join(map(line, range(count))))
+            pages = session.sql(f"""BEGIN; {copy};
+                SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class WHERE oid >= 16384; COMMIT""")
+            session.sql(CHECK_INDEXES)
+            self.assertEqual(self.sql("SELECT count(*) FROM t"), "1")
+            return int(pages)
+
+        for name, line in inputs.items():
+            with self.subTest(name):
+                self.assertLessEqual(pages_for(line, 6000), 5 * pages_for(line, 1500))

@@ -25,6 +25,8 @@ class BtreeFiller {
 public:
     BtreeFiller(const LoadPlan& plan, const SharedKeys& shared, uint32 number, Relation table, Relation index,
                 const KeyOrder& order, Outbox& leader);
+    // For the new versions of updated rows, whose keys cannot conflict. The order must not be a unique one.
+    BtreeFiller(Relation table, Relation index, const KeyOrder& order);
 
     Duplicates duplicates() const { return duplicates_; }
     // For a key that an earlier row of the round has too. Call it after insert() for that row.
@@ -35,6 +37,7 @@ public:
     void close();
 
 private:
+    void prepare_splitter(bool is_last_round);
     std::size_t fill_leaf(std::span<const SortKey> keys);
     void insert_one(const SortKey& key);
     bool is_taken_for_good(const SortKey& key);
@@ -48,13 +51,14 @@ private:
     void add_to_page(Buffer leaf, std::span<const SortKey> keys);
 
     Relation index_;
-    uint32 number_;
+    uint32 number_ = 0;
     Relation table_;
     const KeyOrder& order_;
-    Outbox& leader_;
-    const LoadPlan& plan_;
-    const SharedKeys& shared_;
-    Duplicates duplicates_;
+    Outbox* leader_ = nullptr;
+    const LoadPlan* plan_ = nullptr;
+    const SharedKeys* shared_ = nullptr;
+    Duplicates duplicates_ = Duplicates::allowed;
+    bool has_new_versions_ = false;   // So the server looks for dead versions before it splits a page.
     std::optional<bool> has_company_; // Of other writers. It is asked at the first duplicate.
     std::optional<OpenIndex> lookup_index_;
     std::optional<LeafSplitter> splitter_; // None for the format of PostgreSQL 11 and before.

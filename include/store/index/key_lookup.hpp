@@ -7,6 +7,8 @@ extern "C" {
 #include "access/relscan.h"
 }
 
+struct BTScanInsertData;
+
 namespace parallel_copy {
 
 class KeyLookup {
@@ -21,11 +23,21 @@ public:
     TupleTableSlot* find(const IndexValues& key);
 
 private:
+    bool find_nearby(const IndexValues& key);
+    void note_place();
+
     MemoryContext context_ = CurrentMemoryContext;
     int count_;
     IndexScanDesc scan_;
     TupleTableSlot* found_;
     std::array<ScanKeyData, INDEX_MAX_KEYS> keys_;
+
+    // Where the last key was. Keys that come in the order of the index need no descent.
+    BlockNumber leaf_ = InvalidBlockNumber;
+    OffsetNumber place_ = InvalidOffsetNumber;
+    int misses_allowed_ = 0; // Before the keys count as unordered.
+    Buffer pinned_leaf_ = InvalidBuffer;
+    BTScanInsertData* search_ = nullptr;
 };
 
 // Who has a key at this moment.

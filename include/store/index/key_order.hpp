@@ -30,7 +30,9 @@ inline void prefetch_ahead(std::span<const SortKey> keys, std::size_t current) {
 
 class KeyOrder {
 public:
-    explicit KeyOrder(Relation index);
+    explicit KeyOrder(Relation index) : KeyOrder(index, index->rd_index->indisunique) {}
+    // Keys that are known not to conflict go as in an index that is not unique.
+    KeyOrder(Relation index, bool is_unique);
 
     bool is_unique() const { return unique_; }
     // Whether another entry with the same key would be a violation.

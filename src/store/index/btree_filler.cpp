@@ -26,15 +26,25 @@ Duplicates duplicates_in(const LoadPlan& plan, Relation index) {
 
 BtreeFiller::BtreeFiller(const LoadPlan& plan, const SharedKeys& shared, uint32 number, Relation table,
                          Relation index, const KeyOrder& order, Outbox& leader)
-    : index_(index), number_(number), table_(table), order_(order), leader_(leader), plan_(plan),
-      shared_(shared), duplicates_(duplicates_in(plan, index)) {
-    bool ordered_by_row_address = false;
-    bool can_deduplicate = false;
-    _bt_metaversion(index, &ordered_by_row_address, &can_deduplicate);
-    if (ordered_by_row_address)
-        splitter_.emplace(index, table, can_deduplicate, shared_.is_last_round());
+    : index_(index), number_(number), table_(table), order_(order), leader_(&leader), plan_(&plan),
+      shared_(&shared), duplicates_(duplicates_in(plan, index)) {
+    prepare_splitter(shared.is_last_round());
     if (duplicates_ == Duplicates::fatal || duplicates_ == Duplicates::settled)
         BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
+}
+
+BtreeFiller::BtreeFiller(Relation table, Relation index, const KeyOrder& order)
+    : index_(index), table_(table), order_(order), has_new_versions_(true) {
+    Assert(!order.is_unique());
+    prepare_splitter(true);
+}
+
+void BtreeFiller::prepare_splitter(bool is_last_round) {
+    bool ordered_by_row_address = false;
+    bool can_deduplicate = false;
+    _bt_metaversion(index_, &ordered_by_row_address, &can_deduplicate);
+    if (ordered_by_row_address)
+        splitter_.emplace(index_, table_, can_deduplicate, is_last_round);
 }
 
 void BtreeFiller::close() {
@@ -93,7 +103,7 @@ void BtreeFiller::insert_one(const SortKey& key) {
         return;
     }
     if (duplicates_ == Duplicates::fatal) {
-        if (key.line() > shared_.fatal_line())
+        if (key.line() > shared_->fatal_line())
             return;
         if (is_taken_for_good(key)) {
             report_fatal(key);
@@ -101,7 +111,7 @@ void BtreeFiller::insert_one(const SortKey& key) {
         }
     }
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
-    if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
+    if (!_bt_doinsert(index_, key.tuple, check, has_new_versions_, table_) && order_.is_unique())
         report_suspect(key);
 }
 
@@ -113,7 +123,7 @@ bool BtreeFiller::is_taken_for_good(const SortKey& key) {
     if (!holder.exists() || holder.is_in_doubt())
         return false;
     if (!has_company_)
-        has_company_ = has_other_writers(plan_);
+        has_company_ = has_other_writers(*plan_);
     return !*has_company_;
 }
 
@@ -130,17 +140,17 @@ void BtreeFiller::add_repeat(const SortKey& key) {
 }
 
 void BtreeFiller::report_suspect(const SortKey& key) {
-    leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
+    leader_->send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
 }
 
 // A row that fails in several indexes is reported for each, as the error is that of the first.
 void BtreeFiller::report_fatal(const SortKey& key) {
-    uint64 earliest = shared_.fatal_line();
+    uint64 earliest = shared_->fatal_line();
     do {
         if (key.line() > earliest)
             return;
-    } while (!shared_.fatal_line().compare_exchange_weak(earliest, key.line()));
-    leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid, true}));
+    } while (!shared_->fatal_line().compare_exchange_weak(earliest, key.line()));
+    leader_->send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid, true}));
 }
 
 // Without a row address, a search ends on the first page where the key can be. All who insert the key into a

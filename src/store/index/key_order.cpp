@@ -66,8 +66,8 @@ void sort_by_prefix(std::span<SortKey> keys, Array<SortKey>& scratch) {
 
 } // namespace
 
-KeyOrder::KeyOrder(Relation index)
-    : index_(index), unique_(index->rd_index->indisunique),
+KeyOrder::KeyOrder(Relation index, bool is_unique)
+    : index_(index), unique_(is_unique),
       columns_(make_span<SortSupportData>(IndexRelationGetNumberOfKeyAttributes(index))),
       abbreviated_(make_span<SortSupportData>(1).data()) {
     for (int i = 0; i < std::ssize(columns_); i++)

@@ -22,6 +22,8 @@ class Case:
     limit: int | None
     on_conflict: str | None
     key: list[str]
+    update_columns: list[str]
+    skips_unchanged: bool
 
     def statement(self, path: str) -> str:
         where = f" WHERE {self.where.format('grp')}" if self.where else ""
@@ -80,6 +82,13 @@ def generate(seed: int, number: int) -> Case:
 
     columns = [name for name in table.types if name in ("id", "grp", "code") or chance.random() < 0.88]
     chance.shuffle(columns)
+    update_columns = []
+    skips_unchanged = on_conflict == "update" and chance.random() < 0.6
+    if on_conflict == "update" and chance.random() < 0.4:
+        update_columns = chance.sample(columns, chance.randint(1, len(columns)))
+        options.append(f"update_columns ({', '.join(update_columns)})")
+    options += ["skip_unchanged"] * skips_unchanged
+    values.repeat_share = chance.choice([0.2, 0.6]) if skips_unchanged else 0
     is_csv, has_header, skips_blanks = (chance.random() < share for share in (0.5, 0.2, 0.15))
     options += ["format csv"] * is_csv + ["header"] * has_header + ["blank_lines skip"] * skips_blanks
     chance.shuffle(options)
@@ -101,4 +110,4 @@ def generate(seed: int, number: int) -> Case:
     begin += chance.choice(["", "", "", "SAVEPOINT s;"])
     where = chance.choice(["{} <> 3", "12 / {} > 2"][:1 + rejects]) if chance.random() < 0.12 else None
     return Case(table, setup, begin, _settings(chance, table, count), columns, lines, content, options, where,
-                rejects, limit, on_conflict, key)
+                rejects, limit, on_conflict, key, update_columns or columns, skips_unchanged)

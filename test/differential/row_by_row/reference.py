@@ -17,7 +17,10 @@ def _source_row(line: Line) -> str:
 def _conflict_clause(case: Case) -> str:
     key = f"({', '.join(case.key)})" if case.key else ""
     if case.on_conflict == "update":
-        return f"ON CONFLICT {key} DO UPDATE SET " + ", ".join(f"{c} = excluded.{c}" for c in case.columns)
+        old, new = (", ".join(f"{row}.{c}" for c in case.update_columns) for row in ("t", "excluded"))
+        differs = f"record_image_ne(ROW({old}), ROW({new}))" if case.skips_unchanged else "true"
+        return (f"ON CONFLICT {key} DO UPDATE SET ({', '.join(case.update_columns)}) = ROW({new}) "
+                f"WHERE set_config('test.differs', {differs}::text, true)::boolean")
     return f"ON CONFLICT {key} DO NOTHING" if case.on_conflict else ""
 
 
@@ -58,7 +61,7 @@ def script(case: Case) -> str:
         DO $$
         DECLARE
             r source; reading text; at_fault text; serial_value bigint;
-            stored int; loaded int := 0; rejected int := 0;
+            stored int; loaded int := 0; rejected int := 0; updated int := 0; unchanged int := 0;
         BEGIN
             {insert} SELECT {', '.join(values.values())} WHERE false {clause};
             SET LOCAL test.single_rows = on;
@@ -68,9 +71,12 @@ def script(case: Case) -> str:
                     {_read_values(case)}
                     {defaults}
                     CONTINUE WHEN ({where}) IS NOT TRUE;
+                    PERFORM set_config('test.differs', '', true);
                     {insert} VALUES ({', '.join(values.values())}) {clause};
                     GET DIAGNOSTICS stored = ROW_COUNT;
                     loaded := loaded + stored;
+                    updated := updated + stored * (current_setting('test.differs') = 'true')::int;
+                    unchanged := unchanged + (current_setting('test.differs') = 'false')::int;
                 EXCEPTION WHEN OTHERS THEN
                     IF NOT {case.rejects} OR left(SQLSTATE, 2) NOT IN ('22', '23', '54') THEN
                         RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, DETAIL = 'COPY t, line ' || r.line;
@@ -86,6 +92,10 @@ def script(case: Case) -> str:
                 END;
             END LOOP;
             PERFORM set_config('test.tag', loaded::text, true);
+            IF {case.on_conflict == "update"} THEN
+                RAISE NOTICE '% % inserted, % updated, % unchanged', loaded - updated,
+                    CASE loaded - updated WHEN 1 THEN 'row' ELSE 'rows' END, updated, unchanged;
+            END IF;
             IF {case.rejects} THEN
                 RAISE NOTICE '% % loaded, % rejected, % skipped', loaded,
                     CASE loaded WHEN 1 THEN 'row' ELSE 'rows' END, rejected,

@@ -27,6 +27,8 @@ class Values:
                         for name in ("id", "alt", "code", "span")}
         self.wide_share = chance.choice([0, 0, 0.03, 0.2]) if count < 1000 else 0
         self.ids: list[int] = []
+        self.repeat_share = 0.0
+        self.earlier: list[dict[str, str | None]] = []
 
     def draw(self, column: str) -> int:
         return self.chance.randrange(self.spreads[column])
@@ -38,6 +40,16 @@ class Values:
         return self.chance.choice([self.chance.randbytes(size).hex(), "wide " * size])
 
     def row(self) -> dict[str, str | None]:
+        """Some are earlier rows again, as they were or with one new value."""
+        row = self.new_row()
+        if self.earlier and self.chance.random() < self.repeat_share:
+            changed = self.chance.choice([None, None, self.chance.choice(list(row))])
+            row = {name: row[name] if name == changed else value
+                   for name, value in self.chance.choice(self.earlier).items()}
+        self.earlier.append(row)
+        return row
+
+    def new_row(self) -> dict[str, str | None]:
         chance = self.chance
         self.ids.append(self.draw("id"))
         start = self.draw("span") * 2
