@@ -47,9 +47,11 @@ SET ROLE regress_merger;
 COPY t FROM :input (FORMAT csv, parallel 2, :skip, update_columns (v));
 COPY t FROM :input (FORMAT csv, parallel 2, :skip, update_columns (v, w));
 COPY t FROM :input (FORMAT csv, parallel 2, :skip);
+RESET ROLE;
 
 -- A JSON row sets, and is compared in, the listed columns that it gives.
 CALL write_bytes(E'{"k": 1}\n{"k": 1, "w": 1}\n{"k": 2, "v": "json", "w": 1}\n{"k": 2, "v": "json"}\n{"k": 5, "w": 5}\n');
+SET ROLE regress_merger;
 COPY t FROM :input (FORMAT 'json', parallel 2, :skip, update_columns (v));
 RESET ROLE;
 COPY t FROM :input (FORMAT 'json', parallel 2, :skip);
@@ -62,7 +64,7 @@ DROP ROLE regress_merger;
 \set typed :typed 'INSERT INTO t SELECT k, 1.0, 0, ''a'', ''a'', ''[1]'', ''1 day'', -1 FROM generate_series(1, 8) k;'
 CALL write_bytes(E'1,1.0,0,a,a ,[1],1 day,-1\n2.0,1.0,0,a,a,[1],1 day,-1\n3,1.00,0,a,a,[1],1 day,-1\n4,1.0,-0,a,a,[1],1 day,-1\n'
                   '5,1.0,0,a ,a,[1],1 day,-1\n6,1.0,0,a,a,[ 1],1 day,-1\n7,1.0,0,a,a,[1],24:00,-1\n8,1.0,0,a,a,[1],1 day,\n');
-CALL on_every_path(:'typed', :'skip');
+CALL on_every_path(:'typed', :'skip', probe => 'SELECT * FROM t ORDER BY k');
 
 -- It does not matter how a value is stored, or whether the row is older than its column.
 CALL on_every_path('CREATE % TABLE t (k int PRIMARY KEY, gone int, v text);
