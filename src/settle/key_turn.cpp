@@ -21,7 +21,8 @@ TransactionId find_rival(const LoadPlan& plan, const SharedKeys& shared, LeaderP
     MemoryContext memory = make_context("parallel_copy rivals");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     RivalSearch search(plan, shared, end_line);
-    search.check_runs();
+    if (plan.route.has_index(IndexStrategy::sorted))
+        search.check_runs();
     pass.show_leader_rows(search);
     search.close();
     MemoryContextSwitchTo(outer);
