@@ -160,8 +160,11 @@ std::optional<RowChange> update_found_row(SingleRowTable& table, const Executor&
     estate->es_output_cid = GetCurrentCommandId(true);
     std::optional<versions::NewEntries> needed =
         versions::update_row(table.relation(), estate, &old_row, row);
-    if (!needed)
+    if (!needed) {
+        // This fails too, with the error that the isolation level may call for.
+        lock_conflicting_row(table, estate, found.existing);
         return std::nullopt;
+    }
     List* rechecks = needed == versions::NewEntries::all
                          ? entries.add(found.leaf, table, estate, row)
                          : versions::index_updated_row(table.info, estate, row, *needed);
