@@ -39,7 +39,7 @@ public:
 private:
     void prepare_splitter(bool is_last_round);
     std::size_t fill_leaf(std::span<const SortKey> keys);
-    void insert_one(const SortKey& key);
+    void insert_one(const SortKey& key, bool clears_versions = false);
     bool is_taken_for_good(const SortKey& key);
     void report_suspect(const SortKey& key);
     void report_fatal(const SortKey& key);
@@ -58,8 +58,9 @@ private:
     const LoadPlan* plan_ = nullptr;
     const SharedKeys* shared_ = nullptr;
     Duplicates duplicates_ = Duplicates::allowed;
-    bool has_new_versions_ = false;   // So the server looks for dead versions before it splits a page.
-    std::optional<bool> has_company_; // Of other writers. It is asked at the first duplicate.
+    bool has_new_versions_ = false;
+    const SortKey* cleared_end_ = nullptr; // The keys before it go where dead versions have been looked for.
+    std::optional<bool> has_company_;      // Of other writers. It is asked at the first duplicate.
     std::optional<OpenIndex> lookup_index_;
     std::optional<LeafSplitter> splitter_; // None for the format of PostgreSQL 11 and before.
     Array<OffsetNumber> places_;           // For each key, the item of its page that it precedes.

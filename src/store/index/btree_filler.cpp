@@ -55,6 +55,7 @@ void BtreeFiller::close() {
 }
 
 void BtreeFiller::insert(std::span<const SortKey> keys) {
+    cleared_end_ = keys.data();
     while (!keys.empty()) {
         CHECK_FOR_INTERRUPTS();
         if (splitter_) {
@@ -88,8 +89,13 @@ std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
         if (count > 0)
             add_to_page(leaf.buffer, keys.first(count));
         _bt_relbuf(index_, leaf.buffer);
-        if (count == 0 || count < belonging.size())
-            insert_one(keys[count++]);
+        if (count == 0 || count < belonging.size()) {
+            // The server may spare a split by removing dead versions. A second search would find none.
+            const bool clears_versions = has_new_versions_ && &keys[count] >= cleared_end_;
+            if (clears_versions)
+                cleared_end_ = belonging.data() + belonging.size();
+            insert_one(keys[count++], clears_versions);
+        }
     }
     _bt_freestack(leaf.path);
     pfree(leaf.search);
@@ -97,7 +103,7 @@ std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
 }
 
 // A partial check neither waits nor raises. The leader does both later, in the order of the input.
-void BtreeFiller::insert_one(const SortKey& key) {
+void BtreeFiller::insert_one(const SortKey& key, bool clears_versions) {
     if (duplicates_ == Duplicates::settled && key_is_taken(table_, *lookup_index_, key.tuple)) {
         report_suspect(key);
         return;
@@ -111,7 +117,7 @@ void BtreeFiller::insert_one(const SortKey& key) {
         }
     }
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
-    if (!_bt_doinsert(index_, key.tuple, check, has_new_versions_, table_) && order_.is_unique())
+    if (!_bt_doinsert(index_, key.tuple, check, clears_versions, table_) && order_.is_unique())
         report_suspect(key);
 }
 
