@@ -53,7 +53,7 @@ private:
 
     Attempt begin(SingleRowTable& table, TupleTableSlot* row, uint64 line, std::string_view text);
     void end(const Attempt& at, const std::optional<Fate>& fate);
-    Assignments assignments_for(const Attempt& at);
+    UpdateList assignments_for(const Attempt& at);
 
     // These return nothing if another transaction got in between.
     std::optional<Fate> attempt(const Attempt& at);

@@ -18,13 +18,13 @@ bool lock_conflicting_row(SingleRowTable& table, EState* estate, ItemPointerData
 
 // Updates the locked row with values of "proposed". Returns nothing if a trigger says no.
 std::optional<RowChange> update_locked_row(SingleRowTable& table, const Executor& executor,
-                                           TupleTableSlot* proposed, const Assignments& assignments,
+                                           TupleTableSlot* proposed, const UpdateList& assignments,
                                            const HotRows& hot_rows);
 
 // The same for the row that a worker has found, in a table without BEFORE UPDATE triggers. The update is its
 // only lock. Returns nothing if another transaction has changed the row.
 std::optional<RowChange> update_found_row(SingleRowTable& table, const Executor& executor,
-                                          const LeaderRow& found, const Assignments& assignments,
+                                          const LeaderRow& found, const UpdateList& assignments,
                                           VersionEntries& entries);
 
 } // namespace parallel_copy

@@ -16,7 +16,7 @@ std::span<AttrNumber> match_columns(Relation target, Relation leaf);
 bool is_same_value(TupleTableSlot* a, TupleTableSlot* b, int column);
 
 // For one loaded row and its leaf.
-struct Assignments {
+struct UpdateList {
     std::span<const bool> is_set; // Both are by the target's columns.
     std::span<const AttrNumber> attributes;
 

@@ -63,7 +63,7 @@ RowScreen::Destination RowScreen::destination_of(const LeafPlan& leaf, const Rou
 void RowScreen::compare(TupleTableSlot* row, std::string_view text, LeaderRow& message) {
     if (existing_ == nullptr)
         return;
-    const Assignments assignments{updated_->of_row(message.line, text), leaves_[message.leaf]->attributes};
+    const UpdateList assignments{updated_->of_row(message.line, text), leaves_[message.leaf]->attributes};
     const bool is_whole = assignments.spare_only_same_values(existing_, row);
     message.existing = existing_->tts_tid;
     if (plan_.policy.skips_unchanged && assignments.change_nothing(existing_, row))

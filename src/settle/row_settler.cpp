@@ -83,7 +83,7 @@ void RowSettler::end(const Attempt& at, const std::optional<Fate>& fate) {
         counts_.unchanged++;
 }
 
-Assignments RowSettler::assignments_for(const Attempt& at) {
+UpdateList RowSettler::assignments_for(const Attempt& at) {
     return {updated_->of_row(at.line, at.text), at.table.attribute_of_target};
 }
 
@@ -136,8 +136,8 @@ std::optional<Fate> RowSettler::update_found(SingleRowTable& table, const Leader
         (plan_.policy.rejects_rows && (at.is_doubtful || table.update_needs_guard()))) {
         fate = guard(at, at.is_doubtful, [&] { return resolve_conflict(at, found.existing); });
     } else {
-        const Assignments assignments =
-            found.likeness == Likeness::replaces ? Assignments{} : assignments_for(at);
+        const UpdateList assignments =
+            found.likeness == Likeness::replaces ? UpdateList{} : assignments_for(at);
         if (std::optional<RowChange> change = update_found_row(table, executor_, found, assignments, entries))
             fate = Fate{.change = change};
     }
@@ -153,7 +153,7 @@ std::optional<Fate> RowSettler::resolve_conflict(const Attempt& at, ItemPointerD
     return guard(at, at.table.update_needs_guard(), [&]() -> std::optional<Fate> {
         if (!lock_conflicting_row(at.table, executor_.estate, existing))
             return std::nullopt;
-        const Assignments assignments = assignments_for(at);
+        const UpdateList assignments = assignments_for(at);
         if (plan_.policy.skips_unchanged && assignments.change_nothing(at.table.existing, at.row))
             return Fate{.is_unchanged = true};
         const bool is_hot = is_own_update(at.table.existing);

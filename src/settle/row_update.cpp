@@ -29,7 +29,7 @@ void check_visible(Relation table, TupleTableSlot* row) {
         raise_serialization_failure(false);
 }
 
-TupleTableSlot* merge_rows(SingleRowTable& table, TupleTableSlot* proposed, const Assignments& assignments) {
+TupleTableSlot* merge_rows(SingleRowTable& table, TupleTableSlot* proposed, const UpdateList& assignments) {
     TupleTableSlot* row = ExecClearTuple(table.updated);
     slot_getallattrs(table.existing);
     slot_getallattrs(proposed);
@@ -119,7 +119,7 @@ bool lock_conflicting_row(SingleRowTable& table, EState* estate, ItemPointerData
 }
 
 std::optional<RowChange> update_locked_row(SingleRowTable& table, const Executor& executor,
-                                           TupleTableSlot* proposed, const Assignments& assignments,
+                                           TupleTableSlot* proposed, const UpdateList& assignments,
                                            const HotRows& hot_rows) {
     EState* estate = executor.estate;
     ItemPointerData old_row = table.existing->tts_tid;
@@ -145,7 +145,7 @@ std::optional<RowChange> update_locked_row(SingleRowTable& table, const Executor
 }
 
 std::optional<RowChange> update_found_row(SingleRowTable& table, const Executor& executor,
-                                          const LeaderRow& found, const Assignments& assignments,
+                                          const LeaderRow& found, const UpdateList& assignments,
                                           VersionEntries& entries) {
     EState* estate = executor.estate;
     ItemPointerData old_row = found.existing;

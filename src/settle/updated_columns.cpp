@@ -45,7 +45,7 @@ bool is_same_value(TupleTableSlot* a, TupleTableSlot* b, int column) {
     return datum_image_eq(one, other, false, type.attlen);
 }
 
-bool Assignments::change_nothing(TupleTableSlot* existing, TupleTableSlot* proposed) const {
+bool UpdateList::change_nothing(TupleTableSlot* existing, TupleTableSlot* proposed) const {
     slot_getallattrs(existing);
     slot_getallattrs(proposed);
     for (std::size_t i = 0; i < is_set.size(); i++) {
@@ -56,7 +56,7 @@ bool Assignments::change_nothing(TupleTableSlot* existing, TupleTableSlot* propo
 }
 
 // A generated column follows the others. A toasted value is better kept than read and written again.
-bool Assignments::spare_only_same_values(TupleTableSlot* existing, TupleTableSlot* proposed) const {
+bool UpdateList::spare_only_same_values(TupleTableSlot* existing, TupleTableSlot* proposed) const {
     for (std::size_t i = 0; i < is_set.size(); i++) {
         if (is_set[i] || attributes[i] == InvalidAttrNumber)
             continue;
