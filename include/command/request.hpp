@@ -43,6 +43,8 @@ struct Request {
     RejectOptions rejects;
     OnConflict on_conflict = OnConflict::none;
     List* conflict_key = NIL; // Column names.
+    List* update_columns = NIL;
+    bool skips_unchanged = false;
 
     const char* assignments = nullptr; // The option "set".
     List* field_names = NIL;

@@ -69,7 +69,7 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     if (plan.policy.on_conflict != OnConflict::none)
         plan.policy.arbiters = analyse_conflict_clause(
             addRangeTableEntryForRelation(parse, target, AccessShareLock, nullptr, false, false), target,
-            request.conflict_key, plan.policy.on_conflict,
+            request.conflict_key, request.update_columns, plan.policy.on_conflict,
             plan.input.loaded_columns(plan.input.fields, loaded));
 
     Array<Finding> findings;

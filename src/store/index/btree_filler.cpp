@@ -26,15 +26,25 @@ Duplicates duplicates_in(const LoadPlan& plan, Relation index) {
 
 BtreeFiller::BtreeFiller(const LoadPlan& plan, const SharedKeys& shared, uint32 number, Relation table,
                          Relation index, const KeyOrder& order, Outbox& leader)
-    : index_(index), number_(number), table_(table), order_(order), leader_(leader), plan_(plan),
-      shared_(shared), duplicates_(duplicates_in(plan, index)) {
-    bool ordered_by_row_address = false;
-    bool can_deduplicate = false;
-    _bt_metaversion(index, &ordered_by_row_address, &can_deduplicate);
-    if (ordered_by_row_address)
-        splitter_.emplace(index, table, can_deduplicate, shared_.is_last_round());
+    : index_(index), number_(number), table_(table), order_(order), leader_(&leader), plan_(&plan),
+      shared_(&shared), duplicates_(duplicates_in(plan, index)) {
+    prepare_splitter(shared.is_last_round());
     if (duplicates_ == Duplicates::fatal || duplicates_ == Duplicates::settled)
         BuildSpeculativeIndexInfo(index_, lookup_index_.emplace(RelationGetRelid(index_)).info);
+}
+
+BtreeFiller::BtreeFiller(Relation table, Relation index, const KeyOrder& order)
+    : index_(index), table_(table), order_(order), has_new_versions_(true) {
+    Assert(!order.is_unique());
+    prepare_splitter(true);
+}
+
+void BtreeFiller::prepare_splitter(bool is_last_round) {
+    bool ordered_by_row_address = false;
+    bool can_deduplicate = false;
+    _bt_metaversion(index_, &ordered_by_row_address, &can_deduplicate);
+    if (ordered_by_row_address)
+        splitter_.emplace(index_, table_, can_deduplicate, is_last_round);
 }
 
 void BtreeFiller::close() {
@@ -45,6 +55,7 @@ void BtreeFiller::close() {
 }
 
 void BtreeFiller::insert(std::span<const SortKey> keys) {
+    cleared_end_ = keys.data();
     while (!keys.empty()) {
         CHECK_FOR_INTERRUPTS();
         if (splitter_) {
@@ -78,8 +89,13 @@ std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
         if (count > 0)
             add_to_page(leaf.buffer, keys.first(count));
         _bt_relbuf(index_, leaf.buffer);
-        if (count == 0 || count < belonging.size())
-            insert_one(keys[count++]);
+        if (count == 0 || count < belonging.size()) {
+            // The server may spare a split by removing dead versions. A second search would find none.
+            const bool clears_versions = has_new_versions_ && &keys[count] >= cleared_end_;
+            if (clears_versions)
+                cleared_end_ = belonging.data() + belonging.size();
+            insert_one(keys[count++], clears_versions);
+        }
     }
     _bt_freestack(leaf.path);
     pfree(leaf.search);
@@ -87,13 +103,13 @@ std::size_t BtreeFiller::fill_leaf(std::span<const SortKey> keys) {
 }
 
 // A partial check neither waits nor raises. The leader does both later, in the order of the input.
-void BtreeFiller::insert_one(const SortKey& key) {
+void BtreeFiller::insert_one(const SortKey& key, bool clears_versions) {
     if (duplicates_ == Duplicates::settled && key_is_taken(table_, *lookup_index_, key.tuple)) {
         report_suspect(key);
         return;
     }
     if (duplicates_ == Duplicates::fatal) {
-        if (key.line() > shared_.fatal_line())
+        if (key.line() > shared_->fatal_line())
             return;
         if (is_taken_for_good(key)) {
             report_fatal(key);
@@ -101,7 +117,7 @@ void BtreeFiller::insert_one(const SortKey& key) {
         }
     }
     IndexUniqueCheck check = order_.is_unique() ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_NO;
-    if (!_bt_doinsert(index_, key.tuple, check, false, table_) && order_.is_unique())
+    if (!_bt_doinsert(index_, key.tuple, check, clears_versions, table_) && order_.is_unique())
         report_suspect(key);
 }
 
@@ -113,7 +129,7 @@ bool BtreeFiller::is_taken_for_good(const SortKey& key) {
     if (!holder.exists() || holder.is_in_doubt())
         return false;
     if (!has_company_)
-        has_company_ = has_other_writers(plan_);
+        has_company_ = has_other_writers(*plan_);
     return !*has_company_;
 }
 
@@ -130,17 +146,17 @@ void BtreeFiller::add_repeat(const SortKey& key) {
 }
 
 void BtreeFiller::report_suspect(const SortKey& key) {
-    leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
+    leader_->send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid}));
 }
 
 // A row that fails in several indexes is reported for each, as the error is that of the first.
 void BtreeFiller::report_fatal(const SortKey& key) {
-    uint64 earliest = shared_.fatal_line();
+    uint64 earliest = shared_->fatal_line();
     do {
         if (key.line() > earliest)
             return;
-    } while (!shared_.fatal_line().compare_exchange_weak(earliest, key.line()));
-    leader_.send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid, true}));
+    } while (!shared_->fatal_line().compare_exchange_weak(earliest, key.line()));
+    leader_->send(Message::suspect, bytes_of(Suspect{key.line(), number_, key.tuple->t_tid, true}));
 }
 
 // Without a row address, a search ends on the first page where the key can be. All who insert the key into a
