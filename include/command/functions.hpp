@@ -7,5 +7,6 @@ namespace parallel_copy {
 
 void explain_function(FunctionCallInfo call);
 void last_load_function(FunctionCallInfo call);
+void retry_function(FunctionCallInfo call);
 
 } // namespace parallel_copy

@@ -38,6 +38,7 @@ private:
 
     Input& input_;
     Framer& framer_;
+    OriginalBytes* originals_;
     ChunkQueue& chunks_;
     Header header_;
     ChunkLimits limits_;

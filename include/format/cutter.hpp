@@ -55,6 +55,8 @@ public:
     virtual void raise_fault() const = 0;
     // Gives any notices about the input as a whole.
     virtual void report() const = 0;
+    // What all the values have shown, if they were verified.
+    virtual const Findings* findings() const { return nullptr; }
 
 protected:
     ~Cutter() = default;

@@ -61,6 +61,7 @@ struct Spelling {
 struct Checks {
     bool dialect_is_guessed = false;
     bool looks_for_footer = false;
+    bool is_closed = false; // The findings are an earlier load's. A row that they do not settle is a bad one.
     Guesses guesses;
     std::span<const AttrNumber> summed; // The columns in which a total would show.
     std::span<const char> headings;     // Lines that are no data wherever they stand, as C strings.

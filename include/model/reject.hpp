@@ -10,7 +10,10 @@ struct RowText {
     uint64 offset = 0;          // In the text of all the input.
 };
 
+struct GivenRows;
+
 struct RejectOptions {
+    GivenRows* retried = nullptr; // They are the input, and take their own errors.
     bool enabled = false;
     const char* table = nullptr;
     std::optional<uint64> limit;

@@ -16,7 +16,7 @@ extern "C" {
 
 namespace parallel_copy {
 
-inline constexpr const char* interface_version = "interface 1 for PostgreSQL " PG_MAJORVERSION;
+inline constexpr const char* interface_version = "interface 2 for PostgreSQL " PG_MAJORVERSION;
 
 // A call of our utility hook.
 struct HookCall {
@@ -48,12 +48,13 @@ struct Engine {
     void (*explain)(FunctionCallInfo call);
     void (*last_load)(FunctionCallInfo call);
     void (*discard_all)();
+    void (*retry)(FunctionCallInfo call);
 };
 
 // The engine's one exported symbol, which is an Engine.
 inline constexpr const char* engine_symbol = "parallel_copy_engine";
 
-static_assert(sizeof(Settings) == 28 && sizeof(HookCall) == 64 && sizeof(Engine) == 56,
+static_assert(sizeof(Settings) == 28 && sizeof(HookCall) == 64 && sizeof(Engine) == 64,
               "the interface has changed: raise interface_version, and correct these sizes");
 
 } // namespace parallel_copy

@@ -26,6 +26,7 @@ public:
     void build_indexes();
     // Runs the pass over the rows before "end_line". The round had that many sinks.
     void finish_round(uint64 end_line, int processes);
+    void note_findings(const Findings* findings) const;
     // Call after the last round. A serializable transaction may fail here.
     void note_write() const;
     // Returns the number of rows stored.

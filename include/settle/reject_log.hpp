@@ -15,6 +15,10 @@ public:
 
     // For whoever turns the input into text. Null if rows are not kept.
     OriginalBytes* originals() const { return originals_; }
+    // If so, it needs the description of the load, but for what is each file's own, before any row.
+    bool keeps_descriptions() const { return table_ != nullptr && table_->keeps_descriptions(); }
+    void describe_load(const LoadDescription& load);
+    void note_findings(const Findings& findings);
     // Raises an error for the first row beyond the limit. Uses the current memory context meanwhile.
     void add(const Reject& reject);
 
@@ -27,6 +31,8 @@ public:
 private:
     const char* describe(const Reject& reject) const;
     std::string_view text_of(const Reject& reject);
+    RejectTable::Extras extras_for(std::size_t file, const bytea* raw);
+    std::size_t description_of(std::size_t file);
 
     const InputPlan& plan_;
     const char* file_;
@@ -37,6 +43,13 @@ private:
     RowFinder* row_finder_ = nullptr;
     uint64 count_ = 0;
     StringInfoData first_few_;
+
+    GivenRows* retried_;
+    TupleDesc columns_;
+    LoadDescription* load_ = nullptr;
+    RawDecoder* decoder_ = nullptr;
+    Array<LoadDescription> descriptions_; // The last is that of described_file_.
+    std::optional<std::size_t> described_file_;
 };
 
 } // namespace parallel_copy

@@ -13,9 +13,15 @@ extern "C" {
 
 namespace parallel_copy {
 
+struct GivenRows;
+
 class Input {
 public:
     Input(const CopyStmt& statement, int column_count, Opening opening);
+
+    // Call first. The rows take the place of the statement's source, and the one file has just their header.
+    void give(GivenRows& rows);
+    GivenRows* given_rows() const { return given_rows_; }
 
     // Opens the first file, unless that is done.
     void open();
@@ -98,6 +104,7 @@ private:
     MemoryContext memory_ = CurrentMemoryContext;
     std::span<const ListedFile> origins_; // The matches, or the one file if it is opened more than once.
     Spool* spool_ = nullptr;
+    GivenRows* given_rows_ = nullptr;
     Array<ListedFile> listed_;
     Array<const char*> shown_names_;
     std::size_t size_of_names_ = 0;

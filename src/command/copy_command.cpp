@@ -5,6 +5,7 @@
 #include "command/load.hpp"
 #include "command/new_table.hpp"
 #include "command/options.hpp"
+#include "command/retry_statement.hpp"
 #include "command/rights.hpp"
 #include "command/statement.hpp"
 #include "format/text/headers.hpp"
@@ -79,6 +80,7 @@ struct Target {
     List* columns;
     Node* where;
     const char* file;
+    const CopyStmt* statement;
 
     Form_pg_attribute only_column() const {
         return list_length(columns) == 1
@@ -114,6 +116,8 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     else if (request.reading.header == HeaderUse::by_name)
         map_headers(input, target.relation, plan.input);
     plan.policy.arbiters = rights.confirm(plan.input.fields);
+    if (rejects != nullptr && rejects->keeps_descriptions())
+        rejects->describe_load(describe_load(*target.statement, request, plan.input, target.relation));
 
     CopyFromState copy = input.begin_copy(parse, target.relation, target.where, request.server_options);
     name_files(plan.input, input); // The members of an archive are known only once it is open.
@@ -138,6 +142,8 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
         read_statement(parse, RelationGetRelid(target.relation), target.columns, before_detection(request));
     if (input == nullptr)
         input = make<Input>(call.copy(), list_length(target.columns), request.opening());
+    if (request.rejects.retried != nullptr)
+        input->give(*request.rejects.retried);
     uint64 rows = 0;
     auto load_all = [&] { rows = load_input(*input, target, parse, request, plan, rights); };
     call.measure([&] { input->abandon_on_error(load_all); }, rows);
@@ -184,14 +190,15 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Util
     Node* where = as_conjunction(condition);
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
     const char* file = statement.is_program ? nullptr : statement.filename;
-    return load_target({relation, entry, columns, where, file}, parse, call, request, input);
+    return load_target({relation, entry, columns, where, file, &statement}, parse, call, request, input);
 }
 
 } // namespace
 
 std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, Request request) {
     const CopyStmt& statement = call.copy();
-    if (IsInParallelMode() || RecoveryInProgress() || !may_use_source(statement))
+    if (IsInParallelMode() || RecoveryInProgress() ||
+        (request.rejects.retried == nullptr && !may_use_source(statement)))
         return std::nullopt;
 
     Input* input = request.creates_table ? create_absent_table(parse, call, request) : nullptr;

@@ -1,6 +1,7 @@
 // The engine's side of preload/interface.hpp.
 #include "command/copy_command.hpp"
 #include "command/functions.hpp"
+#include "command/retry.hpp"
 #include "model/settings.hpp"
 #include "preload/interface.hpp"
 #include "run/load_record.hpp"
@@ -26,12 +27,16 @@ void process_copy(const HookCall& hook_call) {
     parse->p_queryEnv = call.environment;
 
     std::optional<Request> request = read_request(parse, call.copy());
+    if (request)
+        request->rejects.retried = take_retried_rows();
     if (!request) {
         call.pass_on();
     } else if (std::optional<uint64> rows = run_copy(parse, call, *request)) {
         if (call.completion != nullptr)
             SetQueryCompletion(call.completion, CMDTAG_COPY, *rows);
         CommandCounterIncrement();
+    } else if (request->rejects.retried != nullptr) {
+        raise_not_retryable(call.copy());
     } else {
         call.pass_on_with(request->server_options);
         // The server was expected to refuse it.
@@ -51,6 +56,7 @@ PARALLEL_COPY_EXPORT constinit const Engine parallel_copy_engine{
     .explain = explain_function,
     .last_load = last_load_function,
     .discard_all = LoadRecord::forget_last,
+    .retry = retry_function,
 };
 
 } // namespace parallel_copy

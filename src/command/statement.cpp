@@ -1,5 +1,6 @@
 #include "command/statement.hpp"
 
+#include "model/given_rows.hpp"
 #include "model/settings.hpp"
 #include "server/versions/common.hpp"
 
@@ -78,6 +79,19 @@ void describe_spelling(InputPlan& plan, const Request& request) {
         separators.thousands_bytes.data(), separators.thousands_bytes.size());
 }
 
+// The rows are read by what their own load found, and show nothing about each other.
+void describe_retry(InputPlan& plan, const GivenRows& rows) {
+    plan.dialect.any_line_ends = true;
+    plan.gives_hints = false;
+    plan.checks = {.dialect_is_guessed = rows.guesses.has_value(),
+                   .is_closed = true,
+                   .guesses = rows.guesses.value_or(plan.checks.guesses)};
+    if (plan.checks.guesses.findings.shown(Question::has_decimal_comma) == true) {
+        plan.spelling.separators.decimal = ',';
+        plan.spelling.has_separators = true;
+    }
+}
+
 void give_files_all_fields(InputPlan& plan, std::size_t files) {
     std::span<PlanRange> fields = make_span<PlanRange>(files);
     std::fill(fields.begin(), fields.end(), PlanRange{0, static_cast<uint32>(plan.fields.size())});
@@ -88,7 +102,7 @@ void give_files_all_fields(InputPlan& plan, std::size_t files) {
 
 void name_files(InputPlan& plan, const Input& input) {
     plan.late_file_names = &input.shown_names();
-    if (plan.file_name_starts.size() == input.shown_names().size())
+    if (plan.file_name_starts.size() >= input.shown_names().size())
         return;
     Array<char> names;
     Array<uint32> starts;
@@ -122,6 +136,8 @@ Statement read_statement(ParseState* parse, Oid target, List* columns, const Req
     describe_format(input, options, request.format());
     describe_tolerance(input, request);
     describe_spelling(input, request);
+    if (request.rejects.retried != nullptr)
+        describe_retry(input, *request.rejects.retried);
     input.fields = fields_for(columns);
     give_files_all_fields(input, 1);
     return {target, input, policy_for(options, request)};

@@ -42,5 +42,17 @@ CROSS JOIN LATERAL (SELECT CASE c.phase WHEN 1 THEN least(s.param1, s.param2)::n
                                 ELSE least(s.param19, s.param20)::numeric / nullif(s.param20, 0) END) f (fraction)
 WHERE c.phase > 0;
 
+CREATE FUNCTION parallel_copy.retry(rejects regclass, statement text DEFAULT NULL, files text DEFAULT NULL,
+                                    trust boolean DEFAULT false)
+    RETURNS TABLE (loaded bigint, rejected bigint, skipped bigint, untouched bigint)
+    LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'parallel_copy_retry';
+COMMENT ON FUNCTION parallel_copy.retry(regclass, text, text, boolean) IS 'load the rows of a reject table again';
+
+-- Loads write it directly. The check keeps out all other roles but superusers, whatever they are granted.
+CREATE TABLE parallel_copy.seals (digest bytea NOT NULL CHECK (pg_has_role(10::oid, 'USAGE'))) USING heap;
+COMMENT ON TABLE parallel_copy.seals IS 'digests of the descriptions that loads have put in reject tables';
+GRANT SELECT ON parallel_copy.seals TO PUBLIC;
+SELECT pg_extension_config_dump('parallel_copy.seals', '');
+
 -- Called from a script, this also takes the schema from anyone who is no superuser.
 SELECT parallel_copy.activate();

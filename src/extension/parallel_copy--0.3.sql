@@ -35,6 +35,18 @@ CREATE FUNCTION parallel_copy.last_load()
     LANGUAGE c AS 'MODULE_PATHNAME', 'parallel_copy_last_load';
 COMMENT ON FUNCTION parallel_copy.last_load() IS 'where the time of this connection''s last load went';
 
+CREATE FUNCTION parallel_copy.retry(rejects regclass, statement text DEFAULT NULL, files text DEFAULT NULL,
+                                    trust boolean DEFAULT false)
+    RETURNS TABLE (loaded bigint, rejected bigint, skipped bigint, untouched bigint)
+    LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'parallel_copy_retry';
+COMMENT ON FUNCTION parallel_copy.retry(regclass, text, text, boolean) IS 'load the rows of a reject table again';
+
+-- Loads write it directly. The check keeps out all other roles but superusers, whatever they are granted.
+CREATE TABLE parallel_copy.seals (digest bytea NOT NULL CHECK (pg_has_role(10::oid, 'USAGE'))) USING heap;
+COMMENT ON TABLE parallel_copy.seals IS 'digests of the descriptions that loads have put in reject tables';
+GRANT SELECT ON parallel_copy.seals TO PUBLIC;
+SELECT pg_extension_config_dump('parallel_copy.seals', '');
+
 -- The counters are those of src/model/progress.cpp. For a user who may not see a load they are null.
 CREATE VIEW parallel_copy.progress AS
 SELECT s.pid, d.datname,

@@ -1,5 +1,6 @@
 #include "format/chunker.hpp"
 
+#include "format/text/original_bytes.hpp"
 #include "server/errors.hpp"
 
 namespace parallel_copy {
@@ -11,7 +12,7 @@ constexpr std::size_t min_piece_size = 4;
 } // namespace
 
 Chunker::Chunker(const CutterContext& context, Framer& framer)
-    : input_(context.input), framer_(framer), chunks_(context.chunks),
+    : input_(context.input), framer_(framer), originals_(context.originals), chunks_(context.chunks),
       header_(context.statement.input.header), limits_(context.limits), space_(chunks_.ring().size()) {}
 
 void Chunker::begin_file() {
@@ -165,6 +166,8 @@ bool Chunker::cut_chunk(Chunk& chunk) {
     framer_.describe(chunk, filled_ + moved_);
     std::size_t size = std::exchange(rows_end_, 0);
     chunk_is_due_ = false;
+    if (chunk.is_header && !chunk.in_file && originals_ != nullptr)
+        originals_->note_header({start(), size});
 
     if (chunk.in_file) {
         move_row_to_file(std::exchange(size, 0));

@@ -3,6 +3,7 @@
 #include "format/binary/binary_framer.hpp"
 #include "format/binary/binary_reader.hpp"
 #include "format/chunker.hpp"
+#include "format/given_cutter.hpp"
 #include "format/json/json_fields.hpp"
 #include "format/json/json_framer.hpp"
 #include "format/json/json_reader.hpp"
@@ -21,6 +22,8 @@ namespace {
 
 template <class OwnFramer>
 Cutter* cut_into_ring(const CutterContext& context) {
+    if (context.input.given_rows() != nullptr)
+        return make<GivenCutter>(context);
     return make<Chunker>(context, *make<OwnFramer>(context));
 }
 
@@ -28,6 +31,8 @@ template <class OwnFramer>
 Cutter* cut_and_verify(const CutterContext& context) {
     const InputPlan& plan = context.statement.input;
     Cutter* chunker = cut_into_ring<OwnFramer>(context);
+    if (plan.checks.is_closed)
+        return chunker;
     return plan.skip_footer > 0 || plan.needs_verifying() ? make<FooterCutter>(context, *chunker) : chunker;
 }
 

@@ -85,3 +85,8 @@ PARALLEL_COPY_FUNCTION(parallel_copy_last_load) {
         InitMaterializedSRF(call, 0);
     return 0;
 }
+
+PARALLEL_COPY_FUNCTION(parallel_copy_retry) {
+    parallel_copy::open_engine().retry(call);
+    return 0;
+}

@@ -48,6 +48,7 @@ uint64 Leader::run() {
     }
     finish_tables();
     cutter_.report();
+    finisher_.note_findings(cutter_.findings());
     finisher_.note_write();
     skipped_.report_count();
     return finisher_.finish_load(); // Foreign keys and AFTER triggers.

@@ -95,6 +95,11 @@ void Finisher::look_up_parents() {
     in_stage(Stage::foreign_keys, [&] { keys_.look_up_parents(); });
 }
 
+void Finisher::note_findings(const Findings* findings) const {
+    if (rejects_ != nullptr && findings != nullptr)
+        rejects_->note_findings(*findings);
+}
+
 void Finisher::note_write() const {
     written_.note_serializable_write();
 }

@@ -1,7 +1,9 @@
 #include "settle/reject_log.hpp"
 
 #include "format/format.hpp"
+#include "model/given_rows.hpp"
 #include "server/printable.hpp"
+#include "settle/reject_columns.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"
@@ -13,13 +15,61 @@ namespace {
 constexpr uint64 shown_rejects = 5;
 constexpr int shown_message_bytes = 300;
 
+bool is_same_field(const parquet::SourceField& one, const parquet::SourceField& other) {
+    return std::strcmp(one.name, other.name) == 0 && std::strcmp(one.column, other.column) == 0 &&
+           std::strcmp(one.kind, other.kind) == 0;
+}
+
 } // namespace
 
 RejectLog::RejectLog(const RejectOptions& options, const InputPlan& plan, Relation target, const char* file)
     : plan_(plan), file_(file), limit_(options.limit),
       table_(options.table != nullptr ? make<RejectTable>(options.table, target) : nullptr),
-      originals_(table_ != nullptr ? make<OriginalBytes>() : nullptr) {
+      originals_(table_ != nullptr ? make<OriginalBytes>() : nullptr), retried_(options.retried),
+      columns_(RelationGetDescr(target)) {
     initStringInfo(&first_few_);
+}
+
+void RejectLog::describe_load(const LoadDescription& load) {
+    load_ = make<LoadDescription>(load);
+    decoder_ = make<RawDecoder>(plan_.invalid_bytes == InvalidBytes::replace);
+}
+
+void RejectLog::note_findings(const Findings& findings) {
+    for (LoadDescription& load : descriptions_) {
+        if (load.guesses)
+            load.guesses->findings = findings;
+    }
+}
+
+// Files that are alike share one.
+std::size_t RejectLog::description_of(std::size_t file) {
+    if (std::exchange(described_file_, file) == file)
+        return descriptions_.size() - 1;
+    LoadDescription load = *load_;
+    if (plan_.traits.has_text_rows) {
+        load.encoding = originals_->encoding_of(file);
+        load.header = originals_->header_of(file);
+    } else if (plan_.dialect.format == FormatId::parquet) {
+        MemoryContext outer = MemoryContextSwitchTo(memory_);
+        load.parquet_fields = parquet::source_fields(plan_, file, columns_);
+        MemoryContextSwitchTo(outer);
+    }
+    if (descriptions_.empty() || load.encoding != descriptions_.back().encoding ||
+        load.header != descriptions_.back().header ||
+        !std::ranges::equal(load.parquet_fields, descriptions_.back().parquet_fields, is_same_field))
+        descriptions_.push(load);
+    return descriptions_.size() - 1;
+}
+
+RejectTable::Extras RejectLog::extras_for(std::size_t file, const bytea* raw) {
+    if (load_ == nullptr)
+        return {};
+    RejectTable::Extras extras{.description = description_of(file)};
+    const std::string_view bytes(VARDATA(raw), VARSIZE(raw) - VARHDRSZ);
+    if (plan_.traits.values != ValueForm::binary && bytes.size() <= reject_columns::max_text_size)
+        extras.text = show_marked_bytes(decoder_->decode(bytes, descriptions_.back().encoding));
+    return extras;
 }
 
 const char* RejectLog::describe(const Reject& reject) const {
@@ -51,6 +101,11 @@ std::string_view RejectLog::text_of(const Reject& reject) {
 }
 
 void RejectLog::add(const Reject& reject) {
+    if (retried_ != nullptr) {
+        retried_->note_reject(reject);
+        count_++;
+        return;
+    }
     bool is_shown = count_ < shown_rejects;
     if (is_shown)
         appendStringInfo(&first_few_, "\n%s", describe(reject));
@@ -62,17 +117,20 @@ void RejectLog::add(const Reject& reject) {
 
     if (table_ != nullptr) {
         const char* listed = plan_.file_name_at(reject.line);
-        table_->add(reject, listed != nullptr ? listed : file_, line_in_file(reject.line),
-                    originals_->restore(file_of_line(reject.line), reject.row.offset, text_of(reject)));
+        const bytea* raw = originals_->restore(file_of_line(reject.line), reject.row.offset, text_of(reject));
+        table_->add(reject, listed != nullptr ? listed : file_, line_in_file(reject.line), raw,
+                    extras_for(file_of_line(reject.line), raw));
     } else if (is_shown) {
         ereport(NOTICE, errmsg("rejected %s", describe(reject)), errhidecontext(true));
     }
 }
 
 void RejectLog::close(uint64 rows_read, uint64 rows_stored) {
+    if (retried_ != nullptr)
+        return;
     if (table_ != nullptr) {
         originals_->close();
-        table_->close();
+        table_->close(descriptions_.span());
     }
     ereport(NOTICE,
             errmsg_plural(UINT64_FORMAT " row loaded, " UINT64_FORMAT " rejected, " UINT64_FORMAT " skipped",

@@ -1,14 +1,17 @@
 #include "source/input.hpp"
 
+#include "model/given_rows.hpp"
 #include "model/line_number.hpp"
 #include "model/stages.hpp"
 #include "server/printable.hpp"
 #include "source/client_source.hpp"
 #include "source/damage.hpp"
+#include "source/memory_source.hpp"
 
 extern "C" {
 #include "commands/copyfrom_internal.h"
 #include "commands/progress.h"
+#include "mb/pg_wchar.h"
 #include "pgstat.h"
 }
 
@@ -35,6 +38,19 @@ Input::Input(const CopyStmt& statement, int column_count, Opening opening)
         origins_ = list_files(statement.filename);
         list_members();
     }
+}
+
+void Input::give(GivenRows& rows) {
+    constexpr std::string_view binary_header("PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19);
+    given_rows_ = &rows;
+    opening_.recognises = false;
+    opening_.given_encoding = GetDatabaseEncoding();
+    if (rows.file != nullptr)
+        shown_names_.push(rows.file);
+    cursor_.walk.begin(
+        *InputFile::open_as<MemorySource>(opening_, opening_.has_text_rows ? rows.header : binary_header),
+        nullptr);
+    recognise();
 }
 
 void Input::open() {

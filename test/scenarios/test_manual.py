@@ -1,7 +1,8 @@
-"""Every SQL example in the README and the manual runs, in the order of its page."""
+"""Every SQL example in the README and the manual runs, in the order of its page, and so does each recipe."""
 
 import gzip
 import re
+import subprocess
 from pathlib import Path
 
 from harness import Scenario
@@ -11,6 +12,7 @@ PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 TABLES = """
     CREATE TABLE lineitem (orderkey bigint, comment text);
     CREATE TABLE orders (id int PRIMARY KEY, amount numeric);
+    CREATE TABLE old_rejects (raw bytea);
     CREATE TABLE sales (day date, amount numeric);"""
 FILES = {
     "lineitem.csv": b"1,first\n2,second\n",
@@ -26,15 +28,26 @@ RESULTS = {
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
-    "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
-    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",
-                   "{1,2,3,4}|0"),
+    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM bad) FROM orders", "{1,2,3,4}|0"),
 }
 CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"}}
 
 
 def examples(page):
     return "\n".join(re.findall(r"(?ms)^```sql\n(.*?)^```", page.read_text()))
+
+
+def recipe(heading, language, cluster):
+    section = (ROOT / "docs/recipes.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    code = "".join(re.findall(rf"(?ms)^```{language}\n(.*?)^```", section))
+    return code.replace("/data/", f"{cluster.directory}/")
+
+
+def run_shell(script, cluster):
+    environment = cluster.environment()
+    environment["PATH"] = f"{cluster.bindir}:{environment['PATH']}"
+    subprocess.run(["bash", "-e", "-o", "pipefail", "-c", script], env=environment, check=True, timeout=120,
+                   stdout=subprocess.DEVNULL, umask=0o022)
 
 
 class Manual(Scenario):
@@ -55,26 +68,33 @@ class Manual(Scenario):
                     query, result = RESULTS[page.name]
                     self.assertEqual(cluster.sql(query, database=database), result)
 
-    def test_mending_loses_and_misplaces_nothing(self):
+    def test_moving_a_database(self):
         cluster = self.start_cluster()
-        section = (ROOT / "docs/rejects.md").read_text().split("## Mending rejects")[1]
-        load, repair, reload = re.findall(r"(?ms)^```sql\n(.*?)^```",
-                                          section.replace("/data/", f"{cluster.directory}/"))
-        cluster.write_file("shop-1.csv", b'\xef\xbb\xbfamount,ID\r\n10,O1\r\n20,2\r\n"\n\\.\n",9\r\n')
-        cluster.write_file("shop-2.csv", gzip.compress(b"id,amount\n8,\0\nO3,30"))
-        last = cluster.write_file("shop-3.csv", b"id\nO4\n")
-        cluster.sql(f"CREATE EXTENSION parallel_copy; {TABLES}")
-        cluster.psql(load + repair)
-        cluster.psql(reload)
-        cluster.psql(reload)
-        away = last.rename(last.with_name("away"))
-        self.assertRaisesRegex(RuntimeError, "ERROR: ", cluster.psql, reload)
-        away.rename(last)
-        cluster.psql(reload)
-        self.assertEqual(cluster.sql("SELECT * FROM orders ORDER BY id").split(),
-                         ["1|10", "2|20", "3|30", "4|"])
-        self.assertEqual(cluster.sql("SELECT raw FROM bad UNION ALL SELECT raw FROM still_bad").split(),
-                         ["\\x" + raw.hex() for raw in (b'"\n\\.\n",9', b"8,\0")])
+        cluster.sql("CREATE DATABASE old; CREATE DATABASE new")
+        cluster.sql("""CREATE TABLE customers (id serial PRIMARY KEY, name text);
+            CREATE TABLE invoices (customer int REFERENCES customers, total numeric);
+            INSERT INTO customers (name) VALUES (E'a,"b"\\n'), (''), (NULL);
+            INSERT INTO invoices VALUES (1, 1.50), (3, NULL)""", database="old")
+        run_shell(recipe("Move a database by CSV", "sh", cluster), cluster)
+        everything = "SELECT c::text FROM customers c; TABLE invoices; SELECT nextval('customers_id_seq')"
+        self.assertEqual(cluster.sql(everything, database="new"), cluster.sql(everything, database="old"))
+
+    def test_restoring_a_dump(self):
+        source = self.start_cluster()
+        source.sql("CREATE DATABASE shop")
+        source.sql("CREATE TABLE t AS SELECT n, repeat('x', 100) FROM generate_series(1, 20000) n",
+                   database="shop")
+        for extensions in ("0", "1"):
+            with self.subTest(extensions=extensions):
+                target = self.start_cluster({"log_min_messages": "debug1"})
+                (target.directory / "backup.dump").symlink_to(source.directory / "dump")
+                source.run("pg_dump", "--format=custom", "--file=dump", "shop")
+                run_shell(recipe("Restore a dump", "sh", target), target)
+                self.assertIn("parallel_copy timing:", target.log())
+                counts = target.sql("""SELECT count(*) FROM t; SELECT count(*) FROM pg_db_role_setting;
+                    SELECT count(*) FROM pg_extension WHERE extname = 'parallel_copy'""", database="shop")
+                self.assertEqual(counts.split(), ["20000", "0", extensions])
+                source.sql("CREATE EXTENSION IF NOT EXISTS parallel_copy", database="shop")
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

@@ -54,6 +54,13 @@ public:
     void doubt(Doubt doubt, std::string_view value);
     void send_counts(Evidence::Kind kind, Evidence::Counts counts, std::span<const double> sums);
 
+    // If the checks are closed, the leader is told nothing. What it would object to is the row's error.
+    void forget_objection() { has_objection_ = false; }
+    void end_row() const {
+        if (unlikely(has_objection_))
+            raise_objection();
+    }
+
     // An error at such a time is no fault of the row.
     bool is_looking_ahead() const { return is_looking_ahead_; }
 
@@ -61,6 +68,8 @@ public:
 
 private:
     bool find_answer(Clue clue, std::string_view value);
+    void object(const Problem& problem);
+    [[noreturn]] void raise_objection() const;
     Witness witness(std::string_view value) const;
     void send(Evidence::Kind kind, Clue clue, const Witness& seen);
 
@@ -73,6 +82,8 @@ private:
     std::array<bool, question_count> has_looked_{};
     bool is_looking_ahead_ = false;
     bool has_doubted_ = false;
+    bool has_objection_ = false;
+    Problem* objection_;
 };
 
 } // namespace parallel_copy

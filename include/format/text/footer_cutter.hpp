@@ -19,6 +19,7 @@ public:
     std::optional<uint64> fault_line() const override;
     void raise_fault() const override;
     void report() const override;
+    const Findings* findings() const override { return &verifier_.findings(); }
 
 private:
     struct Held {

@@ -4,6 +4,7 @@
 // character that has two codes, a patch goes to a temporary file. So clean input leaves nothing.
 #pragma once
 
+#include "format/text/raw_text.hpp"
 #include "format/text/round_trip.hpp"
 #include "source/input_file.hpp"
 
@@ -18,6 +19,7 @@ class OriginalBytes {
 public:
     // Call for each file in turn, unless they are binary.
     void begin_file(const InputFile& file);
+    void note_header(std::string_view text);
     void note_conversion(std::string_view source, uint64 offset, std::string_view text);
     // "size" bytes of text stand for invalid ones at "position" in the file's content.
     void note_substitute(uint64 position, std::string_view invalid, uint64 offset, std::size_t size);
@@ -26,12 +28,20 @@ public:
     const bytea* restore(std::size_t file, uint64 offset, std::string_view text);
     void close();
 
+    // For a file that has begun. Files that follow one another share the string of a like header.
+    FileEncoding encoding_of(std::size_t file) const {
+        return {forms_[file].encoding, forms_[file].is_utf16, forms_[file].is_big_endian};
+    }
+    const char* header_of(std::size_t file) const { return forms_[file].header; }
+
 private:
     // How a file's bytes differ from its text.
     struct Form {
         RoundTrip* conversion = nullptr;
         bool is_utf16 = false;
         bool is_big_endian = false;
+        int encoding = -1;
+        const char* header = nullptr;
     };
 
     struct [[gnu::packed]] Patch {

@@ -15,7 +15,7 @@ public:
     Decoded read_row(Datum* values, bool* nulls) override;
     Decoded rehearse_row(Datum* values, bool* nulls) override;
     Decoded read_deferred(Datum* values, bool* nulls) override;
-    DirectReader* direct_reader() override { return direct_; }
+    DirectReader* direct_reader() override { return plan_.checks.is_closed ? nullptr : direct_; }
     // A row is split before any of it is decoded.
     bool abandon_row() override { return !tools_.log.is_looking_ahead(); }
     std::string_view row_text() const override { return position_.row.value_or(""); }

@@ -28,6 +28,7 @@ public:
     std::optional<uint64> fault_line() const;
     [[noreturn]] void raise_fault() const;
     void report() const;
+    const Findings& findings() const { return findings_; }
 
 private:
     struct Ends {

@@ -75,7 +75,8 @@ void JsonReader::begin(const Chunk& chunk, const char* data) {
     marked_encoding_ = has_marks ? std::optional(chunk.encoding) : std::nullopt;
     is_peeked_ = is_rehearsing_ = false;
     replacements_ = 0;
-    begin_chunk(can_form_tuples_);
+    log_.forget_objection();
+    begin_chunk(can_form_tuples_ && !plan_.checks.is_closed);
 }
 
 void JsonReader::end() {
@@ -154,6 +155,7 @@ Decoded JsonReader::read_row(Datum* values, bool* nulls) {
         else if (value.kind > json::Kind::null || target.checks_null)
             read_slowly(field, value, values, nulls);
     }
+    log_.end_row();
     // Last, so that a row with a bad value takes nothing from a sequence.
     if (lacks_keys)
         fill_absent(given, values, nulls);

@@ -1,11 +1,13 @@
 #include "format/text/evidence_log.hpp"
 
 #include "format/text/look_ahead.hpp"
+#include "format/text/verifier.hpp"
 
 namespace parallel_copy {
 
 EvidenceLog::EvidenceLog(const InputPlan& plan, TupleDesc columns, Outbox& leader)
-    : plan_(plan), columns_(columns), leader_(leader), noted_(plan.checks.guesses.findings) {
+    : plan_(plan), columns_(columns), leader_(leader), noted_(plan.checks.guesses.findings),
+      objection_(plan.checks.is_closed ? make<Problem>() : nullptr) {
     for (std::size_t question = 0; question < question_count; question++)
         known_[question] = noted_.shown(static_cast<Question>(question));
 }
@@ -21,8 +23,25 @@ void EvidenceLog::send(Evidence::Kind kind, Clue clue, const Witness& seen) {
 }
 
 void EvidenceLog::note(Clue clue, std::string_view value) {
-    if (!has_noted(clue))
+    if (has_noted(clue))
+        return;
+    if (!plan_.checks.is_closed) {
         send(Evidence::Kind::clue, clue, witness(value));
+        return;
+    }
+    Findings with_clue = noted_;
+    with_clue.add(clue, witness(value));
+    if (with_clue.contradiction() || with_clue.unproved())
+        object(with_clue.problem_with(clue));
+}
+
+void EvidenceLog::object(const Problem& problem) {
+    *objection_ = problem;
+    has_objection_ = true;
+}
+
+void EvidenceLog::raise_objection() const {
+    raise_problem(*objection_);
 }
 
 // A decimal point or CSV that is presumed is so common that looking would slow down most loads.
@@ -51,7 +70,9 @@ bool EvidenceLog::find_answer(Clue clue, std::string_view value) {
 }
 
 void EvidenceLog::doubt(Doubt doubt, std::string_view value) {
-    if (!std::exchange(has_doubted_, true))
+    if (plan_.checks.is_closed)
+        object(problem_with(doubt, witness(value)));
+    else if (!std::exchange(has_doubted_, true))
         leader_.send(
             Message::evidence,
             bytes_of(Evidence{

@@ -14,7 +14,17 @@ void OriginalBytes::begin_file(const InputFile& file) {
         MemoryContextSwitchTo(outer);
     }
     utf16_ = file.utf16();
-    forms_.push({conversion, utf16_ != nullptr, utf16_ != nullptr && utf16_->is_big_endian()});
+    forms_.push(
+        {conversion, utf16_ != nullptr, utf16_ != nullptr && utf16_->is_big_endian(), file.encoding()});
+}
+
+void OriginalBytes::note_header(std::string_view text) {
+    text = show_marked_bytes(text.substr(0, text.find_last_not_of("\r\n") + 1));
+    const char* earlier = forms_.size() > 1 ? forms_[forms_.size() - 2].header : nullptr;
+    MemoryContext outer = MemoryContextSwitchTo(context_);
+    forms_.back().header =
+        earlier != nullptr && text == earlier ? earlier : pnstrdup(text.data(), text.size());
+    MemoryContextSwitchTo(outer);
 }
 
 void OriginalBytes::note_conversion(std::string_view source, uint64 offset, std::string_view text) {

@@ -30,6 +30,7 @@ void TextReader::begin(const Chunk& chunk, const char* data) {
     past_chunk_ = data + chunk.size + 1;
     tools_.tail = data + std::min(chunk.tail_offset, chunk.size + 1);
     tools_.log.line = chunk.line_before + 1;
+    tools_.log.forget_objection();
 }
 
 void TextReader::end() {
@@ -134,8 +135,10 @@ inline Decoded TextReader::decode_row(Datum* values, bool* nulls) {
     }
     if (unlikely(count != columns.size()) && !pad_row(count, values, nulls))
         return Decoded::bad_row;
-    if constexpr (tolerant)
+    if constexpr (tolerant) {
+        tools_.log.end_row();
         tools_.tally.end_row();
+    }
     return Decoded::row;
 }
 
