@@ -37,17 +37,21 @@ def examples(page):
     return "\n".join(re.findall(r"(?ms)^```sql\n(.*?)^```", page.read_text()))
 
 
+def on_server(code, cluster):
+    return re.sub("/(data|feeds)/", f"{cluster.directory}/", code)
+
+
 def recipe(heading, language, cluster):
+    """Its blocks of code."""
     section = (ROOT / "docs/recipes.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
-    code = "".join(re.findall(rf"(?ms)^```{language}\n(.*?)^```", section))
-    return code.replace("/data/", f"{cluster.directory}/")
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", on_server(section, cluster))
 
 
-def run_shell(script, cluster):
+def run_shell(blocks, cluster):
     environment = cluster.environment()
     environment["PATH"] = f"{cluster.bindir}:{environment['PATH']}"
-    subprocess.run(["bash", "-e", "-o", "pipefail", "-c", script], env=environment, check=True, timeout=120,
-                   stdout=subprocess.DEVNULL, umask=0o022)
+    subprocess.run(["bash", "-e", "-o", "pipefail", "-c", "".join(blocks)], env=environment, check=True,
+                   timeout=120, stdout=subprocess.DEVNULL, umask=0o022)
 
 
 class Manual(Scenario):
@@ -58,15 +62,39 @@ class Manual(Scenario):
         for page in pages:
             with self.subTest(page.name):
                 database = page.stem.lower()
-                script = examples(page).replace("/data/", f"{cluster.directory}/")
+                script = on_server(examples(page), cluster)
                 for name, content in {**FILES, **CHANGED_FILES.get(page.name, {})}.items():
                     cluster.write_file(name, content)
                 cluster.sql(f"CREATE DATABASE {database}")
                 creation = "" if "CREATE EXTENSION" in script else "CREATE EXTENSION parallel_copy;"
-                cluster.psql(f"{TABLES} {creation}\n{script}", database=database)
+                tables = "" if "CREATE TABLE orders" in script else TABLES
+                cluster.psql(f"{tables} {creation}\n{script}", database=database)
                 if page.name in RESULTS:
                     query, result = RESULTS[page.name]
                     self.assertEqual(cluster.sql(query, database=database), result)
+
+    def test_nightly_feed(self):
+        cluster = self.start_cluster()
+        table, night, mending = recipe("Load a nightly feed", "sql", cluster)
+
+        def deliver(day, header, rows):
+            content = gzip.compress((header + "".join(rows)).encode())
+            return cluster.write_file(f"orders-{day}.csv.gz", content)
+
+        def loaded():
+            return cluster.execute(night).tags
+
+        cluster.sql(f"CREATE EXTENSION parallel_copy; {table}")
+        self.assertEqual(loaded(), ["COPY 0"])
+        first = deliver("01", "id,Cust No,cents\n", [*(f"{n},{n},150\n" for n in range(200)), "200,1O,250\n"])
+        self.assertEqual((loaded(), loaded()), (["COPY 200"], ["COPY 0"]))
+        deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n", "5,202,none\n"])
+        self.assertIn("reject_limit", cluster.execute(night, check=False).messages)
+        second = deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n"])
+        self.assertEqual(loaded(), ["COPY 2"])
+        self.assertEqual(cluster.sql(mending).splitlines()[-1], "1|0|0|0")
+        self.assertEqual(cluster.sql("SELECT * FROM orders WHERE id IN (1, 200, 201) ORDER BY 1").split(),
+                         [f"1|1|1.75|{second}", f"200|10|2.50|{first}", f"201|7|0.05|{second}"])
 
     def test_moving_a_database(self):
         cluster = self.start_cluster()
