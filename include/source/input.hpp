@@ -13,11 +13,17 @@ extern "C" {
 
 namespace parallel_copy {
 
+struct GivenRows;
+
 class Input {
 public:
     // If there are "matches", they are all that the statement's pattern stands for.
     Input(const CopyStmt& statement, int column_count, Opening opening,
           std::span<const ListedFile> matches = {});
+
+    // Call first. The rows take the place of the statement's source, and the one file has just their header.
+    void give(GivenRows& rows);
+    GivenRows* given_rows() const { return given_rows_; }
 
     // Opens the first file, unless that is done.
     void open();
@@ -106,6 +112,7 @@ private:
     MemoryContext memory_ = CurrentMemoryContext;
     std::span<const ListedFile> origins_; // The matches, or the one file if it is opened more than once.
     Spool* spool_ = nullptr;
+    GivenRows* given_rows_ = nullptr;
     Array<ListedFile> listed_;
     Array<std::size_t> origins_of_listed_;
     bool are_all_plain_ = true; // The listed files.

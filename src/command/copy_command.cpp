@@ -7,6 +7,7 @@
 #include "command/load.hpp"
 #include "command/new_table.hpp"
 #include "command/options.hpp"
+#include "command/retry_statement.hpp"
 #include "command/rights.hpp"
 #include "command/set_clause.hpp"
 #include "command/statement.hpp"
@@ -83,7 +84,7 @@ struct Target {
     List* columns;
     Node* where;
     const char* file;
-    bool has_column_list;
+    const CopyStmt& statement;
     const SetClause& set;
 
     Form_pg_attribute only_column() const {
@@ -100,7 +101,7 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     RejectLog* rejects = plan.policy.rejects_rows
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
                              : nullptr;
-    const FieldNames names(target.relation, target.has_column_list, target.set.assignments());
+    const FieldNames names(target.relation, target.statement.attlist != NIL, target.set.assignments());
     detect_own_format(input, target.only_column(), request);
     names.choose_header_use(plan.input, request);
     if (request.detects_dialect) {
@@ -130,6 +131,8 @@ uint64 load_input(Input& input, const Target& target, ParseState* parse, Request
     target.set.analyse(plan.input);
     if (target.file != nullptr)
         plan.input.source_name = {target.file, std::strlen(target.file) + 1};
+    if (rejects != nullptr && rejects->keeps_descriptions())
+        rejects->describe_load(describe_load(target.statement, request, plan.input, target.relation));
 
     CopyFromState copy =
         input.begin_copy(parse, target.relation, target.where,
@@ -165,6 +168,8 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
         input = make_input(call.copy(), plan.relation, list_length(target.columns), request);
     if (input == nullptr)
         return load_nothing(call);
+    if (request.rejects.retried != nullptr)
+        input->give(*request.rejects.retried);
     uint64 rows = 0;
     auto load_all = [&] { rows = load_input(*input, target, parse, request, plan, rights); };
     call.measure([&] { input->abandon_on_error(load_all); }, rows);
@@ -212,15 +217,15 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Util
     List* columns = CopyGetAttnums(RelationGetDescr(relation), relation, statement.attlist);
     const char* file = statement.is_program ? nullptr : statement.filename;
     const SetClause set(request.assignments, relation);
-    return load_target({relation, entry, columns, where, file, statement.attlist != NIL, set}, parse, call,
-                       request, input);
+    return load_target({relation, entry, columns, where, file, statement, set}, parse, call, request, input);
 }
 
 } // namespace
 
 std::optional<uint64> run_copy(ParseState* parse, const UtilityCall& call, Request request) {
     const CopyStmt& statement = call.copy();
-    if (IsInParallelMode() || RecoveryInProgress() || !may_use_source(statement))
+    if (IsInParallelMode() || RecoveryInProgress() ||
+        (request.rejects.retried == nullptr && !may_use_source(statement)))
         return std::nullopt;
 
     Input* input = request.creates_table ? create_absent_table(parse, call, request) : nullptr;

@@ -1,4 +1,4 @@
-"""Every SQL example in the README and the manual runs, in the order of its page."""
+"""Every SQL example in the README and the manual runs, in the order of its page, and so does each recipe."""
 
 import gzip
 import os
@@ -13,6 +13,7 @@ PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 TABLES = """
     CREATE TABLE lineitem (orderkey bigint, comment text);
     CREATE TABLE orders (id int PRIMARY KEY, amount numeric);
+    CREATE TABLE old_rejects (raw bytea);
     CREATE TABLE sales (day date, amount numeric);"""
 FILES = {
     "lineitem.csv": b"1,first\n2,second\n",
@@ -34,9 +35,7 @@ RESULTS = {
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
     "new_tables.md": ('SELECT "Zip code", pg_typeof(amount) FROM visits', "01234|numeric"),
     "parquet.md": ("SELECT sum(amount), (SELECT count(*) FROM bad) FROM sales", "3.0|0"),
-    "recipes.md": ("SELECT (SELECT sum(amount) FROM sales), sum(amount) FROM orders", "3.75|30.5"),
-    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM still_bad) FROM orders",
-                   "{1,2,3,4}|0"),
+    "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM bad) FROM orders", "{1,2,3,4}|0"),
 }
 CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"}}
 
@@ -51,6 +50,23 @@ def examples(page):
     return "\n".join(re.findall(r"(?ms)^```sql\n(.*?)^```", page.read_text()))
 
 
+def on_server(code, cluster):
+    return re.sub("/(data|feeds)/", f"{cluster.directory}/", code)
+
+
+def recipe(heading, language, cluster):
+    """Its blocks of code."""
+    section = (ROOT / "docs/recipes.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", on_server(section, cluster))
+
+
+def run_shell(blocks, cluster):
+    environment = cluster.environment()
+    environment["PATH"] = f"{cluster.bindir}:{environment['PATH']}"
+    subprocess.run(["bash", "-e", "-o", "pipefail", "-c", "".join(blocks)], env=environment, check=True,
+                   timeout=120, stdout=subprocess.DEVNULL, umask=0o022)
+
+
 class Manual(Scenario):
     def test_examples_run(self):
         cluster = self.start_cluster()
@@ -60,36 +76,67 @@ class Manual(Scenario):
         for page in pages:
             with self.subTest(page.name):
                 database = page.stem.lower()
-                script = examples(page).replace("/data/", f"{cluster.directory}/")
+                script = on_server(examples(page), cluster)
                 for name, content in {**FILES, **CHANGED_FILES.get(page.name, {})}.items():
                     cluster.write_file(name, content)
                 cluster.sql(f"CREATE DATABASE {database}")
                 creation = "" if "CREATE EXTENSION" in script else "CREATE EXTENSION parallel_copy;"
-                cluster.psql(f"{TABLES} {creation}\n{script}", database=database)
+                tables = "" if "CREATE TABLE orders" in script else TABLES
+                cluster.psql(f"{tables} {creation}\n{script}", database=database)
                 if page.name in RESULTS:
                     query, result = RESULTS[page.name]
                     self.assertEqual(cluster.sql(query, database=database), result)
 
-    def test_mending_loses_and_misplaces_nothing(self):
+    def test_nightly_feed(self):
         cluster = self.start_cluster()
-        section = (ROOT / "docs/rejects.md").read_text().split("## Mending rejects")[1]
-        load, repair, reload = re.findall(r"(?ms)^```sql\n(.*?)^```",
-                                          section.replace("/data/", f"{cluster.directory}/"))
-        cluster.write_file("shop-1.csv", b'\xef\xbb\xbfamount,ID\r\n10,O1\r\n20,2\r\n"\n\\.\n",9\r\n')
-        cluster.write_file("shop-2.csv", gzip.compress(b"id,amount\n8,\0\nO3,30"))
-        last = cluster.write_file("shop-3.csv", b"id\nO4\n")
-        cluster.sql(f"CREATE EXTENSION parallel_copy; {TABLES}")
-        cluster.psql(load + repair)
-        cluster.psql(reload)
-        cluster.psql(reload)
-        away = last.rename(last.with_name("away"))
-        self.assertRaisesRegex(RuntimeError, "ERROR: ", cluster.psql, reload)
-        away.rename(last)
-        cluster.psql(reload)
-        self.assertEqual(cluster.sql("SELECT * FROM orders ORDER BY id").split(),
-                         ["1|10", "2|20", "3|30", "4|"])
-        self.assertEqual(cluster.sql("SELECT raw FROM bad UNION ALL SELECT raw FROM still_bad").split(),
-                         ["\\x" + raw.hex() for raw in (b'"\n\\.\n",9', b"8,\0")])
+        table, night, mending = recipe("Load a nightly feed", "sql", cluster)
+
+        def deliver(day, header, rows):
+            content = gzip.compress((header + "".join(rows)).encode())
+            return cluster.write_file(f"orders-{day}.csv.gz", content)
+
+        def loaded():
+            return cluster.execute(night).tags
+
+        cluster.sql(f"CREATE EXTENSION parallel_copy; {table}")
+        self.assertEqual(loaded(), ["COPY 0"])
+        first = deliver("01", "id,Cust No,cents\n", [*(f"{n},{n},150\n" for n in range(200)), "200,1O,250\n"])
+        self.assertEqual((loaded(), loaded()), (["COPY 200"], ["COPY 0"]))
+        deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n", "5,202,none\n"])
+        self.assertIn("reject_limit", cluster.execute(night, check=False).messages)
+        second = deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n"])
+        self.assertEqual(loaded(), ["COPY 2"])
+        self.assertEqual(cluster.sql(mending).splitlines()[-1], "1|0|0|0")
+        self.assertEqual(cluster.sql("SELECT * FROM orders WHERE id IN (1, 200, 201) ORDER BY 1").split(),
+                         [f"1|1|1.75|{second}", f"200|10|2.50|{first}", f"201|7|0.05|{second}"])
+
+    def test_moving_a_database(self):
+        cluster = self.start_cluster()
+        cluster.sql("CREATE DATABASE old; CREATE DATABASE new")
+        cluster.sql("""CREATE TABLE customers (id serial PRIMARY KEY, name text);
+            CREATE TABLE invoices (customer int REFERENCES customers, total numeric);
+            INSERT INTO customers (name) VALUES (E'a,"b"\\n'), (''), (NULL);
+            INSERT INTO invoices VALUES (1, 1.50), (3, NULL)""", database="old")
+        run_shell(recipe("Move a database by CSV", "sh", cluster), cluster)
+        everything = "SELECT c::text FROM customers c; TABLE invoices; SELECT nextval('customers_id_seq')"
+        self.assertEqual(cluster.sql(everything, database="new"), cluster.sql(everything, database="old"))
+
+    def test_restoring_a_dump(self):
+        source = self.start_cluster()
+        source.sql("CREATE DATABASE shop")
+        source.sql("CREATE TABLE t AS SELECT n, repeat('x', 100) FROM generate_series(1, 20000) n",
+                   database="shop")
+        for extensions in ("0", "1"):
+            with self.subTest(extensions=extensions):
+                target = self.start_cluster({"log_min_messages": "debug1"})
+                (target.directory / "backup.dump").symlink_to(source.directory / "dump")
+                source.run("pg_dump", "--format=custom", "--file=dump", "shop")
+                run_shell(recipe("Restore a dump", "sh", target), target)
+                self.assertIn("parallel_copy timing:", target.log())
+                counts = target.sql("""SELECT count(*) FROM t; SELECT count(*) FROM pg_db_role_setting;
+                    SELECT count(*) FROM pg_extension WHERE extname = 'parallel_copy'""", database="shop")
+                self.assertEqual(counts.split(), ["20000", "0", extensions])
+                source.sql("CREATE EXTENSION IF NOT EXISTS parallel_copy", database="shop")
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
