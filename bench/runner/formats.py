@@ -7,13 +7,11 @@ import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from .loaders import timing_of
-from .measure import WrongRows
 from .options import Options
-from .report import print_table, progress, stage_columns
-from .server import LOAD_TIMEOUT, SQL_DIRECTORY, Server, digest_of
+from .race import exported, race
+from .report import print_table
+from .server import LOAD_TIMEOUT, SQL_DIRECTORY, Server
 
 _ROWS = 1_500_000
 _CSV_COLUMNS = ("{id: 'BIGINT', vendor: 'INTEGER', started: 'TIMESTAMP', day: 'DATE', distance: 'DOUBLE', "
@@ -36,11 +34,8 @@ class _Case:
 
 
 def _cases(server: Server, count: int) -> list[_Case]:
-    def exported(view: str, suffix: str, options: str) -> Path:
-        def write(path: Path) -> None:
-            server.sql(f"SET bench.first_row = 1; SET bench.last_row = {count};"
-                       f"COPY (TABLE source.{view}) TO '{path}' ({options})")
-        return server.cached_file(f"{view}-{count}.{suffix}", write)
+    def from_view(view: str, suffix: str, options: str) -> Path:
+        return exported(server, f"{view}-{count}.{suffix}", f"TABLE source.{view}", count, options)
 
     def converted(suffix: str, options: str) -> Path:
         def write(path: Path) -> None:
@@ -49,19 +44,19 @@ def _cases(server: Server, count: int) -> list[_Case]:
             subprocess.run(command, check=True, timeout=LOAD_TIMEOUT)
         return server.cached_file(f"rides-{count}.{suffix}", write)
 
-    rides = exported("rides", "csv", "FORMAT csv")
+    rides = from_view("rides", "csv", "FORMAT csv")
     groups = converted("parquet", "FORMAT parquet")
     one_group = converted("whole.parquet", f"FORMAT parquet, ROW_GROUP_SIZE {max(2 * count, 2048)}")
     lines = converted("jsonl", "FORMAT json")
     # The documents have no backslash, so that text format writes them as they are.
-    documents = exported("ride_documents", "jsonl", "FORMAT text")
+    documents = from_view("ride_documents", "jsonl", "FORMAT text")
     return [
         _Case("Parquet", "rides", rides, groups, "FORMAT parquet", f"'{groups}'"),
         _Case("Parquet, one row group", "rides", rides, one_group, "FORMAT parquet", f"'{one_group}'"),
         _Case("JSON lines", "rides", rides, lines, "FORMAT 'json'",
               f"read_json('{lines}', columns = {_CSV_COLUMNS})"),
-        _Case("whole documents", "ride_documents", exported("ride_documents", "csv", "FORMAT csv"), documents,
-              "FORMAT 'json', records false", f"read_ndjson_objects('{documents}')"),
+        _Case("whole documents", "ride_documents", from_view("ride_documents", "csv", "FORMAT csv"),
+              documents, "FORMAT 'json', records false", f"read_ndjson_objects('{documents}')"),
     ]
 
 
@@ -70,31 +65,9 @@ def _measure(server: Server, case: _Case, options: Options) -> dict[str, str]:
     sources = {"stock": f"'{case.csv}' (FORMAT csv)",
                "DuckDB into stock": f"PROGRAM $command${pipe}$command$ (FORMAT csv)",
                "ours": f"'{case.file}' ({case.options}, parallel {options.workers[0]})"}
-    seconds: dict[str, list[float]] = {name: [] for name in sources}
-    stages: dict[str, float] = {}
-    digests = set()
-    for round_number in range(options.pairs):
-        for name, source in sources.items():
-            server.sql(f"TRUNCATE {case.table}")
-            server.settle(case.csv, case.file)
-            with server.cluster.session() as session:
-                session.sql("SET client_min_messages = debug1")
-                session.send(f"COPY {case.table} FROM {source};")
-                timing = timing_of(session.wait(timeout=LOAD_TIMEOUT))
-            seconds[name].append(timing.seconds)
-            stages = timing.stages
-            if options.check and round_number == 0:
-                digests.add(server.sql(f"SELECT {digest_of('t')} FROM {case.table} t"))
-        progress(f"{case.name}: {', '.join(f'{name} {times[-1]:.3f} s' for name, times in seconds.items())}")
-    server.sql(f"TRUNCATE {case.table}")
-    if len(digests) > 1:
-        raise WrongRows(f"{case.name}: the loaders stored different rows: {digests}")
-
-    stock = seconds.pop("stock")
-    return {"input": case.name, "stock": f"{median(stock):.3f} s",
-            **{name: f"{median(one / other for one, other in zip(stock, times)):.2f}x"
-               for name, times in seconds.items()},
-            **stage_columns(stages)}
+    ways = {name: [f"COPY {case.table} FROM {source}"] for name, source in sources.items()}
+    return race(server, case.name, case.table, ways, lambda: server.sql(f"TRUNCATE {case.table}"),
+                [case.csv, case.file], options)
 
 
 def study_formats(server: Server, options: Options) -> None:

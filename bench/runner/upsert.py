@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from .loaders import timing_of
-from .measure import WrongRows
 from .options import Options
-from .report import print_table, progress, stage_columns
-from .server import LOAD_TIMEOUT, SQL_DIRECTORY, Server, digest_of
+from .race import exported, race
+from .report import print_table
+from .server import SQL_DIRECTORY, Server
 
 _ROWS = 400_000
 _VALUES = ("vendor", "started", "day", "distance", "fare", "paid", "zone", "note")
@@ -55,10 +53,7 @@ _CASES = [
 
 
 def _exported(server: Server, name: str, rows: str, count: int) -> Path:
-    def write(path: Path) -> None:
-        server.sql(f"SET bench.first_row = 1; SET bench.last_row = {count};"
-                   f"COPY ({rows}) TO '{path}' (FORMAT csv)")
-    return server.cached_file(f"upsert-{name}-{count}.csv", write)
+    return exported(server, f"upsert-{name}-{count}.csv", rows, count)
 
 
 def _prepare(server: Server, case: _Case, count: int) -> None:
@@ -77,30 +72,7 @@ def _measure(server: Server, case: _Case, count: int, options: Options) -> dict[
                    f"INSERT INTO rides {case.insert}"],
         "ours": [f"COPY rides FROM '{path}' (FORMAT csv, parallel {options.workers[0]}, {case.options})"],
     }
-    seconds: dict[str, list[float]] = {name: [] for name in loaders}
-    stages: dict[str, float] = {}
-    digests = set()
-    for round_number in range(options.pairs):
-        for name, statements in loaders.items():
-            _prepare(server, case, count)
-            server.settle(path)
-            timings = []
-            with server.cluster.session() as session:
-                session.sql("SET client_min_messages = debug1")
-                for statement in statements:
-                    session.send(statement + ";")
-                    timings.append(timing_of(session.wait(timeout=LOAD_TIMEOUT)))
-            seconds[name].append(sum(timing.seconds for timing in timings))
-            stages = timings[-1].stages
-            if options.check and round_number == 0:
-                digests.add(server.sql(f"SELECT {digest_of('t')} FROM rides t"))
-        progress(f"{case.name}: {', '.join(f'{name} {times[-1]:.3f} s' for name, times in seconds.items())}")
-    if len(digests) > 1:
-        raise WrongRows(f"{case.name}: the load stored other rows than INSERT: {digests}")
-
-    return {"input": case.name, **{name: f"{median(times):.3f} s" for name, times in seconds.items()},
-            "ratio": f"{median(staged / ours for staged, ours in zip(*seconds.values())):.2f}x",
-            **stage_columns(stages)}
+    return race(server, case.name, "rides", loaders, lambda: _prepare(server, case, count), [path], options)
 
 
 def study_upsert(server: Server, options: Options) -> None:
