@@ -30,6 +30,7 @@ RESULTS = {
     "README.md": ("SELECT count(*) FROM lineitem", "2"),
     "reference.md": ("SELECT count(*) FROM lineitem", "2"),
     "set.md": ("SELECT sum(amount), max(day), sum(line) FROM purchases, notes", "22.98|2024-02-01|6"),
+    "recipes.md": ("SELECT customer_id, amount FROM orders", "7|1.50"),
     "files.md": ("SELECT sum(amount) FROM sales", "3.75"),
     "feeds.md": ("SELECT sum(amount), (SELECT sum(rows_loaded) FROM loaded_files) FROM sales", "3.75|2"),
     "json.md": ("SELECT kind, tags, (SELECT count(*) FROM raw) FROM events", "other|{a}|2"),
@@ -37,7 +38,8 @@ RESULTS = {
     "parquet.md": ("SELECT sum(amount), (SELECT count(*) FROM bad) FROM sales", "3.0|0"),
     "rejects.md": ("SELECT array_agg(id ORDER BY id), (SELECT count(*) FROM bad) FROM orders", "{1,2,3,4}|0"),
 }
-CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"}}
+CHANGED_FILES = {"rejects.md": {"shop-1.csv": b"amount,id\n30,O3\n40,4\n"},
+                 "recipes.md": {"orders-1.csv.gz": gzip.compress(b"id,Cust No,cents\n1,7,150\n")}}
 
 
 def write_parquet(path):
@@ -102,7 +104,7 @@ class Manual(Scenario):
         self.assertEqual(loaded(), ["COPY 0"])
         first = deliver("01", "id,Cust No,cents\n", [*(f"{n},{n},150\n" for n in range(200)), "200,1O,250\n"])
         self.assertEqual((loaded(), loaded()), (["COPY 200"], ["COPY 0"]))
-        deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n", "5,202,none\n"])
+        deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n", "5,77,none\n"])
         self.assertIn("reject_limit", cluster.execute(night, check=False).messages)
         second = deliver("02", "cents,id,Cust No\n", ["175,1,1\n", "5,201,7\n"])
         self.assertEqual(loaded(), ["COPY 2"])
