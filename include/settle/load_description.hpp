@@ -8,7 +8,7 @@ namespace parallel_copy {
 
 struct LoadDescription {
     // The settings that decide what values and names mean.
-    static constexpr std::size_t setting_count = 11;
+    static constexpr std::size_t setting_count = 15;
 
     // Raises an error unless the jsonb is a description.
     static LoadDescription from_json(Datum stored);

@@ -1,8 +1,8 @@
 // Proof that a description was written by a load, and for this reject table.
 //
 // Anyone who may write a reject table can put anything there. So each load also leaves a digest of its
-// description in a table of the extension, which no user can write. It holds no secret, so anyone may dump
-// it.
+// description in a materialized view of the extension, which no statement can write, and which neither
+// publications nor dumps include.
 #pragma once
 
 #include "server/postgres.hpp"

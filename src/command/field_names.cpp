@@ -123,7 +123,9 @@ void FieldNames::apply(const Request& request, InputPlan& plan, bool is_final) c
 
     if (goes_by_name(request, plan)) {
         change_operands(plan.assignments, [&](Operand& operand) {
-            operand.may_be_absent = has_name(names, NameStr(operand.name));
+            // The load of retried rows may have found the name in other files or records.
+            operand.may_be_absent =
+                request.rejects.retried != nullptr || has_name(names, NameStr(operand.name));
         });
         Array<FieldPlan> fields;
         for (const FieldPlan& column : plan.fields) {

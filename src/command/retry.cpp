@@ -4,6 +4,7 @@
 #include "command/functions.hpp"
 #include "command/retry_statement.hpp"
 #include "command/retry_trust.hpp"
+#include "command/set_clause.hpp"
 #include "format/text/column_kinds.hpp"
 #include "server/bypass/data_errors.hpp"
 #include "server/copy_options.hpp"
@@ -11,6 +12,7 @@
 #include "settle/mending.hpp"
 
 extern "C" {
+#include "access/table.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "mb/pg_wchar.h"
@@ -198,6 +200,14 @@ void Retry::retry_undescribed(std::span<StoredReject> batch) {
     rejects_.write_back(batch);
 }
 
+bool reads_fields(const CopyStmt& statement, Oid target) {
+    const std::string_view option = option_value(statement, "set");
+    Relation table = table_open(target, NoLock);
+    const SetClause set(option.empty() ? nullptr : option.data(), table);
+    table_close(table, NoLock);
+    return !set.assignments().operands.empty();
+}
+
 // Returns false if the rows cannot be read as they were.
 bool Retry::retry_described(std::span<StoredReject> batch, const Mandate& mandate) {
     const LoadDescription& description = mandate.description;
@@ -205,7 +215,7 @@ bool Retry::retry_described(std::span<StoredReject> batch, const Mandate& mandat
     const char* text = psprintf("COPY %s %s", reject_columns::name_of(mandate.target), description.statement);
     const CopyStmt* statement = nullptr;
     with_inner_statement(text, [&] { statement = parse_retry_statement(text); });
-    if (!description.parquet_fields.empty() && option_named(statement->options, "set") != nullptr)
+    if (!description.parquet_fields.empty() && reads_fields(*statement, mandate.target))
         return false;
     if (says(*statement, "format", "binary") && description.encoding.encoding != pg_get_client_encoding())
         set_config_option("client_encoding", description.encoding.name(), PGC_USERSET, PGC_S_SESSION,

@@ -115,7 +115,8 @@ List* column_names(const CopyStmt& statement, const Request& request, const Inpu
             names =
                 lappend(names, makeString(pstrdup(NameStr(plan.assignments.operand(field.attribute).name))));
     }
-    return names;
+    // A list may be all that keeps a document out of a column.
+    return names != NIL ? names : statement.attlist;
 }
 
 // With schemas, and with constants that read alike under any settings.

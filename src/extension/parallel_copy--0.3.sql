@@ -41,11 +41,14 @@ CREATE FUNCTION parallel_copy.retry(rejects regclass, statement text DEFAULT NUL
     LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'parallel_copy_retry';
 COMMENT ON FUNCTION parallel_copy.retry(regclass, text, text, boolean) IS 'load the rows of a reject table again';
 
--- Loads write it directly. The check keeps out all other roles but superusers, whatever they are granted.
-CREATE TABLE parallel_copy.seals (digest bytea NOT NULL CHECK (pg_has_role(10::oid, 'USAGE'))) USING heap;
-COMMENT ON TABLE parallel_copy.seals IS 'digests of the descriptions that loads have put in reject tables';
-GRANT SELECT ON parallel_copy.seals TO PUBLIC;
-SELECT pg_extension_config_dump('parallel_copy.seals', '');
+-- Loads write it directly. A table would join publications of all tables and dumps of data, and those would then
+-- fail on a server without the extension. No statement can write a materialized view, and a refresh keeps its rows.
+CREATE FUNCTION parallel_copy.kept_seals() RETURNS SETOF bytea
+    LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE parallel_copy.seals; END';
+COMMENT ON FUNCTION parallel_copy.kept_seals() IS 'what a refresh leaves in parallel_copy.seals';
+CREATE MATERIALIZED VIEW parallel_copy.seals (digest) USING heap AS SELECT parallel_copy.kept_seals() WITH NO DATA;
+COMMENT ON MATERIALIZED VIEW parallel_copy.seals IS 'digests of the descriptions that loads have put in reject tables';
+REFRESH MATERIALIZED VIEW parallel_copy.seals;
 
 -- The counters are those of src/model/progress.cpp. For a user who may not see a load they are null.
 CREATE VIEW parallel_copy.progress AS

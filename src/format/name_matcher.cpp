@@ -149,7 +149,7 @@ void NameMatcher::assign(std::size_t file, std::span<const FieldPlan> fields) {
 void NameMatcher::complete(InputPlan& plan) const {
     plan.fields = fields_.span();
     for (const Operand& operand : plan.assignments.operands) {
-        if (!fields_.empty() && !plan.reads(plan.assignments.attribute_of(operand)))
+        if (!fields_.empty() && !operand.may_be_absent && !plan.reads(plan.assignments.attribute_of(operand)))
             raise_missing_field(operand, nullptr);
     }
     if (!absent_operands_.empty())

@@ -31,7 +31,11 @@ constexpr std::array<Setting, LoadDescription::setting_count> known_settings{
      {"array_nulls", "on"},
      {"xmloption", "content"},
      {"standard_conforming_strings", "on"},
-     {"default_text_search_config", "pg_catalog.english"}}};
+     {"default_text_search_config", "pg_catalog.english"},
+     {"lc_time", "C"},
+     {"extra_float_digits", "1"},
+     {"bytea_output", "hex"},
+     {"transform_null_equals", "off"}}};
 
 constexpr std::pair<const char*, const char * LoadDescription::*> required_strings[] = {
     {"statement", &LoadDescription::statement},

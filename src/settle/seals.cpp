@@ -32,7 +32,7 @@ Relation open_seals(LOCKMODE lock) {
                : nullptr;
 }
 
-// Of names and UTF-8, which a dump keeps.
+// Of names, which pg_upgrade keeps, and so does a reject table that is made anew.
 Datum digest_of(Oid rejects, const char* target, Datum description) {
     if (get_rel_relispartition(rejects))
         rejects = llast_oid(get_partition_ancestors(rejects));
@@ -55,7 +55,7 @@ bool holds(Relation seals, Datum digest) {
 
 } // namespace
 
-// There is no index, for which loads would wait on each other. A subscriber need not have the table.
+// There is no index, for which loads would wait on each other.
 void seal(Oid rejects, const char* target, Datum description) {
     Relation seals = XactReadOnly ? nullptr : open_seals(RowExclusiveLock);
     if (seals == nullptr)

@@ -7,8 +7,8 @@ import struct
 import subprocess
 import tarfile
 
-from harness import SqlError
-from loads import SharedServer
+from harness import Scenario, SqlError
+from loads import PRELOADED, SharedServer
 
 KEEP = "on_error reject, reject_table bad"
 RETRY = "SELECT * FROM parallel_copy.retry('bad')"
@@ -251,6 +251,92 @@ class Reading(Retrying):
         self.assert_retry("1|0|0|2", ["1|10", "4|40"])
 
 
+class WithOptions(Retrying):
+    COLUMNS = "id int, amount numeric, day date, file text, line bigint, doc jsonb"
+    ORIGIN = "file = _file, line = _line"
+
+    def assert_loads_as_at_first(self, contents, options, columns=""):
+        """All rows are rejected, and a retry must store what the load does where nothing refuses them."""
+        prefix = f"part_{len(list(self.cluster.directory.iterdir()))}_"
+        for number, content in enumerate(contents):
+            path = self.cluster.write_file(f"{prefix}{number}", content)
+        pattern = f"{str(path)[:-1]}?" if len(contents) > 1 else path
+        with self.subTest(options, columns=columns):
+            self.assert_source_loads_as_at_first(f"{columns} FROM '{pattern}' ({options}, {KEEP})")
+
+    def assert_source_loads_as_at_first(self, source):
+        self.sql(f"""DROP TABLE IF EXISTS t, direct, bad; CREATE TABLE direct ({self.COLUMNS});
+            CREATE TABLE t (LIKE direct, CONSTRAINT never CHECK (false));
+            COPY direct {source}; COPY t {source}; ALTER TABLE t DROP CONSTRAINT never; RESET ALL""")
+        expected = self.rows("SELECT * FROM direct ORDER BY 1")
+        self.assertGreater(len(expected), 1)
+        self.assert_retry(f"{len(expected)}|0|0|0", expected)
+
+    def test_set_by_name(self):
+        cents = f"set $$ amount = cents::numeric / 100, day = \"Order Date\", {self.ORIGIN} $$"
+        files = ['id,cents,Order Date\n1,"\n150\n",25/11/2024\n2,7,03/04/2024\n',
+                 "Order Date,ID\n01/02/2024,3\n"]
+        for options in ("FORMAT csv, HEADER, date_format 'DD/MM/YYYY'", "dialect auto"):
+            self.assert_loads_as_at_first(files, f"{options}, {cents}")
+        self.assert_loads_as_at_first(["amount,id\n5,1\n6,2\n"],
+                                      "FORMAT csv, HEADER, set 'amount = amount::int * 2'")
+
+    def test_set_by_position(self):
+        twice = f"set $$ amount = amount::int * 2, {self.ORIGIN} $$"
+        self.assert_loads_as_at_first(["1\t5\t2024-01-02\t[]\n2\t6\t\\N\t1\n"], twice)
+        self.assert_loads_as_at_first(["1;5;2024-01-02;7\n2;6;2024-01-03;1\n"], f"dialect auto, {twice}")
+        self.assert_loads_as_at_first(["a,b\n5,1\n6,2\n"], f"FORMAT csv, HEADER, {twice}", "(amount, id)")
+
+    def test_set_with_fields(self):
+        named = f"fields (d, _, id, c), set $$ amount = c::int + id::int, day = d, {self.ORIGIN} $$"
+        rows = "25.11.2024;a;1;5\n03.04.2024;b;2;6\n"
+        self.assert_loads_as_at_first([rows], f"DELIMITER ';', date_format 'DD.MM.YYYY', {named}")
+        self.assert_loads_as_at_first([rows, rows.replace(";1;", ";3;").replace(";2;", ";4;")],
+                                      f"dialect auto, {named}")
+        self.assert_loads_as_at_first([f"day;x;id;amount\n{rows}"], f"dialect auto, HEADER, {named}")
+        self.assert_loads_as_at_first([f"d;x;id;c\n{rows}"], f"dialect auto, {named}")
+
+    def test_set_with_json(self):
+        files = ['[{"id": 1,\n"c": 5,\n"d": "25/11/2024"},\n\n{"id": 2}, {"id": 3}]', '{"id": 4}\n']
+        for options in ("format 'json', date_format 'DD/MM/YYYY'", "dialect auto"):
+            self.assert_loads_as_at_first(files,
+                                          f"{options}, set $$ amount = c::int, day = d, {self.ORIGIN} $$")
+        whole = f"format 'json', records false, set $$ id = (document::jsonb ->> 'id')::int, {self.ORIGIN}"
+        self.assert_loads_as_at_first(files, f"{whole} $$", "(doc)")
+        self.assert_loads_as_at_first(files, f"{whole}, doc = document $$")
+        self.assert_loads_as_at_first(files, f"{whole} $$")
+        self.assert_loads_as_at_first(files, f"{whole} $$", "(id)")
+
+    def test_set_has_the_settings_of_its_load(self):
+        self.sql("SET bytea_output = escape; SET extra_float_digits = -12; SET transform_null_equals = on")
+        self.assert_loads_as_at_first(["1\n2\n"], """fields (id),
+            set $$ file = concat(id::bytea, ' ', id::float8 / 3, ' ', id = NULL) $$""")
+
+    def test_set_with_parquet(self):
+        path = self.cluster.directory / "plain.parquet"
+        program = f"""import pyarrow as pa, pyarrow.parquet as pq
+pq.write_table(pa.table({{"id": [1, 2], "line": [7, 8], "amount": [5, 6]}}), "{path}")"""
+        subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-c", program], check=True, umask=0o022)
+        source = f"FROM '{path}' (format parquet, {KEEP}, "
+        for names in ("", "fields (amount, _, id),"):
+            self.assert_source_loads_as_at_first(f"{source} {names} set '{self.ORIGIN}')")
+        self.sql(f"COPY t {source} set 'amount = 1 / (amount - 5)')")
+        self.assert_retry("0|0|0|1")
+
+    def test_options_of_a_feed(self):
+        self.sql("""CREATE TABLE t (id serial PRIMARY KEY, a int, b int);
+            INSERT INTO t VALUES (1, 1, 1), (2, 2, 2)""")
+        good = "".join(f"{n}\t0\t0\n" for n in range(3, 403))
+        self.load(f"x1\t1\t9\nx2\t9\t9\nx900\t9\t9\n9\ty\t9\n{good}",
+                  """on_conflict update, update_columns (a), skip_unchanged true, advance_sequences true,
+                  load_history seen, reject_limit '1%'""")
+        history = self.rows("TABLE seen")
+        self.mend("x", "")
+        self.assert_retry("2|1|1|0")
+        self.assertEqual(self.rows("SELECT * FROM t WHERE a > 0 ORDER BY 1"), ["1|1|1", "2|9|2", "900|9|9"])
+        self.assertEqual((self.sql("SELECT nextval('t_id_seq')"), self.rows("TABLE seen")), ("901", history))
+
+
 class Trust(Retrying):
     """Both etl and clerk may write the reject table, which etl owns."""
 
@@ -298,7 +384,7 @@ class Trust(Retrying):
                        "(target, parallel_copy_load) = (SELECT target, parallel_copy_load FROM other)"):
             with self.subTest(change):
                 self.assertEqual(self.sql(f"BEGIN; UPDATE bad SET {change}; {RETRY}; ROLLBACK"), "0|0|0|1")
-        self.assertRaisesRegex(SqlError, "check constraint", self.run_as, "clerk",
+        self.assertRaisesRegex(SqlError, "cannot change materialized view", self.run_as, "clerk",
                                "INSERT INTO parallel_copy.seals VALUES ('x')")
         self.sql("ALTER TABLE t RENAME TO renamed; UPDATE bad SET target = 'renamed'")
         self.assertEqual(self.sql("SELECT * FROM parallel_copy.retry('bad', trust => true)"), "1|0|0|0")
@@ -346,4 +432,38 @@ class Trust(Retrying):
         self.sql("CREATE DATABASE restored")
         self.addCleanup(self.sql, "DROP DATABASE restored (FORCE)")
         self.cluster.psql(self.cluster.run("pg_dump", "postgres"), database="restored")
-        self.assertEqual(self.cluster.sql(f"{RETRY}; TABLE t", database="restored"), "1|0|0|0\n1|etl")
+        self.assertEqual(self.cluster.sql(f"""{RETRY}; SET ROLE etl;
+            SELECT * FROM parallel_copy.retry('bad', trust => true); TABLE t""", database="restored"),
+                         "0|0|0|1\n1|0|0|0\n1|etl")
+        self.assertNotIn("seals", self.cluster.run("pg_dump", "--data-only", "postgres"))
+
+    def test_after_a_refresh_of_all_views(self):
+        self.sql("REFRESH MATERIALIZED VIEW parallel_copy.seals")
+        self.assert_retry("1|0|0|0", ["1|etl"])
+
+
+class OtherServers(Scenario):
+    def test_subscriber_crash_and_promotion(self):
+        cluster = self.start_cluster({**PRELOADED, "wal_level": "logical",
+                                      "wal_retrieve_retry_interval": "50ms"})
+        tables = f"""CREATE TABLE t (id int PRIMARY KEY); {RELEASED_TABLE};
+            ALTER TABLE bad ADD row_text text, ADD row_hash bigint, ADD parallel_copy_load jsonb,
+                REPLICA IDENTITY FULL;"""
+        cluster.sql(f"""CREATE EXTENSION parallel_copy; {tables}
+            CREATE PUBLICATION everything FOR ALL TABLES; CREATE DATABASE subscriber;
+            SELECT pg_create_logical_replication_slot('subscriber', 'pgoutput')""")
+        cluster.sql(f"""{tables} CREATE SUBSCRIPTION subscriber CONNECTION '{cluster.conninfo()}'
+            PUBLICATION everything WITH (create_slot = off, copy_data = off)""", database="subscriber")
+        cluster.sql(f"COPY t FROM STDIN ({KEEP});\n1\nx2\n\\.\nUPDATE bad SET row_text = '2'")
+        cluster.wait_until("SELECT count(*) = 1 FROM t, bad WHERE row_text = '2'", database="subscriber")
+        cluster.sql("""ALTER SUBSCRIPTION subscriber REFRESH PUBLICATION WITH (copy_data = off);
+            ALTER SUBSCRIPTION subscriber DISABLE""", database="subscriber")
+
+        standby = self.start_standby(cluster)
+        cluster.sql(f"COPY t FROM STDIN ({KEEP}, FORMAT csv);\nx3\n\\.\nUPDATE bad SET row_text = '3' "
+                    "WHERE row_text = 'x3'")
+        standby.wait_for_replay(cluster)
+        standby.promote()
+        cluster.restart("immediate")
+        for server in (cluster, standby):
+            self.assertEqual(server.sql(RETRY), "2|0|0|0")
