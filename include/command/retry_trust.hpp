@@ -7,8 +7,8 @@
 
 namespace parallel_copy {
 
-enum class Refusal : uint8 { no_description, no_seal, no_target, new_owner, other_role, typed_fields };
-inline constexpr std::size_t refusal_count = 6;
+enum class Refusal : uint8 { no_description, no_seal, no_target, new_owner, other_role };
+inline constexpr std::size_t refusal_count = 5;
 
 void warn_of(Refusal refusal, uint64 rows);
 

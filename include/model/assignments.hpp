@@ -8,6 +8,9 @@ namespace parallel_copy {
 // The columns that readers fill: the table's, and then the operands.
 TupleDesc reading_columns(const InputPlan& plan, Relation table);
 
+// Gives the operands the types that they had in an earlier load. A field by itself keeps its column's.
+Assignments with_operand_types(Assignments assignments, std::span<const Oid> types);
+
 // A field for each operand.
 std::span<const FieldPlan> operand_fields(const Assignments& assignments);
 

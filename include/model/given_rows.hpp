@@ -16,7 +16,8 @@ struct GivenRows {
     std::span<GivenRow> rows;
     const char* file = nullptr;
     std::string_view header = {};
-    std::optional<Guesses> guesses = {}; // As "dialect auto" left them.
+    std::optional<Guesses> guesses = {};     // As "dialect auto" left them.
+    std::span<const Oid> operand_types = {}; // Where the fields had types of their own.
     MemoryContext memory = CurrentMemoryContext;
 
     // A load ends before a row whose lines do not follow those of the last. These rise over the taken rows.

@@ -24,6 +24,8 @@ struct LoadDescription {
     const char* rejects_owner = "";
     std::array<const char*, setting_count> settings{}; // Null for the server's default.
     std::optional<Guesses> guesses;
+    std::span<const Oid>
+        operand_types; // Of a Parquet load with "set". They are built in, so their OIDs last.
 
     // These are the file's own.
     FileEncoding encoding;

@@ -1,6 +1,7 @@
 #include "command/field_names.hpp"
 
 #include "model/assignments.hpp"
+#include "model/given_rows.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"
@@ -118,14 +119,15 @@ void FieldNames::apply(const Request& request, InputPlan& plan, bool is_final) c
                 errmsg("COPY option \"set\" cannot read field \"%s\" in BINARY mode",
                        NameStr(assignments_.operands[0].name)),
                 errdetail("The fields of that format have no text, and no type of their own."));
-    plan.assignments = assignments_;
+    const GivenRows* retried = request.rejects.retried;
+    plan.assignments =
+        retried != nullptr ? with_operand_types(assignments_, retried->operand_types) : assignments_;
     plan.matches_by_position |= plan.traits.has_typed_values && names != NIL;
 
     if (goes_by_name(request, plan)) {
         change_operands(plan.assignments, [&](Operand& operand) {
             // The load of retried rows may have found the name in other files or records.
-            operand.may_be_absent =
-                request.rejects.retried != nullptr || has_name(names, NameStr(operand.name));
+            operand.may_be_absent = retried != nullptr || has_name(names, NameStr(operand.name));
         });
         Array<FieldPlan> fields;
         for (const FieldPlan& column : plan.fields) {

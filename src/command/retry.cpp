@@ -6,6 +6,7 @@
 #include "command/retry_trust.hpp"
 #include "command/set_clause.hpp"
 #include "format/text/column_kinds.hpp"
+#include "model/assignments.hpp"
 #include "server/bypass/data_errors.hpp"
 #include "server/copy_options.hpp"
 #include "server/result_rows.hpp"
@@ -109,7 +110,7 @@ private:
     std::span<StoredReject> next_batch();
     void retry(std::span<StoredReject> batch);
     void retry_undescribed(std::span<StoredReject> batch);
-    bool retry_described(std::span<StoredReject> batch, const Mandate& mandate);
+    void retry_described(std::span<StoredReject> batch, const Mandate& mandate);
     void load(std::span<StoredReject> batch, const CopyStmt& statement, const char* text,
               const Mandate& mandate);
     void leave(std::span<StoredReject> batch, Refusal why) {
@@ -173,13 +174,12 @@ void Retry::retry(std::span<StoredReject> batch) {
         return;
     }
     const Mandate mandate = mandate_for(batch[0], rejects_.table(), is_trusted_);
-    bool is_loaded = false;
-    if (!mandate.refusal)
-        mandate.run([&] { is_loaded = retry_described(batch, mandate); });
-    if (is_loaded)
-        rejects_.write_back(batch);
-    else
-        leave(batch, mandate.refusal.value_or(Refusal::typed_fields));
+    if (mandate.refusal) {
+        leave(batch, *mandate.refusal);
+        return;
+    }
+    mandate.run([&] { retry_described(batch, mandate); });
+    rejects_.write_back(batch);
 }
 
 void Retry::retry_undescribed(std::span<StoredReject> batch) {
@@ -200,28 +200,24 @@ void Retry::retry_undescribed(std::span<StoredReject> batch) {
     rejects_.write_back(batch);
 }
 
-bool reads_fields(const CopyStmt& statement, Oid target) {
+Assignments assignments_of(const CopyStmt& statement, const Mandate& mandate) {
     const std::string_view option = option_value(statement, "set");
-    Relation table = table_open(target, NoLock);
+    Relation table = table_open(mandate.target, NoLock);
     const SetClause set(option.empty() ? nullptr : option.data(), table);
     table_close(table, NoLock);
-    return !set.assignments().operands.empty();
+    return with_operand_types(set.assignments(), mandate.description.operand_types);
 }
 
-// Returns false if the rows cannot be read as they were.
-bool Retry::retry_described(std::span<StoredReject> batch, const Mandate& mandate) {
+void Retry::retry_described(std::span<StoredReject> batch, const Mandate& mandate) {
     const LoadDescription& description = mandate.description;
     description.apply_settings();
     const char* text = psprintf("COPY %s %s", reject_columns::name_of(mandate.target), description.statement);
     const CopyStmt* statement = nullptr;
     with_inner_statement(text, [&] { statement = parse_retry_statement(text); });
-    if (!description.parquet_fields.empty() && reads_fields(*statement, mandate.target))
-        return false;
     if (says(*statement, "format", "binary") && description.encoding.encoding != pg_get_client_encoding())
         set_config_option("client_encoding", description.encoding.name(), PGC_USERSET, PGC_S_SESSION,
                           GUC_ACTION_SAVE, true, 0, false);
     load(batch, *statement, text, mandate);
-    return true;
 }
 
 std::string_view copy_of(std::string_view bytes) {
@@ -233,6 +229,8 @@ std::span<GivenRow> rows_in(std::span<StoredReject> batch, const CopyStmt& state
                             const Mandate& mandate) {
     const LoadDescription& description = mandate.description;
     const bool is_binary = says(statement, "format", "binary");
+    const Assignments assignments =
+        description.parquet_fields.empty() ? Assignments{} : assignments_of(statement, mandate);
     RawDecoder decoder(says(statement, "invalid_bytes", "replace"));
     MemoryContext batch_memory = CurrentMemoryContext;
     MemoryContext row_memory = make_context("parallel_copy mending");
@@ -244,7 +242,7 @@ std::span<GivenRow> rows_in(std::span<StoredReject> batch, const CopyStmt& state
         const ErrorData* error = catch_data_error([&] {
             text = is_binary ? mended_bytes(stored) : mended_text(stored, decoder, description.encoding);
             if (!description.parquet_fields.empty())
-                text = parquet::as_record(text, description.parquet_fields, mandate.target);
+                text = parquet::as_record(text, description.parquet_fields, mandate.target, assignments);
         });
         MemoryContextSwitchTo(batch_memory);
         GivenRow& row = rows.push({stored.line});
@@ -266,7 +264,8 @@ void Retry::load(std::span<StoredReject> batch, const CopyStmt& statement, const
     GivenRows given{.rows = rows,
                     .file = batch[0].file,
                     .header = description.header != nullptr ? psprintf("%s\n", description.header) : "",
-                    .guesses = description.guesses};
+                    .guesses = description.guesses,
+                    .operand_types = description.operand_types};
     if (given.guesses)
         given.guesses->date_style = current_date_order();
 

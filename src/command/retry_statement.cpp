@@ -163,6 +163,11 @@ LoadDescription describe_load(const CopyStmt& statement, const Request& request,
                          // Receive functions convert from the client's.
                          .encoding = {plan.traits.has_typed_values ? PG_UTF8 : pg_get_client_encoding()}};
     load.capture_settings();
+    Array<Oid> types;
+    for (const Operand& operand :
+         plan.traits.has_typed_values ? plan.assignments.operands : std::span<const Operand>())
+        types.push(operand.column == InvalidAttrNumber ? operand.type : InvalidOid);
+    load.operand_types = types.span();
     if (plan.checks.dialect_is_guessed)
         load.guesses = plan.checks.guesses;
     return load;

@@ -32,8 +32,6 @@ constexpr std::array<Wording, refusal_count> wordings{{
     {"their target does not exist", "Set \"target\" to its new name, and give trust => true."},
     {"their target or the reject table has a new owner", trust_hint},
     {"they were loaded by a role that you cannot act as", "Retry as that role, or as a superuser."},
-    {"\"set\" reads fields of their Parquet file, which have lost their types",
-     "Insert them from \"row_text\", which is JSON."},
 }};
 
 // A table of that name may have been made by someone else since.

@@ -24,6 +24,17 @@ TupleDesc reading_columns(const InputPlan& plan, Relation table) {
     return columns;
 }
 
+Assignments with_operand_types(Assignments assignments, std::span<const Oid> types) {
+    Array<Operand> operands;
+    operands.append(assignments.operands);
+    for (std::size_t i = 0; i < std::min(operands.size(), types.size()); i++) {
+        if (operands[i].column == InvalidAttrNumber)
+            operands[i].type = types[i];
+    }
+    assignments.operands = operands.span();
+    return assignments;
+}
+
 std::span<const FieldPlan> operand_fields(const Assignments& assignments) {
     Array<FieldPlan> fields;
     for (const Operand& operand : assignments.operands)

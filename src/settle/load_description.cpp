@@ -88,6 +88,17 @@ Guesses guesses_in(const char* words) {
     return guesses;
 }
 
+const char* numbers_for(std::span<const Oid> types) {
+    return DatumGetCString(DirectFunctionCall1(
+        oidvectorout, PointerGetDatum(buildoidvector(types.data(), static_cast<int>(types.size())))));
+}
+
+std::span<const Oid> types_in(const char* numbers) {
+    const auto* types = reinterpret_cast<oidvector*>(
+        DatumGetPointer(DirectFunctionCall1(oidvectorin, CStringGetDatum(numbers))));
+    return {types->values, static_cast<std::size_t>(types->dim1)};
+}
+
 // "$user" would be another schema for another caller.
 const char* schemas_in_path() {
     StringInfo path = makeStringInfo();
@@ -118,7 +129,7 @@ std::span<const parquet::SourceField> fields_in(const JsonbValue& list) {
     auto take = [&] { return string_of(getIthJsonbValueFromContainer(list.val.binary.data, next++)); };
     Array<parquet::SourceField> fields;
     while (next < JsonContainerSize(list.val.binary.data))
-        fields.push({take(), take(), take()});
+        fields.push({take(), take(), take(), take()});
     return fields.span();
 }
 
@@ -155,12 +166,13 @@ Datum LoadDescription::to_json() const {
     for (std::size_t i = 0; i < setting_count; i++)
         add(known_settings[i].name, settings[i]);
     add("guesses", guesses ? words_for(*guesses) : nullptr);
+    add("operand_types", operand_types.empty() ? nullptr : numbers_for(operand_types));
     add("encoding", encoding.name());
     add("header", header);
 
     const char* before = ",\"parquet\":[";
     for (const parquet::SourceField& field : parquet_fields) {
-        for (const char* part : {field.name, field.column, field.kind}) {
+        for (const char* part : {field.name, field.column, field.operand, field.kind}) {
             appendStringInfoString(json, std::exchange(before, ","));
             escape_json(json, part);
         }
@@ -189,6 +201,8 @@ LoadDescription LoadDescription::from_json(Datum stored) {
         load.settings[i] = optional_string(known_settings[i].name);
     if (const char* words = optional_string("guesses"))
         load.guesses = guesses_in(words);
+    if (const char* numbers = optional_string("operand_types"))
+        load.operand_types = types_in(numbers);
     load.encoding = FileEncoding::named(string_of(find("encoding")));
     load.header = optional_string("header");
     if (const JsonbValue* list = find("parquet"))

@@ -17,7 +17,7 @@ constexpr int shown_message_bytes = 300;
 
 bool is_same_field(const parquet::SourceField& one, const parquet::SourceField& other) {
     return std::strcmp(one.name, other.name) == 0 && std::strcmp(one.column, other.column) == 0 &&
-           std::strcmp(one.kind, other.kind) == 0;
+           std::strcmp(one.operand, other.operand) == 0 && std::strcmp(one.kind, other.kind) == 0;
 }
 
 } // namespace

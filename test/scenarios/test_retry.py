@@ -315,13 +315,17 @@ class WithOptions(Retrying):
     def test_set_with_parquet(self):
         path = self.cluster.directory / "plain.parquet"
         program = f"""import pyarrow as pa, pyarrow.parquet as pq
-pq.write_table(pa.table({{"id": [1, 2], "line": [7, 8], "amount": [5, 6]}}), "{path}")"""
+pq.write_table(pa.table({{"id": [1, 2], "line": [7, 8], "amount": [5, 6]}}), "{path}")
+pq.write_table(pa.table({{"ID": [1, 2], "n": [7, None], "x": pa.array([0.1, 2.5], pa.float32()),
+    "Sold At": pa.array([0, 10**9], pa.timestamp("s", "UTC")), "tags": [["a", "b"], []]}}), "{path}.typed")"""
         subprocess.run([os.environ["PARALLEL_COPY_ORACLES"], "-c", program], check=True, umask=0o022)
         source = f"FROM '{path}' (format parquet, {KEEP}, "
         for names in ("", "fields (amount, _, id),"):
             self.assert_source_loads_as_at_first(f"{source} {names} set '{self.ORIGIN}')")
-        self.sql(f"COPY t {source} set 'amount = 1 / (amount - 5)')")
-        self.assert_retry("0|0|0|1")
+        self.assert_source_loads_as_at_first(f"{source} set 'amount = amount / 2 + id')")
+        self.assert_source_loads_as_at_first(f"""FROM '{path}.typed' (format parquet, {KEEP}, set $$
+            amount = n / 2 + id, day = sold_at, line = _line,
+            file = concat(pg_typeof(n), pg_typeof(x), x * 3, tags[2], extract(epoch FROM sold_at)) $$)""")
 
     def test_options_of_a_feed(self):
         self.sql("""CREATE TABLE t (id serial PRIMARY KEY, a int, b int);

@@ -190,6 +190,48 @@ private:
     Oid type_; // Of an element, if it is an array.
 };
 
+const char* rewritten(const json::Value& value, const char* kind, Oid type) {
+    StringInfo text = makeStringInfo();
+    Rewriter(text, kind, type).write_field(value);
+    return text->data;
+}
+
+void append_member(StringInfo out, const char* key, const char* value) {
+    appendStringInfoChar(out, out->len == 0 ? '{' : ',');
+    escape_json(out, key);
+    appendStringInfo(out, ":%s", value);
+}
+
+// One key serves all the operands of a field, and its column too if the JSON reader takes their names for
+// one.
+void append_field(StringInfo out, const SourceField& field, const json::Value& value, Oid table,
+                  const Assignments& assignments) {
+    const char* shared = nullptr;
+    auto share = [&](Oid type) {
+        const char* text = rewritten(value, field.kind, type);
+        if (shared != nullptr && std::strcmp(shared, text) != 0)
+            ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                    errmsg("Parquet column \"%s\" is converted in two ways, and cannot be loaded again",
+                           field.name));
+        shared = text;
+    };
+    if (field.column[0] != '\0') {
+        const AttrNumber attribute = get_attnum(table, field.column);
+        if (attribute == InvalidAttrNumber)
+            ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+                    errmsg("column \"%s\" does not exist", field.column));
+        share(get_atttype(table, attribute));
+        if (pg_strcasecmp(field.column, field.operand) != 0)
+            append_member(out, field.column, std::exchange(shared, nullptr));
+    }
+    for (const Operand& operand : assignments.operands) {
+        if (std::strcmp(NameStr(operand.name), field.operand) == 0)
+            share(operand.type);
+    }
+    if (shared != nullptr)
+        append_member(out, field.operand, shared);
+}
+
 } // namespace
 
 std::span<const SourceField> source_fields(const InputPlan& plan, std::size_t file, TupleDesc columns) {
@@ -206,13 +248,19 @@ std::span<const SourceField> source_fields(const InputPlan& plan, std::size_t fi
         const std::string_view name = decoder.decode(schema.fields[i].name, {PG_UTF8});
         const int index = fields[i].attribute - 1;
         const char* column = index < columns->natts ? NameStr(TupleDescAttr(columns, index)->attname) : "";
-        found.push({printable(name), pstrdup(column), kind_of(schema, schema.fields[i])});
+        const char* operand = "";
+        plan.assignments.each_use_of(fields[i], [&](AttrNumber use) {
+            if (plan.assignments.is_operand(use))
+                operand = NameStr(plan.assignments.operand(use).name);
+        });
+        found.push({printable(name), pstrdup(column), pstrdup(operand), kind_of(schema, schema.fields[i])});
     }
     opened->close();
     return found.span();
 }
 
-std::string_view as_record(std::string_view row, std::span<const SourceField> fields, Oid table) {
+std::string_view as_record(std::string_view row, std::span<const SourceField> fields, Oid table,
+                           const Assignments& assignments) {
     const std::span<char> padded = make_span<char>(row.size() + input_padding);
     char* end = padded.data() + row.copy(padded.data(), row.find_last_not_of(" \t\r\n") + 1);
     row = {json::skip_spaces(padded.data(), end), end};
@@ -227,19 +275,16 @@ std::string_view as_record(std::string_view row, std::span<const SourceField> fi
         std::size_t i = 0;
         while (i < fields.size() && (is_used[i] || std::strcmp(fields[i].name, key) != 0))
             i++;
-        const char* column = i < fields.size() ? fields[i].column : key;
-        const AttrNumber attribute = get_attnum(table, column);
-        if (i < fields.size())
-            is_used[i] = true;
-        if (i < fields.size() && attribute == InvalidAttrNumber)
-            ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN), errmsg("column \"%s\" does not exist", column));
-
-        appendStringInfoChar(out, out->len == 0 ? '{' : ',');
-        escape_json(out, column);
-        appendStringInfoChar(out, ':');
-        Rewriter(out, i < fields.size() ? fields[i].kind : "",
-                 attribute != InvalidAttrNumber ? get_atttype(table, attribute) : TEXTOID)
-            .write_field(items.value());
+        if (i == fields.size()) {
+            const AttrNumber attribute = get_attnum(table, key);
+            append_member(
+                out, key,
+                rewritten(items.value(), "",
+                          attribute != InvalidAttrNumber ? get_atttype(table, attribute) : TEXTOID));
+            continue;
+        }
+        is_used[i] = true;
+        append_field(out, fields[i], items.value(), table, assignments);
     }
     appendStringInfoString(out, out->len == 0 ? "{}" : "}");
     return {out->data, static_cast<std::size_t>(out->len)};
