@@ -99,6 +99,32 @@ CALL on_every_path('CREATE TABLE t (k int PRIMARY KEY, v text, w int) PARTITION 
                     CREATE TABLE rest PARTITION OF t DEFAULT;' || :'old',
                    :'skip' || ', update_columns (v)', E'1,old,0\n2,new,0\n3,,0\n3,new,0\n4,new,0\n');
 
+-- The trigger of one partition finds the rows that were updated in another, and none of later lines.
+CREATE TABLE t (k int PRIMARY KEY, v text) PARTITION BY LIST (k);
+CREATE UNLOGGED TABLE one PARTITION OF t FOR VALUES IN (1);
+CREATE UNLOGGED TABLE rest PARTITION OF t DEFAULT;
+CREATE INDEX ON t (v);
+INSERT INTO t VALUES (1, 'old'), (2, 'old');
+CREATE FUNCTION look_around() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO t VALUES (2, 'twice') ON CONFLICT DO NOTHING;
+    NEW.v := (SELECT string_agg(v, ' ') FROM rest);
+    RETURN NEW;
+END $$;
+CREATE TRIGGER a BEFORE UPDATE ON one FOR EACH ROW EXECUTE FUNCTION look_around();
+CALL write_bytes(E'2,earlier\n1,new\n3,later\n');
+SET parallel_copy.on_fallback = silent;
+COPY t FROM :input (FORMAT csv, parallel 2, on_conflict update);
+SET parallel_copy.on_fallback = error;
+TABLE t ORDER BY k;
+DROP TABLE t;
+
+-- An assigned column is set and compared like one with a field.
+CALL write_bytes(E'1,OLD,70\n2,old,80\n2,Old,80\n3,,70\n4,A,10\n');
+\set assign 'fields (k, word, tens), set $$v = lower(word), w = tens::int / 10$$, '
+CALL on_every_path(:'keyed' || :'old', :'assign' || :'skip');
+CALL on_every_path(:'keyed' || :'old', :'assign' || :'skip' || ', update_columns (v)');
+
 -- Many rows, in the order of the key and not, with some keys twice. New versions get all their entries.
 RESET parallel_copy.chunk_size;
 SET maintenance_work_mem = '1MB';

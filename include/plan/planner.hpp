@@ -100,6 +100,7 @@ private:
     const char* reason_against_trials(Relation table, const LeafPlan& leaf,
                                       std::span<Relation> constraints) const;
     bool update_may_give_new_key(Relation table, Relation index) const;
+    void check_reach_of_updates(Relation table, std::span<Relation> constraints);
 
     Relation target_;
     Node* where_;
@@ -112,6 +113,7 @@ private:
     Array<ForeignKeyPlan> foreign_keys_;
     Array<Oid> key_set_constraints_;
     Array<Lock> locks_;
+    std::optional<bool> updates_reach_other_rows_; // In the first leaf.
 };
 
 } // namespace parallel_copy

@@ -182,6 +182,19 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
     return nullptr;
 }
 
+// A leaf whose updates set off queries has no rows on trial, and no index entries that wait. Those of another
+// leaf would be within the queries' reach too.
+void Planner::check_reach_of_updates(Relation table, std::span<Relation> constraints) {
+    const bool reaches =
+        update_trigger_may_meet_later_rows(table, constraints) || update_may_cascade(table, constraints);
+    if (!updates_reach_other_rows_)
+        updates_reach_other_rows_ = reaches;
+    else if (*updates_reach_other_rows_ != reaches)
+        refuse(subject_for(table),
+               {"an update in some partitions runs a trigger or cascade that could read or write the others",
+                "Load the partitions by themselves."});
+}
+
 const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
     Array<Relation> constraints;
     ListCell* cell = nullptr;
@@ -194,6 +207,8 @@ const char* Planner::plan_settling(Relation table, LeafPlan& leaf) {
             index_close(index, RowExclusiveLock);
     }
 
+    if (statement_.policy.on_conflict == OnConflict::update)
+        check_reach_of_updates(table, constraints.span());
     const char* reason = reason_against_trials(table, leaf, constraints.span());
     leaf.sink = reason != nullptr ? LeafSink::leader : LeafSink::pages;
     bool rejects_late = leaf.sink == LeafSink::leader || !constraints.empty() ||

@@ -114,6 +114,8 @@ protection passed_rows scenarios test_concurrent_upserts.Unchanged.test_row_chan
     settle/found_rows.cpp 'if (!passed_rows_stand())' 'if (false)'
 protection waiting_entries regress upserts \
     settle/found_rows.cpp 'entries_.flush_key(row.leaf);' ''
+protection reach_of_updates regress upserts \
+    plan/settling_planner.cpp 'else if (*updates_reach_other_rows_ != reaches)' 'else if (false)'
 protection retaken_keys regress upserts \
     settle/hot_rows.cpp 'hash_search(entries_, &hash, HASH_REMOVE, nullptr);' ';'
 protection fatal_duplicates scenarios test_repeated_keys.OneValue.test_holder_is_deleted_after_the_merge_gave_up \
