@@ -105,6 +105,17 @@ class Parquet(Scenario):
         rows = "SELECT t::text, pg_column_size(t) FROM {} t ORDER BY id"
         self.assertEqual(self.sql(rows.format("t")), self.sql(rows.format("stock")))
 
+    def test_assignments_over_flat_fields(self):
+        self.sql(f"""CREATE TABLE t (tag text DEFAULT 'x', {FLAT}); CREATE TABLE stock ({FLAT});
+            COPY stock FROM '{self.folder}/flat.csv' (format csv)""")
+        for value in ("word || tiny", "big::text", "upper('y')"):
+            with self.subTest(value):
+                self.sql("TRUNCATE t")
+                self.assertEqual(self.load("flat-2", f", set $$tag = {value}$$").error, {})
+                rows = "SELECT r::text, pg_column_size(r) FROM {} r ORDER BY id"
+                self.assertEqual(self.sql(rows.format("t")),
+                                 self.sql(rows.format(f"(SELECT {value}, * FROM stock)")))
+
     def test_dialect_auto_asks_about_dates(self):
         for name, column, row in (
                 ("dates", "date", 4), ("dates", "timestamptz", 4), ("short_years", "date", 2),

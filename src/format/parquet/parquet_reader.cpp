@@ -85,9 +85,10 @@ void ParquetReader::open_file(std::size_t number) {
 
 void ParquetReader::plan_direct_rows() {
     std::ranges::fill(cells_, null_cell());
-    can_be_direct_ = nested_.empty() && std::ranges::none_of(flat_, [](FlatField* field) {
-                         return field->target().has_checks();
-                     });
+    // Operands have cells, and no place in a tuple.
+    can_be_direct_ =
+        nested_.empty() && plan_.assignments.operands.empty() &&
+        std::ranges::none_of(flat_, [](FlatField* field) { return field->target().has_checks(); });
     leaves_gaps_ = false;
     for (std::size_t i = 0; i < width_; i++) {
         Form_pg_attribute column = TupleDescAttr(descriptor_, static_cast<int>(i));
