@@ -185,8 +185,9 @@ const char* Planner::reason_against_trials(Relation table, const LeafPlan& leaf,
 // A leaf whose updates set off queries has no rows on trial, and no index entries that wait. Those of another
 // leaf would be within the queries' reach too.
 void Planner::check_reach_of_updates(Relation table, std::span<Relation> constraints) {
+    // A proved trigger runs no query, and the keys that it sets matter only in its own leaf.
     const bool reaches =
-        update_trigger_may_meet_later_rows(table, constraints) || update_may_cascade(table, constraints);
+        update_trigger_may_meet_later_rows(table, {}) || update_may_cascade(table, constraints);
     if (!updates_reach_other_rows_)
         updates_reach_other_rows_ = reaches;
     else if (*updates_reach_other_rows_ != reaches)
