@@ -62,7 +62,7 @@ def _cases(server: Server, count: int) -> list[_Case]:
 
 def _measure(server: Server, case: _Case, options: Options) -> dict[str, str]:
     pipe = shlex.join(_duckdb(f"COPY (FROM {case.reader}) TO '/dev/stdout' (FORMAT csv, HEADER false)"))
-    sources = {"stock": f"'{case.csv}' (FORMAT csv)",
+    sources = {"stock COPY": f"'{case.csv}' (FORMAT csv)",
                "DuckDB into stock": f"PROGRAM $command${pipe}$command$ (FORMAT csv)",
                "ours": f"'{case.file}' ({case.options}, parallel {options.workers[0]})"}
     ways = {name: [f"COPY {case.table} FROM {source}"] for name, source in sources.items()}

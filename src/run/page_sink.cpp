@@ -55,7 +55,7 @@ void PageSink::load(const Chunk& chunk) {
 
 void PageSink::load_rows(const Chunk& chunk) {
     step_ = Step::reading;
-    program_.begin(chunk);
+    in_stage(Stage::parse, [&] { program_.begin(chunk); });
     bool wanted = true;
     do {
         step_ = Step::reading;
