@@ -32,7 +32,8 @@ class Debian(unittest.TestCase):
 
     def test_depends_on_the_server_and_the_libraries(self):
         needed = {item.split()[0] for item in self.field("Depends").split(",")}
-        libraries = {"libc6", "libisal2", "libzstd1", "liblz4-1", "libsnappy1v5", "libbrotli1", "libarchive13"}
+        libraries = {"libc6", "libisal2", "libzstd1", "liblz4-1",
+                     "libsnappy1v5", "libbrotli1", "libarchive13"}
         self.assertLessEqual({f"postgresql-{self.major}", *libraries}, needed)
         self.assertTrue(any(name.startswith("libsimdjson") for name in needed), needed)
 
