@@ -317,7 +317,8 @@ class Parquet(Scenario):
                          ["1/4 false", "1/4 false", "3/4 false", "4/4 true"])
 
     def test_bad_files(self):
-        self.sql("CREATE TABLE t (id int, note text, more int DEFAULT 1)")
+        # With a checked domain, pages are read where a row's error would be caught.
+        self.sql("CREATE DOMAIN word AS text CHECK (VALUE <> ''); CREATE TABLE t (id int, note word)")
         good = (self.folder / "checked.parquet").read_bytes()
         for content, sqlstate, text in (
                 (good[:-1], "22P04", "is truncated"), (b"1,a\n", "22P04", "not in the Parquet format"),

@@ -39,9 +39,11 @@ def probes(case: Case) -> str:
     queries = ["SELECT 'row', tableoid::regclass, brief(t::text) FROM t ORDER BY 2, 3",
                "SELECT 'audit', origin, entry FROM audit ORDER BY origin, n"]
     if case.rejects:
-        # A long message loses its middle.
-        queries.append("SELECT 'reject', line, column_name, sqlstate, left(message, 200), "
-                       "right(message, 50), brief(encode(raw, 'escape')) FROM bad ORDER BY line")
+        # A long message loses its middle. BRIN gives the size of a summary, which rows on trial are part of.
+        queries.append("SELECT 'reject', line, column_name, sqlstate, left(text, 200), right(text, 50), "
+                       "brief(encode(raw, 'escape')) FROM bad, "
+                       "regexp_replace(message, '[0-9]+ (?=exceeds maximum 8152 for)', '') text "
+                       "ORDER BY line")
     if case.table.has_serial:
         queries.append("SELECT 'next value', nextval('counter')")
     if any("TABLE child" in statement for statement in case.table.late_statements):
