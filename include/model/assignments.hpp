@@ -8,6 +8,15 @@ namespace parallel_copy {
 // The columns that readers fill: the table's, and then the operands.
 TupleDesc reading_columns(const InputPlan& plan, Relation table);
 
+// Changes a copy of the operands, since other plans share them.
+template <class Change>
+void change_operands(Assignments& assignments, Change change) {
+    Array<Operand> operands;
+    operands.append(assignments.operands);
+    std::ranges::for_each(operands, change);
+    assignments.operands = operands.span();
+}
+
 // Gives the operands the types that they had in an earlier load. A field by itself keeps its column's.
 Assignments with_operand_types(Assignments assignments, std::span<const Oid> types);
 

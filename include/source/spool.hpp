@@ -9,6 +9,11 @@ extern "C" {
 
 namespace parallel_copy {
 
+// It goes when it is closed, or with the transaction.
+File create_spool_file();
+// Writes the rest of the bytes, which come from "origin", at the offset. Returns the offset after them.
+uint64 copy_to_spool(ByteStream& bytes, const Source& origin, File file, uint64 offset);
+
 class Spool {
 public:
     // Reads "bytes", which come from "origin", to their end.

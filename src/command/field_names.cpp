@@ -24,14 +24,6 @@ bool goes_by_name(const Request& request, const InputPlan& plan) {
     return request.format().is_own() || request.reading.header == HeaderUse::by_name;
 }
 
-template <class Change>
-void change_operands(Assignments& assignments, Change change) {
-    Array<Operand> operands;
-    operands.append(assignments.operands);
-    std::ranges::for_each(operands, change);
-    assignments.operands = operands.span();
-}
-
 void give_all_files(std::span<const FieldPlan> fields, InputPlan& plan) {
     const std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());
     std::ranges::fill(layouts, PlanRange{0, static_cast<uint32>(fields.size())});

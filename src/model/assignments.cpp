@@ -25,13 +25,12 @@ TupleDesc reading_columns(const InputPlan& plan, Relation table) {
 }
 
 Assignments with_operand_types(Assignments assignments, std::span<const Oid> types) {
-    Array<Operand> operands;
-    operands.append(assignments.operands);
-    for (std::size_t i = 0; i < std::min(operands.size(), types.size()); i++) {
-        if (operands[i].column == InvalidAttrNumber)
-            operands[i].type = types[i];
-    }
-    assignments.operands = operands.span();
+    std::size_t number = 0;
+    change_operands(assignments, [&](Operand& operand) {
+        if (number < types.size() && operand.column == InvalidAttrNumber)
+            operand.type = types[number];
+        number++;
+    });
     return assignments;
 }
 

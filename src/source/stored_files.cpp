@@ -2,13 +2,13 @@
 
 #include "server/bypass/data_errors.hpp"
 #include "server/printable.hpp"
+#include "source/spool.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 extern "C" {
-#include "commands/tablespace.h"
 #include "pgstat.h"
 }
 
@@ -42,24 +42,10 @@ void StoredFiles::add(InputFile& file) {
 }
 
 void StoredFiles::spool(InputFile& file) {
-    if (spool_ == 0) {
-        PrepareTempTablespaces();
-        spool_ = OpenTemporaryFile(false);
-    }
+    if (spool_ == 0)
+        spool_ = create_spool_file();
     const uint64 start = spool_size_;
-    ByteStream& content = file.content();
-    for (std::string_view piece; !(piece = content.peek(ByteStream::usual_piece)).empty();) {
-        CHECK_FOR_INTERRUPTS();
-        const auto written =
-            FileWrite(spool_, const_cast<char*>(piece.data()), static_cast<int>(piece.size()),
-                      static_cast<off_t>(spool_size_), WAIT_EVENT_BUFFILE_WRITE);
-        if (written <= 0)
-            raise_storage_error("could not write to file \"%s\": %m", FilePathName(spool_));
-        content.skip(written);
-        spool_size_ += written;
-    }
-    if (content.was_abandoned())
-        file.source().raise_client_complaint();
+    spool_size_ = copy_to_spool(file.content(), file.source(), spool_, start);
     // A program that has failed explains more than a missing footer does.
     if (!file.source().size() && !file.source().is_member())
         file.source().close();

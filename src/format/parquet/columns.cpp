@@ -152,13 +152,10 @@ public:
     }
 
     std::span<const Operand> typed_operands() const {
-        Array<Operand> operands;
-        operands.append(assignments_.operands);
-        for (std::size_t i = 0; i < operands.size(); i++) {
-            if (operands[i].column == InvalidAttrNumber)
-                operands[i].type = OidIsValid(types_[i].type) ? types_[i].type : TEXTOID;
-        }
-        return operands.span();
+        Array<Oid> types;
+        for (const NewColumn& found : types_)
+            types.push(OidIsValid(found.type) ? found.type : TEXTOID);
+        return with_operand_types(assignments_, types.span()).operands;
     }
 
 private:
