@@ -15,6 +15,7 @@ extern "C" {
 namespace parallel_copy {
 
 class Feed;
+class Hypertable;
 class LoadLog;
 
 struct Request {
@@ -51,6 +52,11 @@ struct Request {
     // The first option that stock COPY could not follow, or null.
     const char* own_option = nullptr;
 
+    // Of the target, once that is open.
+    Manager manager = Manager::none;
+    Hypertable* hypertable = nullptr; // Null unless the manager is TimescaleDB.
+
+    void note_target(Relation target);
     // For input of this size, if known.
     int workers_for(std::optional<uint64> input_size) const;
     // Null if the statement does not give it.

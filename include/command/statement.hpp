@@ -21,6 +21,6 @@ void name_files(InputPlan& plan, const Input& input);
 
 // These take what BeginCopyFrom() has worked out.
 void mark_forced_fields(InputPlan& plan, CopyFromState copy);
-std::span<const char> pack_nodes(CopyFromState copy);
+std::span<const char> pack_nodes(CopyFromState copy, Node* where);
 
 } // namespace parallel_copy

@@ -14,7 +14,8 @@ struct UtilityCall : HookCall {
 
     // Lets the earlier hooks see, log and refuse a COPY of these columns, and the server make its checks.
     // Nothing is opened. Returns a number of rows only if one of them has run the statement itself.
-    std::optional<uint64> submit_for_approval(List* column_names) const;
+    // Citus refuses WHERE and ON_ERROR, which it never has to follow, so it is shown a bare statement.
+    std::optional<uint64> submit_for_approval(List* column_names, bool is_bare) const;
 
     // The same for a table that is yet to be created. The server stops where it does not find it.
     void submit_without_table() const;
@@ -26,7 +27,7 @@ struct UtilityCall : HookCall {
     bool has_earlier_hooks() const { return earlier_hook != nullptr; }
 
 private:
-    ErrorData* try_out(List* column_names, QueryCompletion& outcome) const;
+    ErrorData* try_out(List* column_names, bool is_bare, QueryCompletion& outcome) const;
 };
 
 // For a statement that an earlier hook has run itself.

@@ -17,6 +17,7 @@ enum class Message : uint32 {
     foreign_key,  // The uint32 number of a key set, and a serialized key.
     value_ranges, // A ValueRange for each watched column.
     evidence,     // From the format's reader to its cutter.
+    cell,         // The Point of a cell that gets rows. Without one, only TimescaleDB can place some row.
     failure,      // Failure, and a packed report.
     rows_done,    // ChunkDone, for part of a chunk.
     chunk_done,   // ChunkDone.

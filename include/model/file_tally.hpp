@@ -31,6 +31,8 @@ public:
     // It ends with the last file that had a row.
     std::span<const RowCounts> files() const { return files_.span(); }
 
+    bool is_kept = false; // For each file, and not only in sum.
+
 private:
     Array<RowCounts> files_;
 };

@@ -9,11 +9,15 @@
 
 namespace parallel_copy {
 
+// The extension whose rules say where a table's rows go.
+enum class Manager : uint8 { none, citus, timescaledb };
+
 // What is asked of the planner.
 struct Statement {
     Oid relation = InvalidOid;
     InputPlan input;
     Policy policy;
+    Manager manager = Manager::none;
 
     // An update sets only the columns that its row gives, which the leader then reads from the row's text.
     bool updates_by_row_text() const {

@@ -13,7 +13,8 @@ enum class Phase : uint8 {
     handling_rows,
     building_indexes,
     foreign_keys,
-    triggers
+    triggers,
+    finding_chunks
 };
 
 void begin();

@@ -1,15 +1,16 @@
 // The planner's answer: where each step of a load runs.
 #pragma once
 
-#include "model/input_plan.hpp"
+#include "model/hyperspace.hpp"
 #include "model/obstacle.hpp"
 
 namespace parallel_copy {
 
 enum class SinkKind : uint8 {
-    pages, // Workers write pages, or the leader does in the same way if it has none.
-    rows,  // The leader runs the row program and inserts. Such a route lists no leaves or draws.
-    stock, // The server's own COPY runs the load.
+    pages,  // Workers write pages, or the leader does in the same way if it has none.
+    rows,   // The leader runs the row program and inserts. Such a route lists no leaves or draws.
+    stock,  // The server's own COPY runs the load.
+    survey, // Nothing is stored: workers tell which cells of a hypertable get rows.
 };
 
 // Within SinkKind::pages, who stores the rows of one leaf.
@@ -80,18 +81,28 @@ struct LeafPlan {
     PlanRange foreign_keys;
 };
 
+// Within SinkKind::rows, how the rows go to the extension that manages the table.
+struct HandoverPlan {
+    bool checks_rows = false; // Before that extension has them, so that they can be rejected.
+    bool has_batches = false; // No trigger or key could tell where one of its statements ends.
+    bool may_drop_rows = false;
+    AttrNumber distribution_column = InvalidAttrNumber;
+};
+
 struct Route {
     SinkKind sink = SinkKind::pages;
     Obstacle obstacle; // To workers. Its texts are in the leader's memory.
     // Within SinkKind::pages, workers only form the tuples. The leader writes them and fills every index.
     bool is_temporary = false;
     bool workers_decode = false; // Within SinkKind::rows, they turn the fields into values.
-    bool batches_freely = true;  // No code could tell when rows reach a foreign server.
+    bool batches_freely = true;  // No code could tell when rows reach a foreign server or a manager.
     bool logically_decoded = false;
     bool has_volatile_code = false;    // In a default, an assignment or the WHERE clause.
     bool measures_values = false;      // Some code could tell how the values of a row are laid out.
     bool needs_distinct_times = false; // A key may be made of clock_timestamp().
     uint32 key_set_count = 0;
+    std::optional<HandoverPlan> handover;
+    Hyperspace hyperspace; // If it exists, the leaves are chunks of the target.
 
     std::span<const Draw> draws;        // In the order of evaluation: defaults, then assignments.
     std::span<const LeafPlan> leaves;   // By OID.
@@ -101,6 +112,8 @@ struct Route {
     std::span<const ForeignKeyPlan> foreign_keys_of(const LeafPlan& leaf) const {
         return foreign_keys.subspan(leaf.foreign_keys.first, leaf.foreign_keys.end - leaf.foreign_keys.first);
     }
+    // Whether the column gets null in place of this value, as a survey must have no effect.
+    bool passes_over(Expr* value) const;
     bool has_index(IndexStrategy strategy) const;
     // Whether the leader will visit every stored row of some table.
     bool reads_rows_back() const;

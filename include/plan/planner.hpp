@@ -4,6 +4,7 @@
 #include "model/finding.hpp"
 #include "model/load_plan.hpp"
 #include "model/safety.hpp"
+#include "plan/hypertable.hpp"
 #include "source/input.hpp"
 
 extern "C" {
@@ -19,8 +20,6 @@ bool accepts_rows(Relation target);
 // Whether it is a view or foreign table that the leader can load.
 bool is_indirect(Relation target);
 bool may_insert_any_column(Oid table);
-// The extension whose own COPY must load the table, or null.
-const char* managing_extension(Relation table);
 
 // What bears on the route besides the table and the statement.
 struct Circumstances {
@@ -30,6 +29,9 @@ struct Circumstances {
     Obstacle obstacle = {};
     // Null if stock COPY is no choice. Asking may wait for the first bytes.
     Input* input_for_stock = nullptr;
+    // If TimescaleDB manages the table. Until that has provided its chunks, a route to pages only says that
+    // the input is worth a survey.
+    const Hypertable* hypertable = nullptr;
 };
 
 class Planner {
@@ -41,6 +43,9 @@ public:
     // The one place that chooses a load's sink. For SinkKind::pages it locks every table that may get rows,
     // since a worker's locks end with the worker.
     Route choose_route(const Circumstances& circumstances = {});
+
+    // The rows that a survey of a hypertable is to look at, as a conjunction.
+    Node* condition_for_survey() const;
 
     // How many workers the lock table has room for.
     int max_workers() const;
@@ -74,6 +79,12 @@ private:
     bool decoding_repays() const;
     void plan_decoding();
     void withdraw_decoders();
+
+    Route choose_managed_route(const Circumstances& circumstances);
+    void inspect_hypertable(const Hypertable& hypertable);
+    // Returns the first of the columns whose values could be others when the input is read again, or null.
+    const char* first_varying(Bitmapset* columns) const;
+    void plan_handover(const Obstacle& obstacle, bool wants_workers);
 
     void inspect_statement();
     void inspect_column(Form_pg_attribute column);

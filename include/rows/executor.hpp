@@ -21,6 +21,7 @@ struct Executor {
     ResultRelInfo* target;
     ModifyTableState* modify;
     PartitionTupleRouting* routing = nullptr;
+    bool has_chunks; // The target is a hypertable.
     List* where = NIL;
 
 private:

@@ -102,6 +102,8 @@ public:
 
     ChunkDone counts(uint64 stored) const { return {chunk_rows_ - rows_left_, stored, excluded_rows_}; }
     MemoryContext row_memory() const { return row_memory_; }
+    // In the target's layout, after next().
+    TupleTableSlot* values() const { return router_.slot(); }
     RowReader& reader() { return reader_; }
     ErrorPosition& position() { return position_; }
     const ColumnDefaults& defaults() const { return defaults_; }

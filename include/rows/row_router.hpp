@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rows/before_triggers.hpp"
+#include "rows/hypertable_router.hpp"
 #include "rows/partition_finder.hpp"
 
 namespace parallel_copy {
@@ -46,6 +47,7 @@ private:
     TupleTableSlot* slot_;
     ExprState* where_;
     PartitionFinder partitions_;
+    HypertableRouter* chunks_; // Null for any other table.
     BeforeTriggers& triggers_;
     bool always_needed_;
     bool mimics_headers_; // On the rows route, the planner has not seen all the code.

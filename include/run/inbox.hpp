@@ -16,6 +16,7 @@ public:
 
     void send(Message kind, std::span<const char> head = {}, std::span<const char> tail = {}) override;
     void hand_parcels_to(ParcelTaker& taker) { parcel_taker_ = &taker; }
+    void hand_cells_to(Outbox& taker) { cell_taker_ = &taker; }
     // Takes what the workers have sent about the oldest chunks. Never waits.
     void collect_from(Crew& crew);
 
@@ -41,6 +42,7 @@ private:
     Finisher& finisher_;
     SkippedRows& skipped_;
     ParcelTaker* parcel_taker_ = nullptr;
+    Outbox* cell_taker_ = nullptr;
     MemoryContext context_ = CurrentMemoryContext;
     MemoryContext message_memory_ = make_context("parallel_copy message");
     Array<char> own_message_;

@@ -22,6 +22,8 @@ public:
 
     // Stores all rows, queues their AFTER triggers, and returns their number.
     uint64 run();
+    // In place of run(), for SinkKind::survey. The taker gets each Message::cell, in the order of the input.
+    void survey(Outbox& taker);
     List* written_tables() const { return finisher_.written_tables(); }
     void close(LoadRecord& record);
 
@@ -36,6 +38,7 @@ private:
     void await_chunks();
     void await_workers(Message last);
     void drain_sinks();
+    void dismiss_workers();
     void merge_keys();
     void finish_round(bool is_last);
     void finish_tables();

@@ -1,10 +1,11 @@
 // The sink for tables that workers cannot load: the leader runs the row program, and hands each row to
-// the RowInserter or the RowSettler. It raises the error of a bad row that is not rejected.
+// the RowInserter, the RowSettler or the Handover. It raises the error of a bad row that is not rejected.
 #pragma once
 
 #include "rows/relay_reader.hpp"
 #include "rows/row_inserter.hpp"
 #include "rows/row_program.hpp"
+#include "run/handover.hpp"
 #include "run/shared_load.hpp"
 #include "run/sink.hpp"
 #include "server/action.hpp"
@@ -41,6 +42,7 @@ private:
     void postpone(const RoutedRow& row, uint64 /*line*/) override { outcome_.foreign_row = row; }
     void with_position(Stage stage, Action work);
     void flush();
+    void try_out_held_rows();
     void load_row();
     void meet_table(Relation table);
     void load_row_or_reject();
@@ -55,6 +57,7 @@ private:
     RowProgram program_;
     RowInserter inserter_;
     RowSettler settler_;
+    Handover* handover_;    // Null unless another extension stores the rows.
     Array<Oid> met_tables_; // Sorted.
     Outcome outcome_;
     uint64 settled_ = 0;

@@ -20,7 +20,7 @@ std::span<const AttrNumber> find_update_columns(Oid target, List* names);
 void check_update_columns(Relation target, List* names, std::span<const FieldPlan> loaded);
 
 // Whether the index of a leaf is, or belongs to, one of the policy's.
-bool is_arbiter(const Policy& policy, Oid index);
+bool is_arbiter(const Statement& statement, Oid index);
 
 // Whether a load with on_conflict update may give the column at all.
 bool suits_update(Relation target, List* key_names, const FieldPlan& field);

@@ -64,6 +64,9 @@ public:
     // Lets "read" use up every file, and then starts over. What it allocates is freed after each.
     void read_each_file(ActionOn<InputFile&> read);
 
+    // Goes back to the start of an input that is rereadable.
+    void start_over();
+
     // Between these calls, workers may decompress the files that follow the current one.
     void open_lanes(Lanes& lanes);
     void close_lanes();

@@ -1,5 +1,6 @@
 #include "command/copy_command.hpp"
 
+#include "command/chunk_survey.hpp"
 #include "command/detection.hpp"
 #include "command/feed.hpp"
 #include "command/field_names.hpp"
@@ -97,6 +98,8 @@ struct Target {
 // "plan" is for the statement's own options. What the input shows may change it.
 uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request, Statement& plan,
                   Rights& rights) {
+    if (request.hypertable != nullptr)
+        prepare_for_survey(*request.hypertable, input);
     name_files(plan.input, input);
     RejectLog* rejects = plan.policy.rejects_rows
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
@@ -176,17 +179,6 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
     return rows;
 }
 
-// Whether we run a statement for which there can be no workers. Even its input may be one that only we read.
-bool runs_serially(Relation target, const Request& request) {
-    const char* extension = managing_extension(target);
-    if (extension != nullptr && request.own_option != nullptr)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("COPY option \"%s\" cannot be used for a table that extension \"%s\" manages",
-                       request.own_option, extension),
-                errhint("Load an ordinary table, and insert from that."));
-    return request.named_by_statement && extension == nullptr && accepts_rows(target);
-}
-
 std::optional<uint64> copy_into(Relation relation, ParseState* parse, const UtilityCall& call,
                                 Request request, Input* input) {
     const CopyStmt& statement = call.copy();
@@ -195,11 +187,13 @@ std::optional<uint64> copy_into(Relation relation, ParseState* parse, const Util
     if (Obstacle obstacle = check_target_kind(relation); obstacle && !is_indirect(relation)) {
         if (std::exchange(request.workers, 0) != 0)
             report_fallback(relation, obstacle, request.named_by_statement);
-        if (!runs_serially(relation, request))
+        // Even without workers, its input may be one that only we read.
+        if (!request.named_by_statement || !accepts_rows(relation))
             return std::nullopt;
     }
     if (XactReadOnly && !relation->rd_islocaltemp)
         return std::nullopt;
+    request.note_target(relation);
 
     ParseNamespaceItem* entry =
         addRangeTableEntryForRelation(parse, relation, RowExclusiveLock, nullptr, false, false);

@@ -58,6 +58,7 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
     Relation target = table_open(table, AccessShareLock);
     ParseState* parse = make_parsestate(nullptr);
     Request request = read_given_options(parse, options);
+    request.note_target(target);
     Statement plan =
         read_statement(parse, table, CopyGetAttnums(RelationGetDescr(target), target, column_names), request);
     const SetClause set(request.assignments, target);
@@ -74,7 +75,7 @@ void explain(const ResultRows& rows, Oid table, List* column_names, const char* 
 
     Array<Finding> findings;
     Planner planner(plan, target, nullptr, &findings);
-    planner.choose_route();
+    planner.choose_route({.hypertable = request.hypertable});
     planner.unlock_unused(NIL);
     table_close(target, AccessShareLock);
 

@@ -1,5 +1,6 @@
 #include "command/load.hpp"
 
+#include "command/chunk_survey.hpp"
 #include "command/feed.hpp"
 #include "command/load_log.hpp"
 #include "command/loaded_sequences.hpp"
@@ -117,6 +118,7 @@ uint64 LoadCommand::run() {
     MemoryContext memory = make_context("parallel_copy load");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     progress::begin();
+    tally_.is_kept = request_.feed != nullptr || request_.log != nullptr;
     uint64 rows = 0;
     in_stage(Stage::setup, [&] { rows = choose_and_run(); });
     if (request_.feed != nullptr)
@@ -131,7 +133,10 @@ uint64 LoadCommand::run() {
 }
 
 uint64 LoadCommand::choose_and_run() {
-    Input* input_for_stock = request_.own_option == nullptr ? &input_ : nullptr;
+    // The server's own loop would put the rows into a heap that the manager keeps empty.
+    Input* input_for_stock =
+        request_.own_option == nullptr && request_.manager == Manager::none ? &input_ : nullptr;
+    copy_->opts.freeze = statement_.policy.freeze;
     if ((copy_->opts.freeze || copy_->opts.convert_selectively) &&
         (input_for_stock == nullptr || !input_.stock_can_read()))
         refuse_stock_options(copy_);
@@ -146,6 +151,13 @@ uint64 LoadCommand::choose_and_run() {
     Route route = plan_route({.is_small = record_.is_small,
                               .is_refused = copy_->opts.freeze && !may_freeze(copy_->rel),
                               .input_for_stock = input_for_stock});
+    if (request_.hypertable != nullptr && route.sink == SinkKind::pages) {
+        const int workers = count_workers();
+        planner_->unlock_unused(NIL);
+        survey_chunks(*request_.hypertable, statement_, copy_, planner_->condition_for_survey(), input_,
+                      workers);
+        route = plan_route({});
+    }
     if (route.sink == SinkKind::stock)
         sequences_.watch_stock(copy_);
     return route.sink == SinkKind::stock ? copy_with_stock(input_, copy_, statement_) : run_route(route);
@@ -156,6 +168,7 @@ Route LoadCommand::plan_route(Circumstances circumstances) {
     if (copy_->opts.convert_selectively)
         circumstances.obstacle = {"option \"convert_selectively\" is given", "Leave the option out."};
     planner_ = make<Planner>(statement_, copy_->rel, copy_->whereClause);
+    circumstances.hypertable = request_.hypertable;
     circumstances.wants_workers = request_.workers != 0;
     Route route = planner_->choose_route(circumstances);
     bool is_reported = static_cast<bool>(std::exchange(record_.obstacle, route.obstacle));
@@ -186,7 +199,7 @@ int LoadCommand::count_workers() {
 uint64 LoadCommand::run_route(Route route) {
     // Workers can get neither id for themselves. As in stock COPY, triggers do not change the command id.
     (void)GetCurrentTransactionId();
-    LoadPlan plan{statement_, route, GetCurrentCommandId(true), pack_nodes(copy_)};
+    LoadPlan plan{statement_, route, GetCurrentCommandId(true), pack_nodes(copy_, copy_->whereClause)};
     plan.tally = &tally_;
     sequences_.watch_load(plan);
     if (rejects_ != nullptr)

@@ -3,6 +3,8 @@
 #include "command/options.hpp"
 #include "command/pg_parquet.hpp"
 #include "model/settings.hpp"
+#include "plan/hypertable.hpp"
+#include "plan/managers.hpp"
 #include "server/copy_options.hpp"
 #include "server/machine.hpp"
 #include "server/versions/common.hpp"
@@ -35,6 +37,11 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
     if (!request.named_by_statement && request.unknown_server_option() != nullptr)
         return std::nullopt;
     return request;
+}
+
+void Request::note_target(Relation target) {
+    manager = manager_of(target);
+    hypertable = manager == Manager::timescaledb ? make<Hypertable>(target) : nullptr;
 }
 
 DefElem* Request::unknown_server_option() const {

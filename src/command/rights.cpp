@@ -79,7 +79,7 @@ std::optional<uint64> Rights::approve(const UtilityCall& call, List* columns) {
     }
 
     List* names = inserted.size() < listed.size() ? names_of(inserted) : call.copy().attlist;
-    if (std::optional<uint64> rows = call.submit_for_approval(names))
+    if (std::optional<uint64> rows = call.submit_for_approval(names, request_.manager == Manager::citus))
         return rows;
     // The server has checked what its own COPY needs, for the table that it found under the name.
     if (request_.on_conflict != OnConflict::none)

@@ -13,7 +13,8 @@ std::span<const char> characters_of(const char* text) {
 }
 
 Policy policy_for(Oid target, const CopyFormatOptions& options, const Request& request) {
-    return {.freeze = options.freeze,
+    // Neither manager freezes rows, or refuses the option.
+    return {.freeze = options.freeze && request.manager == Manager::none,
             .skip_bad_rows = versions::newer_options(options).skip_bad_rows,
             .rejects_rows = request.rejects.enabled,
             .on_conflict = request.on_conflict,
@@ -144,7 +145,7 @@ Statement read_statement(ParseState* parse, Oid target, List* columns, const Req
         describe_retry(input, *request.rejects.retried);
     input.fields = fields_for(columns);
     give_files_all_fields(input, 1);
-    return {target, input, policy_for(target, options, request)};
+    return {target, input, policy_for(target, options, request), request.manager};
 }
 
 void mark_forced_fields(InputPlan& plan, CopyFromState copy) {
@@ -159,9 +160,9 @@ void mark_forced_fields(InputPlan& plan, CopyFromState copy) {
     plan.fields = fields.span();
 }
 
-std::span<const char> pack_nodes(CopyFromState copy) {
+std::span<const char> pack_nodes(CopyFromState copy, Node* where) {
     List* nodes = lappend(lappend(NIL, copy->range_table), versions::permission_infos(copy));
-    const char* text = nodeToString(lappend(nodes, copy->whereClause));
+    const char* text = nodeToString(lappend(nodes, where));
     return {text, std::strlen(text) + 1};
 }
 

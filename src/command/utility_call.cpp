@@ -57,14 +57,16 @@ void UtilityCall::pass_on_with(List* options) const {
 // The last hook calls the server directly, so we cannot put ourselves below it. But the server reads a COPY's
 // options after all its checks and before it opens the input, and it stops at an option of ours. That error
 // brings the statement back to us.
-ErrorData* UtilityCall::try_out(List* column_names, QueryCompletion& outcome) const {
+ErrorData* UtilityCall::try_out(List* column_names, bool is_bare, QueryCompletion& outcome) const {
     InitializeQueryCompletion(&outcome);
     UtilityCall trial = *this;
     trial.planned = copy_of(planned);
     trial.completion = &outcome;
     auto* statement = castNode(CopyStmt, trial.planned->utilityStmt);
     statement->attlist = static_cast<List*>(copyObjectImpl(column_names));
-    statement->options = with_parallel_first(statement->options);
+    statement->options = with_parallel_first(is_bare ? NIL : statement->options);
+    if (is_bare)
+        statement->whereClause = nullptr;
 
     // A hook may learn of an error only by the end of its memory, as pgaudit does.
     MemoryContext memory = make_context("parallel_copy approval");
@@ -78,9 +80,9 @@ ErrorData* UtilityCall::try_out(List* column_names, QueryCompletion& outcome) co
     return error;
 }
 
-std::optional<uint64> UtilityCall::submit_for_approval(List* column_names) const {
+std::optional<uint64> UtilityCall::submit_for_approval(List* column_names, bool is_bare) const {
     QueryCompletion outcome;
-    ErrorData* error = try_out(column_names, outcome);
+    ErrorData* error = try_out(column_names, is_bare, outcome);
     if (error == nullptr)
         return outcome.nprocessed;
     if (!refuses_first_option(*error))
@@ -90,7 +92,7 @@ std::optional<uint64> UtilityCall::submit_for_approval(List* column_names) const
 
 void UtilityCall::submit_without_table() const {
     QueryCompletion outcome;
-    ErrorData* error = try_out(copy().attlist, outcome);
+    ErrorData* error = try_out(copy().attlist, false, outcome);
     if (error == nullptr)
         raise_option_ignored("create_table");
     if (error->sqlerrcode != ERRCODE_UNDEFINED_TABLE)

@@ -55,7 +55,7 @@ CREATE VIEW parallel_copy.progress AS
 SELECT s.pid, d.datname,
        CASE WHEN d.datname = current_database() THEN s.relid::regclass END AS target,
        (ARRAY['loading', 'filling indexes', 'handling single rows', 'building indexes', 'checking foreign keys',
-              'running triggers'])[c.phase] AS phase,
+              'running triggers', 'finding chunks'])[c.phase] AS phase,
        (s.param8 >> 8)::int AS workers,
        nullif(s.param9 & 4294967295, 0)::int AS file,
        nullif(s.param9 >> 32, 0)::int AS files,

@@ -35,6 +35,9 @@ void visit_lists(Plan& plan, Visitor visit) {
     visit(plan.route.leaves);
     visit(plan.route.indexes);
     visit(plan.route.foreign_keys);
+    visit(plan.route.hyperspace.dimensions);
+    visit(plan.route.hyperspace.cuts);
+    visit(plan.route.hyperspace.cells);
 }
 
 } // namespace

@@ -2,7 +2,15 @@
 
 #include "server/triggers.hpp"
 
+extern "C" {
+#include "optimizer/optimizer.h"
+}
+
 namespace parallel_copy {
+
+bool Route::passes_over(Expr* value) const {
+    return sink == SinkKind::survey && contain_volatile_functions(reinterpret_cast<Node*>(value));
+}
 
 bool Route::has_index(IndexStrategy strategy) const {
     return std::any_of(indexes.begin(), indexes.end(),
@@ -17,7 +25,9 @@ bool Route::reads_rows_back() const {
 }
 
 bool Route::stock_inserts_singly(Relation target, Relation leaf) const {
-    return has_before_row_triggers(target->trigdesc) || has_before_row_triggers(leaf->trigdesc) ||
+    // A chunk has copies of all the triggers that count.
+    return (has_before_row_triggers(target->trigdesc) && !hyperspace.exists()) ||
+           has_before_row_triggers(leaf->trigdesc) ||
            (leaf != target && has_transition_table(target->trigdesc)) || has_volatile_code;
 }
 

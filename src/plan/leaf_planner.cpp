@@ -5,6 +5,7 @@
 #include "model/trigger_program.hpp"
 #include "server/foreign_batches.hpp"
 #include "server/relations.hpp"
+#include "server/timescaledb.hpp"
 #include "server/triggers.hpp"
 #include "server/versions/common.hpp"
 
@@ -142,8 +143,11 @@ void Planner::inspect_expressions(Relation table) {
             refuse(subject, check.obstacle(psprintf("%s \"%s\" %s \"%s\"", subject.kind, subject.name,
                                                     preposition, RelationGetRelationName(table))));
     };
-    for (const ConstrCheck& constraint : std::span(constraints->check, constraints->num_check))
-        inspect({"constraint", table, constraint.ccname}, constraint.ccbin, "on");
+    for (const ConstrCheck& constraint : std::span(constraints->check, constraints->num_check)) {
+        // It calls no more than routing does.
+        if (!route_.hyperspace.exists() || !is_chunk_bound(constraint, target_))
+            inspect({"constraint", table, constraint.ccname}, constraint.ccbin, "on");
+    }
     for (const AttrDefault& value : std::span(constraints->defval, constraints->num_defval)) {
         Form_pg_attribute column = TupleDescAttr(columns, value.adnum - 1);
         if (column->attgenerated)
@@ -191,6 +195,8 @@ void Planner::inspect_triggers(Relation table, LeafPlan& leaf) {
     for (const Trigger& trigger : triggers) {
         Subject subject{"trigger", table, trigger.tgname};
         std::size_t place = &trigger - triggers.data();
+        if (route_.hyperspace.exists() && table == target_ && is_timescaledbs_own(trigger))
+            continue;
         if (table->rd_rel->relkind == RELKIND_RELATION && fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE) &&
             place < leaf.proved_triggers.size() &&
             prove_trigger(table, trigger, CMD_INSERT, statement_.policy.rejects_rows) != nullptr) {

@@ -40,15 +40,18 @@ std::size_t locks_in_use() {
 } // namespace
 
 Route Planner::choose_route(const Circumstances& circumstances) {
+    route_.has_volatile_code =
+        contain_volatile_functions(where_) || contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(
+                                                  planned_assignments(statement_.input.assignments)));
+    if (statement_.manager != Manager::none)
+        return choose_managed_route(circumstances);
+
     Input* input = circumstances.input_for_stock;
     auto stock_can_load = [&] { return input != nullptr && input->stock_can_read(); };
     if ((circumstances.is_small && stock_can_load()) || circumstances.is_refused)
         return {.sink = SinkKind::stock};
 
     route_.is_temporary = RelationUsesLocalBuffers(target_);
-    route_.has_volatile_code =
-        contain_volatile_functions(where_) || contain_volatile_functions_not_nextval(reinterpret_cast<Node*>(
-                                                  planned_assignments(statement_.input.assignments)));
     if (Obstacle obstacle = circumstances.obstacle ? circumstances.obstacle : check_target_kind(target_);
         !obstacle) {
         inspect_statement();
@@ -228,6 +231,8 @@ void Planner::inspect_table(Relation table) {
         return;
     if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
         inspect_partitions(table);
+    else if (route_.handover)
+        inspect_expressions(table);
     else if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE)
         inspect_foreign_leaf(table);
     else

@@ -119,7 +119,7 @@ Oid key_to_probe_for_leader(const Statement& statement, Relation table, const Le
         update_trigger_may_meet_later_rows(table, constraints) || update_may_cascade(table, constraints))
         return InvalidOid;
     for (Relation index : constraints) {
-        if (is_arbiter(statement.policy, RelationGetRelid(index)) && is_plain_unique(index) &&
+        if (is_arbiter(statement, RelationGetRelid(index)) && is_plain_unique(index) &&
             !has_generated_key(table, index) && may_probe(table, index))
             return RelationGetRelid(index);
     }

@@ -4,12 +4,14 @@
 #include "preload/activation.hpp"
 #include "preload/engine_loader.hpp"
 #include "server/copy_options.hpp"
+#include "server/timescaledb.hpp"
 #include "server/versions/common.hpp"
 
 #include <dlfcn.h>
 
 extern "C" {
 #include "funcapi.h"
+#include "parser/analyze.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;
@@ -20,20 +22,33 @@ namespace parallel_copy {
 namespace {
 
 ProcessUtility_hook_type earlier_hook = nullptr;
+ProcessUtility_hook_type overtaken_hook = nullptr; // Set once COPY goes to our second hook.
+post_parse_analyze_hook_type earlier_analysis_hook = nullptr;
 
 // The engine has the last word, and may still leave the statement to the server.
-bool may_be_ours(const CopyStmt& copy) {
+bool may_be_ours(Node* statement) {
+    if (!IsA(statement, CopyStmt))
+        return false;
+    const CopyStmt& copy = *castNode(CopyStmt, statement);
     return copy.is_from && (current_settings().default_workers > 0 || versions::parallelism_is_forced() ||
                             first_unknown_option(copy.options) != nullptr);
 }
 
+template <bool is_second_hook>
 void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree,
                      ProcessUtilityContext context, ParamListInfo parameters, QueryEnvironment* environment,
                      DestReceiver* destination, QueryCompletion* completion) {
-    HookCall call{earlier_hook, planned,     text,        read_only_tree, context,
-                  parameters,   environment, destination, completion};
+    HookCall call{is_second_hook ? overtaken_hook : earlier_hook,
+                  planned,
+                  text,
+                  read_only_tree,
+                  context,
+                  parameters,
+                  environment,
+                  destination,
+                  completion};
     Node* statement = planned->utilityStmt;
-    if (IsA(statement, CopyStmt) && may_be_ours(*castNode(CopyStmt, statement))) {
+    if (is_second_hook == (overtaken_hook != nullptr) && may_be_ours(statement)) {
         open_engine().copy(call);
         return;
     }
@@ -42,6 +57,17 @@ void process_utility(PlannedStmt* planned, const char* text, bool read_only_tree
     call.pass_on();
     if (discards_all && engine_if_open() != nullptr)
         engine_if_open()->discard_all();
+}
+
+// TimescaleDB's loader opens its library when it first analyses a statement, which is after we were loaded.
+// That library's hook would run a COPY into a hypertable without us, so we set another in front of it.
+void overtake_timescaledb(ParseState* parse, Query* query, JumbleState* jumble) {
+    if (earlier_analysis_hook != nullptr)
+        earlier_analysis_hook(parse, query, jumble);
+    static ProcessUtility_hook_type last_seen = process_utility<false>;
+    if (std::exchange(last_seen, ProcessUtility_hook) != ProcessUtility_hook && overtaken_hook == nullptr &&
+        timescaledb_is_loaded())
+        overtaken_hook = std::exchange(ProcessUtility_hook, process_utility<true>);
 }
 
 // A connection preloads us through a link, and our SQL functions name the file. Once a newer version has
@@ -62,7 +88,8 @@ PARALLEL_COPY_EXPORT void _PG_init() {
     define_settings();
     is_initialized = true;
     claim_file_name();
-    earlier_hook = std::exchange(ProcessUtility_hook, process_utility);
+    earlier_hook = std::exchange(ProcessUtility_hook, process_utility<false>);
+    earlier_analysis_hook = std::exchange(post_parse_analyze_hook, overtake_timescaledb);
     install_activation_hooks();
     // Every process then inherits both libraries, whatever becomes of their files.
     if (process_shared_preload_libraries_in_progress)

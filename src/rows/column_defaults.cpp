@@ -20,7 +20,7 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
                                ? nullptr
                                : planned_default(executor.relation(), attribute, plan.input);
         Column& column = columns_[i] = {.kind = Kind::known, .is_null = true};
-        if (expression == nullptr)
+        if (expression == nullptr || plan.route.passes_over(expression))
             continue;
 
         column.exists = true;
@@ -31,7 +31,7 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
         column.largest = largest_plain_draw(expression);
         // Where the leader stores each row before it reads the next, a trigger may change a setting in
         // between.
-        if (plan.route.sink == SinkKind::pages && is_constant_in_statement(expression))
+        if (plan.route.sink != SinkKind::rows && is_constant_in_statement(expression))
             column.kind = Kind::constant;
         else
             column.kind = column.largest > 0 ? Kind::drawn : Kind::computed;

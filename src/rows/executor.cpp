@@ -11,7 +11,8 @@ extern "C" {
 namespace parallel_copy {
 
 Executor::Executor(const LoadPlan& plan)
-    : estate(CreateExecutorState()), target(makeNode(ResultRelInfo)), modify(makeNode(ModifyTableState)) {
+    : estate(CreateExecutorState()), target(makeNode(ResultRelInfo)), modify(makeNode(ModifyTableState)),
+      has_chunks(plan.route.sink == SinkKind::pages && plan.route.hyperspace.exists()) {
     auto* nodes = static_cast<List*>(stringToNode(plan.nodes.data()));
     versions::init_range_table(estate, static_cast<List*>(linitial(nodes)),
                                static_cast<List*>(lsecond(nodes)));
@@ -32,9 +33,15 @@ Executor::Executor(const LoadPlan& plan)
         node->onConflictAction = ONCONFLICT_NOTHING;
         modify->ps.plan = &node->plan;
     }
+    // The manager's own statement fires the triggers, and reaches any other server.
+    const std::optional<HandoverPlan>& handover = plan.route.handover;
+    if (handover || plan.route.sink == SinkKind::survey) {
+        target->ri_TrigDesc = nullptr;
+        target->ri_FdwRoutine = nullptr;
+    }
     if (target->ri_FdwRoutine != nullptr)
         connect_foreign_target();
-    if (relation()->rd_rel->relkind == RELKIND_PARTITIONED_TABLE) {
+    if (relation()->rd_rel->relkind == RELKIND_PARTITIONED_TABLE && (!handover || handover->checks_rows)) {
         routing = ExecSetupPartitionTupleRouting(estate, relation());
         if (IsParallelWorker())
             disconnect_foreign_leaves(plan);
@@ -44,6 +51,8 @@ Executor::Executor(const LoadPlan& plan)
 ResultRelInfo* Executor::update_target() const {
     ResultRelInfo* info = makeNode(ResultRelInfo);
     InitResultRelInfo(info, relation(), 1, nullptr, 0);
+    if (target->ri_TrigDesc == nullptr)
+        info->ri_TrigDesc = nullptr;
     return info;
 }
 
@@ -88,6 +97,9 @@ void Executor::close() const {
         target->ri_FdwRoutine->EndForeignInsert(estate, target);
     if (routing != nullptr)
         ExecCleanupTupleRouting(modify, routing);
+    ListCell* cell = nullptr;
+    foreach (cell, has_chunks ? estate->es_tuple_routing_result_relations : NIL)
+        table_close(lfirst_node(ResultRelInfo, cell)->ri_RelationDesc, NoLock);
     if (modify->resultRelInfo != target) {
         for (const ResultRelInfo& foreign : std::span(modify->resultRelInfo, modify->mt_nrels))
             table_close(foreign.ri_RelationDesc, NoLock);

@@ -29,8 +29,10 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     : plan_(plan), executor_(executor),
       slot_(ExecInitExtraTupleSlot(executor.estate, RelationGetDescr(executor.relation()), &TTSOpsVirtual)),
       where_(ExecInitQual(executor.where, &executor.modify->ps)), partitions_(executor),
+      chunks_(executor.has_chunks ? make<HypertableRouter>(plan.route, executor) : nullptr),
       triggers_(*make<BeforeTriggers>(plan, executor.estate)),
-      mimics_headers_(plan.route.measures_values || plan.route.sink == SinkKind::rows) {
+      mimics_headers_(plan.route.measures_values ||
+                      (plan.route.sink == SinkKind::rows && !plan.route.handover)) {
     TupleDesc columns = RelationGetDescr(executor.relation());
     if (const std::size_t operands = plan.input.assignments.operands.size()) {
         slot_->tts_values = make_span<Datum>(columns->natts + operands).data();
@@ -40,7 +42,7 @@ RowRouter::RowRouter(const LoadPlan& plan, const Executor& executor)
     bool is_screened = plan.policy.settles_rows() && !plan.route.leaves.empty() &&
                        (!plan.route.indexes.empty() || plan.route.leaves[0].sink == LeafSink::leader);
     always_needed_ =
-        plan.route.sink == SinkKind::rows || is_screened || where_ != nullptr ||
+        plan.route.sink != SinkKind::pages || chunks_ != nullptr || is_screened || where_ != nullptr ||
         executor.routing != nullptr || executor.relation()->rd_rel->relispartition ||
         has_before_row_triggers(executor.target->ri_TrigDesc) ||
         (constraints != nullptr && (constraints->num_check > 0 || constraints->has_generated_stored));
@@ -84,7 +86,9 @@ bool RowRouter::passes_where() const {
 }
 
 ResultRelInfo* RowRouter::find_table() {
-    ResultRelInfo* table = executor_.routing != nullptr ? partitions_.find(slot_) : executor_.target;
+    ResultRelInfo* table = executor_.routing != nullptr ? partitions_.find(slot_)
+                           : chunks_ != nullptr         ? chunks_->find(slot_)
+                                                        : executor_.target;
     if (table->ri_TrigDesc != nullptr || mimics_headers_)
         ExecGetTriggerNewSlot(executor_.estate, table);
     if (has_before_row_triggers(table->ri_TrigDesc))
@@ -135,9 +139,10 @@ bool RowRouter::prepare(RoutedRow& row) const {
             row.slot = ExecCopySlot(row.table->ri_TrigNewSlot, row.slot);
             row.slot->tts_tableOid = RelationGetRelid(table);
         }
+        const int proved_checks = chunks_ != nullptr ? chunks_->proved_checks() : 0;
         // A virtual generated column is null here, so the server does get to check it.
         if (row.table->ri_FdwRoutine == nullptr &&
-            (constraints->num_check > 0 || triggered || lacks_required_value(table, row.slot)))
+            (constraints->num_check > proved_checks || triggered || lacks_required_value(table, row.slot)))
             ExecConstraints(row.table, row.slot, estate);
     }
     // Routing has proved the partition constraint, unless a trigger changed the row since.

@@ -57,6 +57,9 @@ void Inbox::handle(Message kind, std::span<const char> payload, std::span<const 
     case Message::evidence:
         note_evidence(payload);
         break;
+    case Message::cell:
+        cell_taker_->send(kind, payload);
+        break;
     case Message::failure:
         note_failure(payload);
         break;

@@ -7,6 +7,7 @@
 #include "model/settings.hpp"
 #include "run/page_sink.hpp"
 #include "run/row_relay.hpp"
+#include "run/survey_sink.hpp"
 #include "run/worker.hpp"
 #include "server/bypass/thaw.hpp"
 #include "server/machine.hpp"
@@ -53,6 +54,21 @@ uint64 Leader::run() {
     finisher_.note_write();
     skipped_.report_count();
     return finisher_.finish_load(); // Foreign keys and AFTER triggers.
+}
+
+void Leader::survey(Outbox& taker) {
+    inbox_.hand_cells_to(taker);
+    start_workers();
+    progress::set_phase(progress::Phase::finding_chunks);
+    feed_chunks();
+    input_.close_lanes();
+    await_chunks();
+    if (!crew_.is_active())
+        own_sink_->close();
+    else if (chunks_.has_failed())
+        crew_.stop();
+    else
+        dismiss_workers();
 }
 
 Leader::Leader(const LoadPlan& plan, const Executor& executor, Input& input, const CopyFormatOptions& options,
@@ -116,6 +132,8 @@ void Leader::prepare_for_parcels() {
 Sink* Leader::make_own_sink() {
     if (plan_.route.sink == SinkKind::rows)
         return make<RowSink>(shared_, executor_, input_, inbox_);
+    if (plan_.route.sink == SinkKind::survey)
+        return make<SurveySink>(shared_, executor_, inbox_);
     return make<PageSink>(shared_, executor_, inbox_, 0);
 }
 
@@ -213,13 +231,16 @@ void Leader::drain_sinks() {
         placer_->drain();
 }
 
+void Leader::dismiss_workers() {
+    crew_.release();
+    await_workers(Message::finished);
+    crew_.await_exit();
+}
+
 void Leader::merge_keys() {
     bool workers_merge = crew_.is_active() && placer_ == nullptr;
-    if (crew_.is_active()) {
-        crew_.release();
-        await_workers(Message::finished);
-        crew_.await_exit();
-    }
+    if (crew_.is_active())
+        dismiss_workers();
     if (!workers_merge)
         merge_runs(plan_, shared_.keys, inbox_, std::nullopt);
 }

@@ -39,7 +39,10 @@ RowSink::RowSink(SharedLoad& load, const Executor& executor, Input& input, Outbo
                load.chunks, load.draws, leader),
       inserter_(plan_, executor, program_.position(),
                 plan_.policy.rejects_rows ? static_cast<PostponedTriggers*>(this) : nullptr),
-      settler_(plan_, executor, nullptr) {}
+      settler_(plan_, executor, nullptr),
+      handover_(plan_.route.handover
+                    ? make<Handover>(plan_, *plan_.route.handover, executor, program_, leader)
+                    : nullptr) {}
 
 void RowSink::load(const Chunk& chunk) {
     run(Stage::parse, [&] {
@@ -62,7 +65,9 @@ void RowSink::run(Stage stage, Action work) {
         with_position(stage, work);
     } else if (ErrorData* error = catch_data_error([&] { with_position(stage, work); })) {
         input_.file().check_for_damage();
-        if (!inserter_.is_in_wrapper())
+        if (handover_ != nullptr)
+            try_out_held_rows();
+        else if (!inserter_.is_in_wrapper())
             drain();
         ReThrowError(error);
     }
@@ -70,6 +75,10 @@ void RowSink::run(Stage stage, Action work) {
 
 void RowSink::load_next_row() {
     CHECK_FOR_INTERRUPTS();
+    if (handover_ != nullptr) {
+        handover_->load_next_row();
+        return;
+    }
     if (!plan_.policy.settles_rows()) {
         load_row();
         return;
@@ -90,6 +99,8 @@ void RowSink::load_other_rows() {
 
 ChunkDone RowSink::end() {
     program_.release_large_row();
+    if (handover_ != nullptr)
+        leader_.send(Message::rows_done, bytes_of(handover_->rows().take_counts()));
     ChunkDone counts = program_.counts(inserter_.take_count() + std::exchange(settled_, 0));
     counts.updates = settler_.take_counts();
     return counts;
@@ -187,12 +198,23 @@ void RowSink::flush() {
     leader_.send(Message::rows_done, bytes_of(ChunkDone{.stored = inserter_.take_count()}));
 }
 
-void RowSink::drain() {
+void RowSink::try_out_held_rows() {
     if (plan_.route.batches_freely)
+        with_position(Stage::heap, [&] { handover_->rows().try_out(); });
+}
+
+void RowSink::drain() {
+    if (handover_ != nullptr && chunks_.has_failed())
+        try_out_held_rows();
+    else if (plan_.route.batches_freely)
         flush();
 }
 
 void RowSink::close() {
+    if (handover_ != nullptr) {
+        with_position(Stage::heap, [&] { handover_->close(); });
+        leader_.send(Message::rows_done, bytes_of(handover_->rows().take_counts()));
+    }
     flush();
     inserter_.release();
     settler_.close();

@@ -3,6 +3,7 @@
 #include "model/function_traits.hpp"
 #include "run/decoding_sink.hpp"
 #include "run/page_sink.hpp"
+#include "run/survey_sink.hpp"
 #include "server/bypass/notices.hpp"
 #include "source/lane_writer.hpp"
 #include "store/index/merge.hpp"
@@ -50,6 +51,15 @@ void work(SharedLoad& load, CrewMember& member) {
         merge_runs(load.plan, load.keys, member.leader(), std::nullopt);
 }
 
+void survey(SharedLoad& load, CrewMember& member) {
+    Executor executor(load.plan);
+    Sink& sink = *make<SurveySink>(load, executor, member.leader());
+    load_chunks(load, member, sink);
+    member.await_release();
+    sink.close();
+    executor.close();
+}
+
 void decode_for_leader(SharedLoad& load, CrewMember& member) {
     Relation target = table_open(load.plan.relation, RowExclusiveLock);
     DecodingSink& sink = *make<DecodingSink>(load, target, member.leader(), ParallelWorkerNumber);
@@ -70,6 +80,8 @@ void run_worker(shm_toc* contents) {
     member.join(load.crew);
     if (load.plan.route.workers_decode)
         decode_for_leader(load, member);
+    else if (load.plan.route.sink == SinkKind::survey)
+        survey(load, member);
     else
         work(load, member);
     member.leave();

@@ -1,9 +1,13 @@
 #include "settle/conflict_clause.hpp"
 
 #include "server/versions/common.hpp"
+#include "server/versions/update.hpp"
 
 extern "C" {
+#include "access/genam.h"
 #include "access/sysattr.h"
+#include "access/table.h"
+#include "catalog/index.h"
 #include "catalog/partition.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/plancat.h"
@@ -110,6 +114,24 @@ void require_update_rights(ParseNamespaceItem* entry, Relation target, List* key
         CheckCmdReplicaIdentity(target, CMD_UPDATE);
 }
 
+// Nothing in the server's catalog ties the index of a chunk to that of its hypertable.
+bool is_copy_of(Oid original_id, Oid copy_id) {
+    Relation original = index_open(original_id, AccessShareLock);
+    Relation copy = index_open(copy_id, AccessShareLock);
+    Relation hypertable = table_open(original->rd_index->indrelid, NoLock);
+    Relation chunk = table_open(copy->rd_index->indrelid, NoLock);
+    const bool is_alike =
+        copy->rd_index->indimmediate == original->rd_index->indimmediate &&
+        CompareIndexInfo(BuildIndexInfo(copy), BuildIndexInfo(original), copy->rd_indcollation,
+                         original->rd_indcollation, copy->rd_opfamily, original->rd_opfamily,
+                         versions::match_by_name(RelationGetDescr(chunk), RelationGetDescr(hypertable)));
+    table_close(chunk, NoLock);
+    table_close(hypertable, NoLock);
+    index_close(copy, AccessShareLock);
+    index_close(original, AccessShareLock);
+    return is_alike;
+}
+
 } // namespace
 
 std::span<const AttrNumber> find_update_columns(Oid target, List* names) {
@@ -135,7 +157,10 @@ void check_update_columns(Relation target, List* names, std::span<const FieldPla
     }
 }
 
-bool is_arbiter(const Policy& policy, Oid index) {
+bool is_arbiter(const Statement& statement, Oid index) {
+    const Policy& policy = statement.policy;
+    if (statement.manager == Manager::timescaledb)
+        return std::ranges::any_of(policy.arbiters, [&](Oid arbiter) { return is_copy_of(arbiter, index); });
     List* lineage = lappend_oid(get_partition_ancestors(index), index);
     return std::ranges::any_of(policy.arbiters,
                                [&](Oid arbiter) { return list_member_oid(lineage, arbiter); });

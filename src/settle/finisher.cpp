@@ -63,6 +63,13 @@ void Finisher::report_progress() const {
 }
 
 void Finisher::report_updates() const {
+    // The manager does not tell the two apart.
+    if (plan_.route.handover) {
+        ereport(NOTICE, errmsg_plural(UINT64_FORMAT " row inserted or updated, " UINT64_FORMAT " unchanged",
+                                      UINT64_FORMAT " rows inserted or updated, " UINT64_FORMAT " unchanged",
+                                      stored_, stored_, updates_.unchanged));
+        return;
+    }
     const uint64 inserted = stored_ - updates_.updated;
     ereport(NOTICE, errmsg_plural(UINT64_FORMAT " row inserted, " UINT64_FORMAT " updated, " UINT64_FORMAT
                                                 " unchanged",

@@ -97,7 +97,7 @@ void SingleRowTable::list_indexes(const LoadPlan& plan) {
         if (!description.ii_ReadyForInserts ||
             (!description.ii_Unique && description.ii_ExclusionOps == nullptr))
             continue;
-        if (is_arbiter(plan.policy, RelationGetRelid(index)))
+        if (is_arbiter(plan, RelationGetRelid(index)))
             arbiters = lappend_oid(arbiters, RelationGetRelid(index));
         if (index->rd_index->indimmediate)
             immediate_indexes = lappend_oid(immediate_indexes, RelationGetRelid(index));

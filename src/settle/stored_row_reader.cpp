@@ -12,7 +12,8 @@ ResultRelInfo* StoredRowReader::table(uint32 leaf) {
     if (open.table == nullptr) {
         EState* estate = executor_.estate;
         MemoryContext outer = MemoryContextSwitchTo(estate->es_query_cxt);
-        ResultRelInfo* root = executor_.routing != nullptr ? executor_.target : nullptr;
+        ResultRelInfo* root =
+            executor_.routing != nullptr || executor_.has_chunks ? executor_.target : nullptr;
         open.table = ExecGetTriggerResultRel(estate, plan_.route.leaves[leaf].relation, root);
         open.slot = table_slot_create(open.table->ri_RelationDesc, &estate->es_tupleTable);
         MemoryContextSwitchTo(outer);

@@ -94,7 +94,7 @@ void Input::keep_origin(ByteStream& bytes) {
 
 void Input::make_rereadable() {
     open();
-    if (!origins_.empty())
+    if (!origins_.empty() || given_rows_ != nullptr)
         return;
     if (!file().source().size() && file().source().position() > 0)
         elog(ERROR, "the input has been read already");
@@ -120,7 +120,14 @@ void Input::read_each_file(ActionOn<InputFile&> read) {
         has_file = next_file();
     }
     MemoryContextDelete(file_memory);
+    start_over();
+}
 
+void Input::start_over() {
+    if (given_rows_ != nullptr) {
+        given_rows_->taken = 0;
+        return;
+    }
     was_surveyed_ = true;
     cursor_.walk.close();
     cursor_.earlier_bytes = number_ = 0;
@@ -197,7 +204,7 @@ void Input::open_origin(Cursor& cursor, std::size_t origin) const {
         cursor.walk.file()->use_lane(*cursor.lanes, origin);
     cursor.walk.descend();
     if ((was_surveyed_ || cursor.walk.is_in_archive()) && origins_[origin].has_changed())
-        raise_changed(origins_[origin], was_surveyed_ ? "its header was read" : "it was listed");
+        raise_changed(origins_[origin], was_surveyed_ ? "it was first read" : "it was listed");
 }
 
 // Goes to the next file, which must be the one that is listed under this number.

@@ -199,8 +199,6 @@ protection checks_in_domains regress domains \
     model/safety.cpp 'domain_checks(type) && input_of' 'input_of'
 protection client_encoding regress format_binary \
     plan/planner.cpp 'int client_encoding = pg_get_client_encoding();' 'int client_encoding = GetDatabaseEncoding();'
-protection managed_tables scenarios test_other_extensions.ManagedTables.test_citus \
-    plan/target_kind.cpp '&& is_citus_table(table)' '&& false'
 
 # Faults
 protection failed_program scenarios test_broken_input.BrokenInput.test_program_fails_midway \

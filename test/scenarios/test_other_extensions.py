@@ -1,4 +1,4 @@
-"""Loads beside extensions that watch statements, manage tables, or add types and index methods."""
+"""Loads beside extensions that watch statements, or add types and index methods."""
 
 import random
 import re
@@ -98,71 +98,6 @@ class Watchers(WithExtension):
     def test_pgaudit_before_ours(self):
         self.preload("pgaudit", ours_first=False)
         self.assert_audited()
-
-
-class ManagedTables(Scenario):
-    """Citus and TimescaleDB are played by an entry in pg_extension and the catalog columns that we read."""
-
-    @classmethod
-    def setUpClass(cls):
-        cls.cluster = cls.start_shared_cluster({
-            "shared_preload_libraries": "parallel_copy", "allow_system_table_mods": "on", **IN_WORKERS})
-        cls.cluster.sql("CREATE ROLE plain LOGIN")
-
-    def pretend(self, extension, catalog):
-        self.database = self._testMethodName
-        self.cluster.sql(f"CREATE DATABASE {self.database}")
-        self.cluster.sql(f"""
-            INSERT INTO pg_extension VALUES (4000000000, '{extension}', 10, 11, false, '1', NULL, NULL);
-            CREATE SCHEMA other;
-            CREATE TABLE t (n int); CREATE TABLE piece (n int); CREATE TABLE other.t (n int);
-            GRANT ALL ON SCHEMA other TO plain; GRANT ALL ON t, piece, other.t TO plain;
-            {catalog}""", database=self.database)
-
-    def load(self, table):
-        """As a user who may not read the catalog. Returns the server's messages."""
-        script = f"COPY {table} FROM STDIN (parallel 2);\n7\n\\.\nTABLE {table}"
-        result = self.cluster.execute(f"SET parallel_copy.on_fallback = notice; {script}",
-                                      database=self.database, user="plain")
-        self.assertEqual(result.output, "7")
-        return result.messages
-
-    def test_citus(self):
-        self.pretend("citus",
-                     "CREATE TABLE pg_catalog.pg_dist_partition (logicalrelid) AS SELECT 't'::regclass")
-        self.assertIn('extension "citus" manages it', self.load("t"))
-        self.assertEqual(self.load("other.t"), "")
-        own_option = "SET parallel_copy.on_fallback = silent; COPY t FROM STDIN (parallel, blank_lines skip)"
-        refusal = self.cluster.execute(own_option, database=self.database, check=False)
-        self.assertIn('cannot be used for a table that extension "citus" manages', refusal.messages)
-
-    def test_timescaledb(self):
-        self.pretend("timescaledb", """
-            CREATE SCHEMA _timescaledb_catalog;
-            CREATE TABLE _timescaledb_catalog.hypertable (id int, schema_name name, table_name name);
-            CREATE TABLE _timescaledb_catalog.chunk (LIKE _timescaledb_catalog.hypertable);
-            INSERT INTO _timescaledb_catalog.hypertable VALUES (1, 'public', 't');
-            INSERT INTO _timescaledb_catalog.chunk VALUES (1, 'public', 'piece')""")
-        self.assertIn('extension "timescaledb" manages it', self.load("t"))
-        self.assertIn('extension "timescaledb" manages it', self.load("piece"))
-        self.assertEqual(self.load("other.t"), "")
-
-    def test_extension_that_comes_between_two_loads(self):
-        self.pretend("unrelated", "")
-        load = "COPY t FROM STDIN (parallel 2);\n7\n\\.\n"
-        result = self.cluster.execute(f"""
-            SET parallel_copy.on_fallback = notice; {load}
-            UPDATE pg_extension SET extname = 'timescaledb' WHERE extname = 'unrelated';
-            CREATE FUNCTION its_function() RETURNS int RETURN 1; {load}""", database=self.database)
-        self.assertEqual(result.messages.count("manages it"), 1)
-
-    def test_missing_catalog_leaves_every_table_alone(self):
-        self.pretend("timescaledb", "")
-        self.assertIn("manages it", self.load("t"))
-
-    def test_unknown_catalog_leaves_every_table_alone(self):
-        self.pretend("citus", "CREATE TABLE pg_catalog.pg_dist_partition AS SELECT 1 AS renamed")
-        self.assertIn("manages it", self.load("t"))
 
 
 @unittest.skipUnless(LONG, "long form only")

@@ -200,7 +200,7 @@ class ManyFiles(FaultScenario):
         wait_until(lambda: self.observer.sql("SELECT count(*) FROM pg_locks WHERE NOT granted") == "1")
         self.cluster.write_file("changing-2", "s,n\n1,22\n")
         self.observer.sql("SELECT pg_advisory_unlock(1)")
-        self.assert_failed(self.client.reply(), "55000", "changed after its header was read")
+        self.assert_failed(self.client.reply(), "55000", "changed after it was first read")
 
 
 class Notice(FaultScenario):

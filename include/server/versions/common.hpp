@@ -109,6 +109,39 @@ inline auto& needed_permissions(ParseNamespaceItem* table) {
 #endif
 }
 
+inline auto& permissions_of_target(Query* query) {
+    RangeTblEntry* table = list_nth_node(RangeTblEntry, query->rtable, query->resultRelation - 1);
+#if PG_VERSION_NUM >= 160000
+    return *list_nth_node(RTEPermissionInfo, query->rteperminfos, static_cast<int>(table->perminfoindex) - 1);
+#else
+    return *table;
+#endif
+}
+
+inline MinimalTuple form_minimal_tuple(TupleDesc columns, Datum* values, bool* nulls) {
+#if PG_VERSION_NUM >= 180000
+    return heap_form_minimal_tuple(columns, values, nulls, 0);
+#else
+    return heap_form_minimal_tuple(columns, values, nulls);
+#endif
+}
+
+inline bool is_enforced([[maybe_unused]] const ConstrCheck& check) {
+#if PG_VERSION_NUM >= 180000
+    return check.ccenforced;
+#else
+    return true;
+#endif
+}
+
+inline void run_to_completion(QueryDesc* query) {
+#if PG_VERSION_NUM >= 180000
+    ExecutorRun(query, ForwardScanDirection, 0);
+#else
+    ExecutorRun(query, ForwardScanDirection, 0, true);
+#endif
+}
+
 inline void check_permissions(const ParseState* parse) {
 #if PG_VERSION_NUM >= 160000
     ExecCheckPermissions(parse->p_rtable, parse->p_rteperminfos, true);

@@ -20,6 +20,15 @@ inline void prepare_root_to_leaf_map([[maybe_unused]] ResultRelInfo* leaf) {
 #endif
 }
 
+// For each column of "to", its number in "from".
+inline AttrMap* match_by_name(TupleDesc from, TupleDesc to) {
+#if PG_VERSION_NUM >= 160000
+    return build_attrmap_by_name(from, to, false);
+#else
+    return build_attrmap_by_name(from, to);
+#endif
+}
+
 // Waits for transactions that hold the key. No indexes stand for all.
 inline bool find_conflict(ResultRelInfo* table, TupleTableSlot* row, EState* estate, List* indexes,
                           ItemPointer existing) {

@@ -38,9 +38,9 @@ BinaryFramer::BinaryFramer(const CutterContext& context)
                                               : static_cast<int>(context.statement.input.fields.size())),
       splitter_(field_count_) {}
 
-// The server has read the header of the first file.
+// The server has read the header of the first file, unless the input has started over since.
 void BinaryFramer::begin_file() {
-    if (input_.file_number() > 0)
+    if (input_.file().content().position() == 0)
         input_.naming_file(input_.file_number(), [&] { skip_header(input_.file().content()); });
     splitter_ = BinarySplitter(field_count_);
 }

@@ -1,0 +1,95 @@
+#include "plan/managers.hpp"
+
+#include "server/catalog_scan.hpp"
+#include "server/timescaledb.hpp"
+
+extern "C" {
+#include "catalog/catalog.h"
+#include "catalog/pg_inherits.h"
+#include "commands/extension.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/inval.h"
+#include "utils/syscache.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+bool has_extension(const char* name) {
+    return OidIsValid(get_extension_oid(name, true));
+}
+
+// Two scans of pg_extension would be much of a tiny load's time. That catalog sends no invalidations before
+// PostgreSQL 18, but neither extension can be created without creating functions.
+bool may_have_managers() {
+    static uint64 function_changes = 0;
+    static std::optional<uint64> absent_at;
+    static bool is_watching = false;
+    if (!std::exchange(is_watching, true))
+        CacheRegisterSyscacheCallback(
+            PROCOID, [](Datum, int, uint32) { function_changes++; }, 0);
+
+    uint64 now = function_changes;
+    if (absent_at != now && (has_extension("citus") || has_extension("timescaledb")))
+        return true;
+    absent_at = now;
+    return false;
+}
+
+bool is_citus_table(Relation table) {
+    bool is_listed = false;
+    auto compare = [&](CatalogRow row) {
+        is_listed |= DatumGetObjectId(row[0].value) == RelationGetRelid(table);
+    };
+    return !scan_catalog("pg_catalog", "pg_dist_partition", {"logicalrelid"}, compare) || is_listed;
+}
+
+// It leaves every COPY to the server while a dump is restored.
+bool timescaledb_is_at_work() {
+    const char* restoring = GetConfigOption("timescaledb.restoring", true, false);
+    return timescaledb_is_loaded() && (restoring == nullptr || std::strcmp(restoring, "on") != 0);
+}
+
+// Its library knows, whatever this version's catalog looks like.
+bool is_hypertable_or_chunk(Relation table) {
+    auto* is_hypertable = find_symbol<bool(Oid)>("ts_is_hypertable");
+    if (is_hypertable == nullptr || is_hypertable(RelationGetRelid(table)))
+        return true;
+    if (table->rd_rel->relispartition || !has_superclass(RelationGetRelid(table)))
+        return false;
+    Oid parent = InvalidOid;
+    scan_catalog("pg_catalog", "pg_inherits", {"inhrelid", "inhparent"}, [&](CatalogRow row) {
+        if (DatumGetObjectId(row[0].value) == RelationGetRelid(table))
+            parent = DatumGetObjectId(row[1].value);
+    });
+    return is_hypertable(parent);
+}
+
+} // namespace
+
+Manager manager_of(Relation table) {
+    const char kind = table->rd_rel->relkind;
+    if ((kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE && kind != RELKIND_FOREIGN_TABLE) ||
+        table->rd_rel->relpersistence == RELPERSISTENCE_TEMP || IsCatalogRelation(table) ||
+        !may_have_managers())
+        return Manager::none;
+    if (has_extension("citus") && is_citus_table(table))
+        return Manager::citus;
+    if (has_extension("timescaledb") && timescaledb_is_at_work() && is_hypertable_or_chunk(table))
+        return Manager::timescaledb;
+    return Manager::none;
+}
+
+AttrNumber distribution_column_of(Relation table) {
+    AttrNumber column = InvalidAttrNumber;
+    scan_catalog("pg_catalog", "pg_dist_partition", {"logicalrelid", "partkey"}, [&](CatalogRow row) {
+        if (DatumGetObjectId(row[0].value) != RelationGetRelid(table) || row[1].isnull)
+            return;
+        if (auto* key = static_cast<Node*>(stringToNode(TextDatumGetCString(row[1].value))); IsA(key, Var))
+            column = castNode(Var, key)->varattno;
+    });
+    return column;
+}
+
+} // namespace parallel_copy
