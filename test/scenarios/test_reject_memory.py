@@ -2,13 +2,15 @@
 
 import re
 import threading
-import time
 
 from harness import LONG, processes
 from loads import SharedServer
 
-FEW, MANY = (400_000, 2_000_000) if LONG else (15_000, 75_000)
-ALLOWED_GROWTH_KB = 2048
+ROWS = 2_000_000 if LONG else 200_000
+# Buffers of bounded size take about half of this. A leak of 50 bytes a row takes at least 10 MB.
+ALLOWED_GROWTH_KB = 6 * 1024
+# With one worker, all rows pass through the same processes.
+REJECTING = "(parallel 1, on_error reject, reject_table bad)"
 
 
 def private_kilobytes(pid):
@@ -17,43 +19,44 @@ def private_kilobytes(pid):
 
 
 class RejectMemory(SharedServer):
-    # Small budgets, which the smaller load fills already.
+    """Samples can miss a peak, so they are only ever compared with a limit, and never with other samples."""
+
     settings = {"work_mem": "64kB", "maintenance_work_mem": "1MB", "jit": "off"}
 
-    def peaks(self, copy, check=True):
-        """The most private memory that the leader had, and that a worker had, in kilobytes."""
-        session = self.session()
-        samples = [(session.pid, 0), (0, 0)]
+    def peak(self, session, copy):
+        """The most private memory that the leader or a worker was seen to have, in kilobytes."""
+        find_workers = f"SELECT pid FROM pg_stat_activity WHERE leader_pid = {session.pid}"
+        samples = []
         done = threading.Event()
 
         def watch():
             while not done.is_set():
-                family = [session.pid, *(pid for pid in processes.children(self.cluster.pid)
-                                         if f"for PID {session.pid}" in processes.read(pid, "cmdline"))]
+                family = [session.pid, *map(int, self.sql(find_workers).split())]
                 for _ in range(5):
-                    samples.extend((pid, private_kilobytes(pid)) for pid in family)
-                    time.sleep(0.005)
+                    samples.extend(map(private_kilobytes, family))
+                    done.wait(0.005)
 
         watcher = threading.Thread(target=watch)
         watcher.start()
         try:
-            session.send(f"{copy};")
-            session.wait(check=check, timeout=600)
+            session.sql(copy, timeout=600)
         finally:
             done.set()
             watcher.join()
-        return (max(size for pid, size in samples if pid == session.pid),
-                max(size for pid, size in samples if pid != session.pid))
+        return max([*samples, private_kilobytes(session.pid)])
 
-    def peak(self, table, row, count):
-        self.sql(f"DROP TABLE IF EXISTS t, bad; {table}")
-        peaks = self.peaks(self.copy_from_file("t", "(parallel 2, on_error reject, reject_table bad)",
-                                               "".join(f"{row(n)}\n" for n in range(count))))
-        self.assertEqual(self.sql("SELECT count(*) FROM bad"), str(count))
-        return max(peaks)
+    def assert_growth_is_bounded(self, target, options, row, count):
+        """From what the leader has after a load of one row, which fills its caches."""
+        session = self.session()
+        session.sql(self.copy_from_file(target, options, f"{row(0)}\n"))
+        start = private_kilobytes(session.pid)
+        copy = self.copy_from_file(target, options, "".join(f"{row(n)}\n" for n in range(1, count)))
+        self.assertLess(self.peak(session, copy) - start, ALLOWED_GROWTH_KB)
 
     def assert_bounded(self, table, row):
-        self.assertLess(self.peak(table, row, MANY), self.peak(table, row, FEW) + ALLOWED_GROWTH_KB)
+        self.sql(table)
+        self.assert_growth_is_bounded("t", REJECTING, row, ROWS)
+        self.assertEqual(self.sql("SELECT count(*) FROM bad"), str(ROWS))
 
     def test_large_field(self):
         size = (240 if LONG else 60) * 1024 * 1024
@@ -61,19 +64,17 @@ class RejectMemory(SharedServer):
         for workers in (1, 0):
             with self.subTest(workers=workers):
                 self.sql("DROP TABLE IF EXISTS t, bad; CREATE TABLE t (a int)")
-                leader, worker = self.peaks(self.copy_from_file(
+                peak = self.peak(self.session(), self.copy_from_file(
                     "t", f"(parallel {workers}, on_error reject, reject_table bad)", b"9" * size + b"\n"))
-                self.assertLess(max(leader, worker) * 1024, 4.6 * size)
+                self.assertLess(peak * 1024, 4.6 * size)
                 self.assertEqual(self.sql("SELECT length(raw), length(message), right(message, 20) FROM bad"),
                                  f"{size}|1003|nge for type integer")
 
     def test_notices_of_an_index(self):
-        def peak(count):
-            self.sql("DROP TABLE IF EXISTS t; CREATE TABLE t (id uuid DEFAULT gen_random_uuid(), s text);"
-                     "CREATE INDEX ON t USING gin (to_tsvector('simple', s))")
-            return max(self.peaks(self.copy_from_file("t (s)", "(parallel 1)", f"{'w' * 2100}\n" * count)))
-
-        self.assertLess(peak(5000), peak(1000) + ALLOWED_GROWTH_KB)
+        self.sql("CREATE TABLE t (id uuid DEFAULT gen_random_uuid(), s text);"
+                 "CREATE INDEX ON t (id) WHERE numnode(plainto_tsquery('simple', s)) > 0")
+        # Each row makes a query without words, and so a notice.
+        self.assert_growth_is_bounded("t (s)", "(parallel 1)", lambda _: "", ROWS)
 
     def test_values(self):
         self.assert_bounded("CREATE TABLE t (id serial, a int[], j jsonb)",
