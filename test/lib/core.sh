@@ -67,7 +67,8 @@ suite_core() {
         quietly make -C "$server_build/src/test/isolation" all &&
         install_with_cmake &&
         start_server 'fsync = off' 'max_prepared_transactions = 4' "shared_preload_libraries = 'parallel_copy'" \
-            "$(forcing_setting) = regress" 'log_min_messages = debug1' "log_line_prefix = '%b '" || return
+            "$(forcing_setting) = regress" 'log_min_messages = debug1' "log_line_prefix = '%b '" \
+            'autovacuum = on' || return
 
     [[ $parts != *" regress "* && $parts != *" restore "* ]] ||
         run_core_tests regress pg_regress parallel_schedule || status=1

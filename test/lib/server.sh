@@ -44,7 +44,9 @@ start_server() {
 
     run_as_server_user 10 test -x "$bindir/postgres" ||
         die "the server's user cannot reach $bindir: set PARALLEL_COPY_CACHE to a directory that all can read"
-    install_python && cluster start "$home" 'max_worker_processes = 40' 'max_parallel_workers = 32' "$@"
+    # Autovacuum would take locks, snapshots and transaction ids at moments that no test chooses.
+    install_python &&
+        cluster start "$home" 'max_worker_processes = 40' 'max_parallel_workers = 32' 'autovacuum = off' "$@"
 }
 
 # Takes psql's arguments, and prints bare values.

@@ -15,7 +15,7 @@ class OnInactiveServer(Scenario):
 
     @classmethod
     def setUpClass(cls):
-        cls.cluster = cls.start_shared_cluster({"max_prepared_transactions": 2, "autovacuum": "off"})
+        cls.cluster = cls.start_shared_cluster({"max_prepared_transactions": 2})
         cls.cluster.sql("CREATE ROLE plain LOGIN; CREATE ROLE admin LOGIN SUPERUSER")
         cls.auto_conf = cls.cluster.data / "postgresql.auto.conf"
 

@@ -23,7 +23,7 @@ class FaultScenario(Scenario):
         # With mmap the server's segments are files in its own directory, apart from any other server's.
         cls.cluster = cls.start_shared_cluster({
             "shared_preload_libraries": "parallel_copy", "dynamic_shared_memory_type": "mmap",
-            "autovacuum": "off", **IN_WORKERS, **cls.settings})
+            **IN_WORKERS, **cls.settings})
 
     def setUp(self):
         self.observer = self.connect()

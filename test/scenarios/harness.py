@@ -18,7 +18,8 @@ __all__ = ["LONG", "Cluster", "Result", "Scenario", "Session", "SqlError", "proc
 # Whether to run the tests that take long.
 LONG = bool(os.environ.get("PARALLEL_COPY_LONG"))
 
-_SETTINGS = {"fsync": "off", "max_worker_processes": 40, "max_parallel_workers": 32}
+# Autovacuum would take locks, snapshots and transaction ids at moments that no test chooses.
+_SETTINGS = {"fsync": "off", "autovacuum": "off", "max_worker_processes": 40, "max_parallel_workers": 32}
 
 
 class Scenario(unittest.TestCase):

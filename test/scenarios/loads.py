@@ -3,8 +3,7 @@
 from faults import IN_WORKERS
 from harness import Scenario, wait_until
 
-PRELOADED = {**IN_WORKERS, "shared_preload_libraries": "parallel_copy", "parallel_copy.chunk_size": "16kB",
-             "autovacuum": "off"}
+PRELOADED = {**IN_WORKERS, "shared_preload_libraries": "parallel_copy", "parallel_copy.chunk_size": "16kB"}
 STOCK = ""
 PARALLEL = "WITH (parallel 3)"
 # Fails unless every B-tree, on a partition or temporary table too, is sound and has all its rows.

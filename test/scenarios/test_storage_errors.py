@@ -18,7 +18,7 @@ class StorageErrors(Scenario):
     def setUpClass(cls):
         cls.cluster = cluster = cls.start_shared_cluster({
             **IN_WORKERS, "shared_preload_libraries": "parallel_copy", "log_error_verbosity": "verbose",
-            "autovacuum": "off", "work_mem": "64kB"})
+            "work_mem": "64kB"})
         # Any other error in reading a value makes it a bad one. The domain's check keeps workers out.
         cluster.sql("""
             CREATE TABLE other (n int);
