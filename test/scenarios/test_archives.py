@@ -31,10 +31,10 @@ MEMBERS = {
 def zipped(members, method=zipfile.ZIP_DEFLATED):
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w", method) as archive:
-        link = zipfile.ZipInfo("link.csv")
-        link.external_attr = 0o120777 << 16
-        for name, content in {"in/": b"", link: b"z.csv", **members}.items():
-            archive.writestr(name, content)
+        for name, content in {"in/": b"", "link.csv": b"z.csv", **members}.items():
+            entry = zipfile.ZipInfo(name)  # A bare name would bring the time of day into the bytes.
+            entry.external_attr = {"in/": 0o040775, "link.csv": 0o120777}.get(name, 0o600) << 16
+            archive.writestr(entry, content, zipfile.ZIP_STORED if name == "link.csv" else method)
     return output.getvalue()
 
 
@@ -187,7 +187,8 @@ class Refusals(Archives):
         def psql(source):
             self.cluster.psql(f"\\copy t FROM {source} (parallel 2)")
 
-        for content in (gzip.compress(rows(999)), lzma.compress(rows(999)), bz2.compress(rows(999)),
+        # What psql makes of the bytes depends on every one, so they must not hold the time.
+        for content in (gzip.compress(rows(999), mtime=1), lzma.compress(rows(999)), bz2.compress(rows(999)),
                         zipped({"a": rows(999)})):
             path = self.cluster.write_file("input", content)
             with self.assertRaisesRegex(RuntimeError, r"HINT:  psql's \\copy damages") as failure:

@@ -46,11 +46,15 @@ class Lanes(FileSet):
 
     def test_workers_do_the_work(self):
         self.put_parts(bytes, *[lambda content: bz2.compress(content, 1)] * 4)
-        self.assert_in_order(self.load_parts(), 5)
-        busy = self.client.sql(f"""
-            SELECT count(*) {DECOMPRESSING} AND process <> 'leader' AND milliseconds >
-                (SELECT coalesce(sum(milliseconds), 0) {DECOMPRESSING} AND process = 'leader')""")
-        self.assertGreaterEqual(int(busy), 2)
+
+        def busy_workers():
+            self.assert_in_order(self.load_parts(), 5)
+            return int(self.client.sql(f"""
+                SELECT count(*) {DECOMPRESSING} AND process <> 'leader' AND milliseconds >
+                    (SELECT coalesce(sum(milliseconds), 0) {DECOMPRESSING} AND process = 'leader')"""))
+
+        # In any one load, a worker may start too late for a file, or the leader lose its core for long.
+        self.assertTrue(any(busy_workers() >= 2 for _ in range(10)))
 
     def test_any_number_of_workers(self):
         self.put_parts(fast_gzip, bytes, lambda content: lzma.compress(content, preset=0), fast_gzip,
@@ -64,7 +68,7 @@ class Lanes(FileSet):
 
     def test_idle_workers_run_ahead_within_the_limit(self):
         # The leader reads on past the end marker, and meanwhile has no chunks for the workers.
-        delay = bz2.compress(part(0), 1) * 10
+        delay = bz2.compress(part(0), 1) * 50
         self.put_parts(lambda content: bz2.compress(content + b"\\.\n", 1) + delay, fast_gzip, fast_gzip)
         self.client.sql("SET log_temp_files = 0")
         before = len(self.cluster.log())

@@ -32,7 +32,7 @@ class Endings(SharedServer):
         session.sql(table)
         session.send(self.copy_from_file("t", "(parallel 2)", WIDE_ROWS) + ";")
         self.wait_for(f"SELECT wait_event = 'PgSleep' FROM pg_stat_activity WHERE pid = {session.pid}")
-        self.assertEqual(self.sql(f"SELECT count(*) FROM {WORKERS}"), "2")
+        self.wait_for(f"SELECT count(*) = 2 FROM {WORKERS}")
         return session
 
     def in_each_load(self, nap, end):
@@ -43,8 +43,11 @@ class Endings(SharedServer):
         }
         for name, table in tables.items():
             with self.subTest(name):
-                end(self.stall(f"SET test.nap = {nap}; {table}"))
+                session = self.stall(f"SET test.nap = {nap}; {table}")
+                end(session)
                 self.wait_for(f"SELECT count(*) = 0 FROM {WORKERS}")
+                # Dropping its temporary table at its exit could deadlock with dropping the function.
+                self.sql(f"SELECT pg_terminate_backend({session.pid}, 60000)")
             self.reset()
 
     def assert_fails(self, session, sqlstate):

@@ -55,7 +55,11 @@ class TableStatistics(FaultScenario):
         source = self.file(rows(1000) + rows(5, first=1001, width=10000))
         client = self.connect()
         copy = f"COPY t FROM {source} (format text{options})"
-        results = [client.sql(statement) for statement in script.replace("COPY", copy).split("; ")]
+        results = []
+        for statement in script.replace("COPY", copy).split("; "):
+            results.append(client.sql(statement))
+            # A truncation resets only the counts that are published, which by itself happens once a second.
+            client.sql("SELECT pg_stat_force_next_flush()")
         client.close()
         self.wait_for(f"SELECT count(*) = 0 FROM pg_stat_activity WHERE pid = {client.pid}")
         self.wait_for("SELECT sum(n_tup_ins) > 0 FROM pg_stat_user_tables")
