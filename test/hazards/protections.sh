@@ -240,7 +240,7 @@ protection printable_names scenarios test_file_sets.InvalidNames.test_name_is_es
     source/input.cpp 'push(printable(file.name))' 'push(file.name)'
 protection original_bytes scenarios test_reject_table.RawBytes.test_characters_with_several_codes \
     format/text/round_trip.cpp 'known != pair && back(after) != before' 'false'
-protection sealed_descriptions scenarios test_retry.Trust.test_altered_and_copied_descriptions \
+protection sealed_descriptions scenarios test_retry_trust.Trust.test_altered_and_copied_descriptions \
     command/retry_trust.cpp '!is_sealed(rejects, row.target, json)' 'false'
-protection rights_of_the_author scenarios test_retry.Trust.test_load_of_another_writer \
+protection rights_of_the_author scenarios test_retry_trust.Trust.test_load_of_another_writer \
     command/retry_trust.cpp 'mandate.role = author;' 'mandate.role = GetUserId();'
