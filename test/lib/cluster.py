@@ -10,6 +10,7 @@ import os
 import pwd
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -132,6 +133,22 @@ class Cluster:
                 quoted = str(value).replace("'", "''")
                 file.write(f"{name} = '{quoted}'\n")
 
+    def listen_on_loopback(self, password: str) -> int:
+        """Restarts the server on a free port, which it returns. There, postgres needs this password."""
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = int(probe.getsockname()[1])
+        self.sql(f"ALTER ROLE postgres PASSWORD '{password}'")
+        (self.data / "pg_hba.conf").write_text("local all all trust\nhost all all all scram-sha-256\n")
+        self.configure({"listen_addresses": "127.0.0.1", "port": port})
+        self.restart()
+        # The socket's name follows the port.
+        (self.directory / f".s.PGSQL.{PORT}").symlink_to(f".s.PGSQL.{port}")
+        return port
+
+    def has_extension(self, name: str) -> bool:
+        return bool(self.sql(f"SELECT 1 FROM pg_available_extensions WHERE name = '{name}'"))
+
     def start(self, under: Sequence[str] = ()) -> None:
         """`under` is a command that runs the server, such as prlimit with its options."""
         try:
@@ -169,7 +186,8 @@ class Cluster:
         wait_until(lambda: not any(map(processes.is_running, victims)), "the server to die")
         # Where nothing reaps the dead postmaster, the next one would take its lock files for a live server's.
         (self.data / "postmaster.pid").unlink()
-        (self.directory / f".s.PGSQL.{PORT}.lock").unlink()
+        for lock in self.directory.glob(".s.PGSQL.*.lock"):
+            lock.unlink()
 
     @property
     def pid(self) -> int:

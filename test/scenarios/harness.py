@@ -10,10 +10,12 @@ from typing import Mapping, Sequence
 sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
 
 import processes  # noqa: E402
+from citus import form_citus_cluster  # noqa: E402
 from cluster import Cluster, wait_until  # noqa: E402
 from session import Result, Session, SqlError  # noqa: E402
 
-__all__ = ["LONG", "Cluster", "Result", "Scenario", "Session", "SqlError", "processes", "wait_until"]
+__all__ = ["LONG", "Cluster", "Result", "Scenario", "Session", "SqlError", "form_citus_cluster", "processes",
+           "wait_until"]
 
 # Whether to run the tests that take long.
 LONG = bool(os.environ.get("PARALLEL_COPY_LONG"))

@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 import unittest
@@ -69,17 +68,10 @@ class Clients(Scenario):
     @unittest.skipUnless(JDBC_DRIVER.exists() and shutil.which("javac"), "needs a JDK and the JDBC driver")
     def test_jdbc(self):
         # The driver cannot use a Unix socket, and a port is open to other users: hence the password.
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
         password = secrets.token_hex()
         cluster = self.cluster = self.start_cluster({**SETTINGS, **IN_WORKERS})
         self.setUp()
-        cluster.sql(f"ALTER ROLE postgres PASSWORD '{password}'")
-        (cluster.data / "pg_hba.conf").write_text("local all all trust\nhost all all all scram-sha-256\n")
-        cluster.configure({"listen_addresses": "127.0.0.1", "port": port})
-        cluster.restart()
-        # The socket's name follows the port.
-        (cluster.directory / f".s.PGSQL.{cluster.environment()['PGPORT']}").symlink_to(f".s.PGSQL.{port}")
+        port = cluster.listen_on_loopback(password)
         self.assert_driver_works(["java", "-cp", JDBC_DRIVER, PROGRAMS / "WithJdbc.java",
                                   f"jdbc:postgresql://127.0.0.1:{port}/postgres", password])
 

@@ -10,7 +10,7 @@ from harness import LONG, Scenario, SqlError
 
 class WithExtension(Scenario):
     def require(self, cluster, name):
-        if not cluster.sql(f"SELECT 1 FROM pg_available_extensions WHERE name = '{name}'"):
+        if not cluster.has_extension(name):
             self.skipTest(f"this server does not have {name}")
 
 

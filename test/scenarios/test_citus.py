@@ -1,0 +1,121 @@
+"""Loads into the tables of a real Citus, with a coordinator and two nodes."""
+
+import unittest
+
+from harness import Scenario, form_citus_cluster
+from managed_tables import COLUMNS, COUNT, MANY, ROWS, SETTINGS, ManagedTable, lines, row
+
+
+class WithCitus(Scenario):
+    @classmethod
+    def setUpClass(cls):
+        cls.cluster = cls.start_shared_cluster({**SETTINGS, "citus.shard_count": 4})
+        if not cls.cluster.has_extension("citus"):
+            raise unittest.SkipTest("this server does not have Citus")
+        cls.nodes = [cls.start_shared_cluster(SETTINGS) for _ in range(2)]
+        form_citus_cluster(cls.cluster, cls.nodes)
+        cls.cluster.sql("CREATE EXTENSION parallel_copy")
+
+
+class Distributed(ManagedTable, WithCitus):
+    def manage(self):
+        self.sql("SELECT create_distributed_table('t', 'device')")
+
+    def rows_on(self, node):
+        shards = node.sql("SET citus.show_shards_for_app_name_prefixes = '*';"
+                          "SELECT oid::regclass FROM pg_class WHERE relname ~ '^t_[0-9]+$'").split()
+        return sum(int(node.sql(f"SELECT count(*) FROM {shard}")) for shard in shards)
+
+    def set_on_nodes(self, name, value):
+        def change(command):
+            self.cluster.sql(f"SELECT run_command_on_workers($$ALTER SYSTEM {command}$$);"
+                             "SELECT run_command_on_workers('SELECT pg_reload_conf()')")
+
+        change(f"SET {name} = {value}")
+        self.addCleanup(change, f"RESET {name}")
+        for node in self.nodes:
+            node.wait_until(f"SELECT source = 'configuration file' FROM pg_settings WHERE name = '{name}'")
+
+    def test_rows_lie_where_citus_looks_for_them(self):
+        self.create()
+        self.load(ROWS)
+        self.assertEqual(sum(map(self.rows_on, self.nodes)), COUNT)
+        for device in range(7):
+            self.assertEqual(self.sql(f"SELECT count(*) FROM t WHERE device = {device}"),
+                             str(len(ROWS[device::7])))
+
+    def test_a_row_without_a_distribution_value(self):
+        self.create()
+        rows = [*ROWS, "2024-01-01,,1,x"]
+        self.assertEqual(self.copy(rows).sqlstate, "22004")
+        self.assertIn(f"{COUNT} rows loaded, 1 rejected", self.load(rows, ", on_error reject").messages)
+
+    def test_partitions(self):
+        self.sql(f"""CREATE TABLE t ({COLUMNS}) PARTITION BY RANGE (at);
+            CREATE TABLE t_january PARTITION OF t FOR VALUES FROM ('2024-01-01') TO ('2024-02-01')""")
+        self.manage()
+        self.assertEqual(self.copy(ROWS).sqlstate, "23514")
+        self.load(ROWS, ", on_error reject")
+        self.load(ROWS[:5], target="t_january")
+        self.assert_holds([*ROWS[:31 * 72], *ROWS[:5]])
+
+    def test_foreign_key_to_a_reference_table(self):
+        self.sql("""CREATE TABLE parents (id int PRIMARY KEY); SELECT create_reference_table('parents')""")
+        self.create(then="""ALTER TABLE t ADD FOREIGN KEY (device) REFERENCES parents;
+                            SET maintenance_work_mem = '1MB'""")
+        self.load(range(7), target="parents")
+        self.assertEqual(self.copy([*MANY, "2024-01-01,7,1,x"], ", on_error reject").sqlstate, "23503")
+        self.load(MANY)
+        self.assert_holds(MANY)
+
+    def test_nodes_load_their_shards_in_workers(self):
+        self.set_on_nodes("parallel_copy.default_workers", 2)
+        self.set_on_nodes("parallel_copy.log_min_duration", 0)
+        self.create(f"{COLUMNS}, PRIMARY KEY (at, device)")
+        starts = [len(node.log()) for node in self.nodes]
+        self.load(ROWS[::2])
+        for node, start in zip(self.nodes, starts):
+            self.assertRegex(node.log()[start:], r"(?s)load into [^:]*t_\d+.*Workers \(2\)")
+        self.assertEqual(self.copy(ROWS).sqlstate, "23505")
+        self.load(ROWS, ", on_conflict ignore")
+        self.assert_holds(ROWS)
+
+    def test_a_node_dies_in_mid_load(self):
+        self.create(then="SET maintenance_work_mem = '1MB'")
+        self.session.send(f"COPY t FROM STDIN (format csv, parallel 2);\n{lines(MANY * 3)}")
+        victim = self.nodes[1]
+        victim.wait_until("SELECT count(*) > 0 FROM pg_stat_activity WHERE backend_xid IS NOT NULL")
+        victim.kill()
+        self.session.send(f"{lines(MANY)}\\.")
+        reply = self.session.wait(check=False)
+        victim.start()
+        self.assertTrue(reply.failed, reply)
+        self.assertEqual([self.rows_on(node) for node in self.nodes], [0, 0])
+        self.load(ROWS)
+        self.assert_holds(ROWS)
+
+    def test_its_own_options_stay_its_own(self):
+        self.sql(f"CREATE TABLE t ({COLUMNS}); SELECT create_distributed_table('t', 'device', 'append')")
+        shard = self.sql("SELECT master_create_empty_shard('t')")
+        self.sql(f"SET parallel_copy.default_workers = 2; COPY t FROM STDIN (format csv, append_to_shard {shard});"
+                 f"\n{row(1)}\n\\.")
+        self.assertEqual(self.sql("SELECT count(*) FROM t"), "1")
+
+
+class Reference(ManagedTable, WithCitus):
+    def manage(self):
+        self.sql("SELECT create_reference_table('t')")
+
+    def test_each_node_has_every_row(self):
+        self.create()
+        self.load(ROWS)
+        self.assertEqual([node.sql("SELECT count(*) FROM t") for node in self.nodes], [str(COUNT)] * 2)
+
+    def test_a_parent_may_come_after_its_child(self):
+        self.create("id int PRIMARY KEY, parent int REFERENCES t", "SET maintenance_work_mem = '1MB'")
+        self.assertEqual(self.load(f"{n},19999" for n in range(20000)).tags, ["COPY 20000"])
+
+
+class LocalToTheCoordinator(ManagedTable, WithCitus):
+    def manage(self):
+        self.sql("SELECT citus_add_local_table_to_metadata('t')")
