@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 import signal
@@ -20,6 +21,7 @@ from .features import study_features
 from .feed import study_feed
 from .formats import study_formats
 from .loaders import CopyStatement
+from .managed import prepare_servers, study_citus, study_timescaledb
 from .measure import WrongRows, new_rows
 from .memory import study_memory
 from .options import Options, parse
@@ -34,8 +36,9 @@ _INSTALL = Path(__file__).resolve().parents[2] / "test" / "lib" / "install"
 _STUDIES = {"everyday": study_everyday, "reference": study_reference, "sizes": study_sizes,
             "memory": study_memory, "scaling": study_scaling, "features": study_features,
             "restore": study_restore, "connect": study_connect, "formats": study_formats, "feed": study_feed,
-            "upsert": study_upsert}
-_UNTUNED_STUDIES = ("everyday", "formats", "feed", "upsert")
+            "upsert": study_upsert, "timescaledb": study_timescaledb, "citus": study_citus}
+_MANAGED_STUDIES = ("timescaledb", "citus")
+_UNTUNED_STUDIES = ("everyday", "formats", "feed", "upsert", *_MANAGED_STUDIES)
 
 
 def _install(options: Options) -> Path:
@@ -82,7 +85,10 @@ def main() -> None:
 
     cache = _install(options)
     cluster = _start_cluster(options, cache)
+    other_servers = contextlib.ExitStack()
     try:
+        if options.study in _MANAGED_STUDIES:
+            prepare_servers(options.study, cluster, other_servers)
         server = Server(cluster, cache, options.full_cache, with_tables=options.study not in _UNTUNED_STUDIES)
         print(f"`{shlex.join(['bench/run', *sys.argv[1:]])}` on PostgreSQL "
               f"{server.sql('SHOW server_version').split()[0]}, {hardware()}")
@@ -95,6 +101,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:
+        other_servers.close()
         if options.keep:
             _print_how_to_use(cluster)
         else:

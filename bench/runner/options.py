@@ -15,6 +15,8 @@ _STUDIES = f"""studies:
   formats   the same for Parquet and JSON, beside DuckDB piped into stock COPY
   feed      expressions in "set" against stock COPY into a staging table and INSERT ... SELECT
   upsert    the same for on_conflict, against a staging table and INSERT ... ON CONFLICT
+  timescaledb, citus
+            that extension's own COPY against ours, on a server that has it
   reference the same on a tuned server, as all the rest are, with heap, index and WAL sizes
   sizes     the same ratio from one row up
   memory    peak private memory of each process, and the shared segment, at each scale
@@ -40,6 +42,8 @@ _DEFAULT_WORKLOADS = {
     "formats": "reference",
     "feed": "reference",
     "upsert": "reference",
+    "timescaledb": "reference",
+    "citus": "reference",
     "connect": "reference",
     "serve": "reference",
 }
@@ -88,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     add("study", nargs="?", default="everyday", choices=list(_DEFAULT_WORKLOADS))
     add("-w", "--workloads", metavar="LIST", help="workloads or groups (those of the study)")
     add("-v", "--variants", metavar="LIST",
-        help="for features, formats and upsert, only the inputs whose names begin so (all)")
+        help="for features, formats, upsert and timescaledb, only the inputs whose names begin so (all)")
     add("-s", "--scale", type=numbers, metavar="LIST", help="a factor for the rows (1; memory: 1,10)")
     add("-j", "--workers", type=integers, metavar="LIST", help="worker counts (2; scaling: 1,2,4,8,16,20,30)")
     add("-p", "--pairs", type=int, default=3, metavar="N", help="runs of each loader, in turn with stock (3)")

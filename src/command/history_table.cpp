@@ -1,5 +1,6 @@
 #include "command/history_table.hpp"
 
+#include "model/managers.hpp"
 #include "server/printable.hpp"
 #include "server/queries.hpp"
 #include "server/table_creation.hpp"
@@ -149,6 +150,7 @@ void HistoryTable::check(Oid table) const {
     if (kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE)
         ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
                 errmsg("load history %s is not an ordinary or partitioned table", name_));
+    refuse_citus_table(table, "load history");
     if (check_enable_rls(table, InvalidOid, false) == RLS_ENABLED)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("load history %s has row-level security", name_),

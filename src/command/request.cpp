@@ -2,9 +2,9 @@
 
 #include "command/options.hpp"
 #include "command/pg_parquet.hpp"
+#include "model/managers.hpp"
 #include "model/settings.hpp"
 #include "plan/hypertable.hpp"
-#include "plan/managers.hpp"
 #include "server/copy_options.hpp"
 #include "server/machine.hpp"
 #include "server/versions/common.hpp"
@@ -40,7 +40,7 @@ std::optional<Request> read_request(ParseState* parse, const CopyStmt& statement
 }
 
 void Request::note_target(Relation target) {
-    manager = manager_of(target);
+    manager = manager_of(RelationGetRelid(target));
     hypertable = manager == Manager::timescaledb ? make<Hypertable>(target) : nullptr;
 }
 

@@ -1,6 +1,7 @@
 // One table that stores rows: its constraints and triggers.
 #include "plan/planner.hpp"
 
+#include "model/managers.hpp"
 #include "model/safety.hpp"
 #include "model/trigger_program.hpp"
 #include "server/foreign_batches.hpp"
@@ -231,14 +232,17 @@ void Planner::inspect_triggers(Relation table, LeafPlan& leaf) {
 void Planner::plan_foreign_key(Relation table, const Trigger& trigger, LeafPlan& leaf) {
     HeapTuple constraint = find_constraint(trigger.tgconstraint);
     Subject subject{"constraint", table, NameStr(form_of(constraint).conname)};
-    bool is_temporal = versions::is_temporal(form_of(constraint));
-    if (is_temporal || (statement_.policy.settles_rows() &&
-                        root_of(form_of(constraint).confrelid) == root_of(statement_.relation))) {
+    const Oid parent = form_of(constraint).confrelid;
+    const char* reason = nullptr;
+    if (versions::is_temporal(form_of(constraint)))
+        reason = "a temporal key is checked row by row";
+    else if (manager_of(parent) != Manager::none)
+        reason = "only the server's own query finds a parent in a hypertable";
+    else if (statement_.policy.settles_rows() && root_of(parent) == root_of(statement_.relation))
+        reason = "a row's parent may be an earlier row of the load, but no later one";
+    if (reason != nullptr) {
         leaf.has_unplanned_keys = true;
-        note(subject, {Place::leader, false,
-                       is_temporal ? "a temporal key is checked row by row"
-                                   : "a row's parent may be an earlier row of the load, but no later one",
-                       "Add the constraint after the load."});
+        note(subject, {Place::leader, false, reason, "Add the constraint after the load."});
         return;
     }
     note(subject, {Place::leader, true, "its distinct keys are looked up in one query"});

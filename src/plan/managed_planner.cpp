@@ -4,7 +4,7 @@
 
 #include "model/assignments.hpp"
 #include "model/defaults.hpp"
-#include "plan/managers.hpp"
+#include "model/managers.hpp"
 #include "server/timescaledb.hpp"
 #include "server/triggers.hpp"
 #include "server/versions/common.hpp"

@@ -1,6 +1,7 @@
 #include "settle/reject_rows.hpp"
 
 #include "model/line_number.hpp"
+#include "model/managers.hpp"
 #include "server/printable.hpp"
 #include "server/versions/common.hpp"
 #include "server/versions/rights.hpp"
@@ -39,7 +40,8 @@ Relation open_for_retry(Oid id) {
     Relation table = table_open(id, RowExclusiveLock);
     if (!table->rd_islocaltemp)
         PreventCommandIfReadOnly("retry()");
-    if (table->rd_rel->relkind != RELKIND_RELATION || RELATION_IS_OTHER_TEMP(table))
+    if (table->rd_rel->relkind != RELKIND_RELATION || RELATION_IS_OTHER_TEMP(table) ||
+        manager_of(id) != Manager::none)
         ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
                 errmsg("\"%s\" is not an ordinary table of this connection", RelationGetRelationName(table)),
                 table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ? errhint("Retry each of its partitions.")

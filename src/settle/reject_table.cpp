@@ -1,5 +1,6 @@
 #include "settle/reject_table.hpp"
 
+#include "model/managers.hpp"
 #include "server/printable.hpp"
 #include "server/queries.hpp"
 #include "server/roles.hpp"
@@ -53,6 +54,7 @@ const char* find_or_create(const char* given_name, Relation target, Oid& table) 
         table =
             RangeVarGetRelid(makeRangeVarFromNameList(versions::parse_qualified_name(quoted)), NoLock, false);
     }
+    refuse_citus_table(table, "reject table");
     return quoted;
 }
 

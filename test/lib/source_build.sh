@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds a server with assertions from Debian's source package, in the cache.
+# Builds a server with assertions, and TimescaleDB, from Debian's source packages, in the cache.
 
 # The release of Debian that carries each version's source.
 declare -A debian_releases=([15]=bookworm [18]=sid)
@@ -14,14 +14,14 @@ debian_archive() {
         grep -m 1 -E '/debian/?$'
 }
 
-# download_source VERSION DIRECTORY: unpacks into DIRECTORY/source. Apt gets lists and sources of its own.
+# download_source PACKAGE RELEASE DIRECTORY: unpacks into DIRECTORY/source. Apt gets lists and sources of its own.
 download_source() {
-    local version=$1 state=$2/apt archive
+    local package=$1 release=$2 state=$3/apt archive
     archive=$(debian_archive)
-    [[ -n $archive ]] || die "PostgreSQL's source comes from Debian's archive, which is not among apt's sources"
-    mkdir -p "$state"/{lists/partial,cache,none} "$2/source"
+    [[ -n $archive ]] || die "the source of $package comes from Debian's archive, which is not among apt's sources"
+    mkdir -p "$state"/{lists/partial,cache,none} "$3/source"
     echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-        "$archive ${debian_releases[$version]} main" >"$state/sources.list"
+        "$archive $release main" >"$state/sources.list"
     cat >"$state/apt.conf" <<END
 Dir::Etc::SourceList "$state/sources.list";
 Dir::Etc::SourceParts "$state/none";
@@ -31,8 +31,8 @@ Dir::Cache "$state/cache";
 #clear APT::Update::Post-Invoke-Success;
 END
     quietly apt-get -c "$state/apt.conf" update &&
-        (cd "$state" && quietly apt-get -c apt.conf source --download-only --only-source "postgresql-$version") &&
-        tar -xf "$state"/*.orig.tar.bz2 -C "$2/source" --strip-components=1 --no-same-owner &&
+        (cd "$state" && quietly apt-get -c apt.conf source --download-only --only-source "$package") &&
+        tar -xf "$state"/*.orig.tar.[bx]z* -C "$3/source" --strip-components=1 --no-same-owner &&
         rm -rf "$state"
 }
 
@@ -63,10 +63,29 @@ find_source_build() {
     if [[ -z ${!given:-} && ! -e $directory/complete ]]; then
         say "building PostgreSQL $version with assertions, which takes some minutes"
         rm -rf "$directory"
-        { install_packages "${source_packages[@]}" && download_source "$version" "$directory" &&
+        { install_packages "${source_packages[@]}" &&
+            download_source "postgresql-$version" "${debian_releases[$version]}" "$directory" &&
             build_source "$directory"; } || die "could not build PostgreSQL $version"
         touch "$directory/complete"
     fi
     pg_config=$(build_variable prefix)/bin/pg_config
     [[ -x $pg_config ]] || die "$server_build is not the build directory of an installed server"
+}
+
+# Installs Debian 13's TimescaleDB into the private copy of the server, if that is Debian's too and has none.
+install_timescaledb() {
+    local directory
+    directory=$cache/timescaledb-$(short_hash "$pg_config $("$pg_config" --version)")
+    [[ $pg_config == /usr/lib/postgresql/1[5-7]/* ]] || return 0
+    [[ ! -e $server_root$("$pg_config" --sharedir)/extension/timescaledb.control ]] || return 0
+    if [[ ! -e $directory/complete ]]; then
+        say "building TimescaleDB"
+        rm -rf "$directory"
+        install_packages debian-archive-keyring xz-utils && download_source timescaledb trixie "$directory" &&
+            quietly cmake -S "$directory/source" -B "$directory/build" -DCMAKE_BUILD_TYPE=Release \
+                -DPG_CONFIG="$pg_config" -DAPACHE_ONLY=ON -DUSE_TELEMETRY=OFF -DUSE_OPENSSL=OFF \
+                -DREGRESS_CHECKS=OFF -DTAP_CHECKS=OFF -DWARNINGS_AS_ERRORS=OFF &&
+            quietly cmake --build "$directory/build" && touch "$directory/complete" || return
+    fi
+    DESTDIR=$server_root quietly cmake --install "$directory/build"
 }

@@ -214,6 +214,7 @@ install_companions() {
     fi
     install_packages "${packages[@]}" || true
     copy_server
+    install_timescaledb
 }
 
 suite_scenarios() {

@@ -94,6 +94,13 @@ class Distributed(ManagedTable, WithCitus):
         self.load(ROWS)
         self.assert_holds(ROWS)
 
+    def test_rejects_and_history_stay_local(self):
+        self.create()
+        self.load(ROWS[:1], ", on_error reject, reject_table bad, load_history history")
+        self.sql("SELECT create_reference_table('bad'), create_reference_table('history')")
+        for options in ("on_error reject, reject_table bad", "load_history history"):
+            self.assertIn("cannot be a table that Citus manages", self.copy(ROWS, f", {options}").messages)
+
     def test_its_own_options_stay_its_own(self):
         self.sql(f"CREATE TABLE t ({COLUMNS}); SELECT create_distributed_table('t', 'device', 'append')")
         shard = self.sql("SELECT master_create_empty_shard('t')")

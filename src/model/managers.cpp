@@ -1,15 +1,17 @@
-#include "plan/managers.hpp"
+#include "model/managers.hpp"
 
 #include "server/catalog_scan.hpp"
 #include "server/timescaledb.hpp"
 
 extern "C" {
 #include "catalog/catalog.h"
+#include "catalog/partition.h"
 #include "catalog/pg_inherits.h"
 #include "commands/extension.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/inval.h"
+#include "utils/lsyscache.h"
 #include "utils/syscache.h"
 }
 
@@ -37,11 +39,9 @@ bool may_have_managers() {
     return false;
 }
 
-bool is_citus_table(Relation table) {
+bool is_citus_table(Oid table) {
     bool is_listed = false;
-    auto compare = [&](CatalogRow row) {
-        is_listed |= DatumGetObjectId(row[0].value) == RelationGetRelid(table);
-    };
+    auto compare = [&](CatalogRow row) { is_listed |= DatumGetObjectId(row[0].value) == table; };
     return !scan_catalog("pg_catalog", "pg_dist_partition", {"logicalrelid"}, compare) || is_listed;
 }
 
@@ -52,33 +52,36 @@ bool timescaledb_is_at_work() {
 }
 
 // Its library knows, whatever this version's catalog looks like.
-bool is_hypertable_or_chunk(Relation table) {
+bool is_hypertable_or_chunk(Oid table) {
     auto* is_hypertable = find_symbol<bool(Oid)>("ts_is_hypertable");
-    if (is_hypertable == nullptr || is_hypertable(RelationGetRelid(table)))
+    if (is_hypertable == nullptr || is_hypertable(table))
         return true;
-    if (table->rd_rel->relispartition || !has_superclass(RelationGetRelid(table)))
-        return false;
-    Oid parent = InvalidOid;
-    scan_catalog("pg_catalog", "pg_inherits", {"inhrelid", "inhparent"}, [&](CatalogRow row) {
-        if (DatumGetObjectId(row[0].value) == RelationGetRelid(table))
-            parent = DatumGetObjectId(row[1].value);
-    });
-    return is_hypertable(parent);
+    // The function for partitions reads pg_inherits, which lists chunks too.
+    return !get_rel_relispartition(table) && has_superclass(table) &&
+           is_hypertable(get_partition_parent(table, true));
 }
 
 } // namespace
 
-Manager manager_of(Relation table) {
-    const char kind = table->rd_rel->relkind;
+Manager manager_of(Oid table) {
+    if (!may_have_managers())
+        return Manager::none;
+    const char kind = get_rel_relkind(table);
     if ((kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE && kind != RELKIND_FOREIGN_TABLE) ||
-        table->rd_rel->relpersistence == RELPERSISTENCE_TEMP || IsCatalogRelation(table) ||
-        !may_have_managers())
+        get_rel_persistence(table) == RELPERSISTENCE_TEMP || IsCatalogRelationOid(table))
         return Manager::none;
     if (has_extension("citus") && is_citus_table(table))
         return Manager::citus;
     if (has_extension("timescaledb") && timescaledb_is_at_work() && is_hypertable_or_chunk(table))
         return Manager::timescaledb;
     return Manager::none;
+}
+
+void refuse_citus_table(Oid table, const char* use) {
+    if (manager_of(table) == Manager::citus)
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("%s \"%s\" cannot be a table that Citus manages", use, get_rel_name(table)),
+                errhint("Name a local table, in a schema that is not distributed."));
 }
 
 AttrNumber distribution_column_of(Relation table) {

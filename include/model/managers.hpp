@@ -6,7 +6,10 @@
 namespace parallel_copy {
 
 // A version that cannot be asked is taken to manage every table, since its INSERT is right for any.
-Manager manager_of(Relation table);
+Manager manager_of(Oid table);
+
+// For a table that a load writes besides its target. Citus cannot insert the rows of a named relation.
+void refuse_citus_table(Oid table, const char* use);
 
 // Of a table that Citus manages. Invalid if it has none.
 AttrNumber distribution_column_of(Relation table);
