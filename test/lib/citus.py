@@ -13,10 +13,10 @@ def form_citus_cluster(coordinator: Cluster, nodes: Sequence[Cluster]) -> None:
     password = secrets.token_hex(16)
     ports = []
     for server in (coordinator, *nodes):
-        passwords = server.write_file("passwords", f"*:*:*:*:{password}\n")
-        passwords.chmod(0o600)
+        # A server's directory is its home.
+        server.write_file(".pgpass", f"*:*:*:*:{password}\n").chmod(0o600)
         server.configure({"shared_preload_libraries": "citus,parallel_copy", "max_prepared_transactions": 100,
-                          "citus.node_conninfo": f"sslmode=disable passfile={passwords}",
+                          "citus.node_conninfo": "sslmode=disable",
                           "citus.local_hostname": "127.0.0.1", "citus.enable_statistics_collection": "off"})
         ports.append(server.listen_on_loopback(password))
         server.sql("CREATE EXTENSION citus")

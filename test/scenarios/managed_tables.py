@@ -71,6 +71,11 @@ class ManagedTable:
     def assert_holds(self, rows):
         self.assertEqual(self.sql(digest("(SELECT at, device, reading, note FROM t)")), self.digest_of(rows))
 
+    def assert_refused(self, rows, message, options=""):
+        """Citus drops the SQLSTATE of a node's error."""
+        with self.assertRaisesRegex(SqlError, f"ERROR: .*{message}"):
+            self.load(rows, options)
+
     def last_process(self):
         return self.sql("SELECT max(process) FROM parallel_copy.last_load()")
 
@@ -128,9 +133,10 @@ class ManagedTable:
 
     def test_a_failure_leaves_nothing(self):
         self.create(f"{COLUMNS}, UNIQUE (at, device)", "SET maintenance_work_mem = '1MB'")
-        for last, sqlstate in (("never,1,1,x", "22007"), (MANY[0], "23505"), ('"open', "22P04")):
+        for last, message in (("never,1,1,x", "invalid input"), (MANY[0], "duplicate key"),
+                              ('"open', "unterminated")):
             with self.subTest(last):
-                self.assertEqual(self.copy([*MANY, last]).sqlstate, sqlstate)
+                self.assert_refused([*MANY, last], message)
                 self.assertEqual(self.sql("SELECT count(*) FROM t"), "0")
 
     def test_the_load_is_part_of_its_transaction(self):
@@ -147,7 +153,7 @@ class ManagedTable:
 
     def test_the_earlier_of_two_errors(self):
         self.create(f"{COLUMNS}, CHECK (reading >= 0)")
-        self.assertEqual(self.copy([*ROWS, row(1, -1), *ROWS, "never,1,1,x"]).sqlstate, "23514")
+        self.assert_refused([*ROWS, row(1, -1), *ROWS, "never,1,1,x"], "violates check")
         reply = self.copy([*ROWS, "never,1,1,x", *ROWS, row(1, -1)])
         self.assertEqual(reply.sqlstate, "22007")
         self.assertIn(f"COPY t, line {COUNT + 1}, column at", reply.messages)

@@ -54,7 +54,7 @@ class Distributed(ManagedTable, WithCitus):
         self.sql(f"""CREATE TABLE t ({COLUMNS}) PARTITION BY RANGE (at);
             CREATE TABLE t_january PARTITION OF t FOR VALUES FROM ('2024-01-01') TO ('2024-02-01')""")
         self.manage()
-        self.assertEqual(self.copy(ROWS).sqlstate, "23514")
+        self.assert_refused(ROWS, "no partition")
         self.load(ROWS, ", on_error reject")
         self.load(ROWS[:5], target="t_january")
         self.assert_holds([*ROWS[:31 * 72], *ROWS[:5]])
@@ -64,7 +64,7 @@ class Distributed(ManagedTable, WithCitus):
         self.create(then="""ALTER TABLE t ADD FOREIGN KEY (device) REFERENCES parents;
                             SET maintenance_work_mem = '1MB'""")
         self.load(range(7), target="parents")
-        self.assertEqual(self.copy([*MANY, "2024-01-01,7,1,x"], ", on_error reject").sqlstate, "23503")
+        self.assert_refused([*MANY, "2024-01-01,7,1,x"], "violates foreign key", ", on_error reject")
         self.load(MANY)
         self.assert_holds(MANY)
 
@@ -76,7 +76,7 @@ class Distributed(ManagedTable, WithCitus):
         self.load(ROWS[::2])
         for node, start in zip(self.nodes, starts):
             self.assertRegex(node.log()[start:], r"(?s)load into [^:]*t_\d+.*Workers \(2\)")
-        self.assertEqual(self.copy(ROWS).sqlstate, "23505")
+        self.assert_refused(ROWS, "duplicate key")
         self.load(ROWS, ", on_conflict ignore")
         self.assert_holds(ROWS)
 
@@ -99,7 +99,7 @@ class Distributed(ManagedTable, WithCitus):
         self.load(ROWS[:1], ", on_error reject, reject_table bad, load_history history")
         self.sql("SELECT create_reference_table('bad'), create_reference_table('history')")
         for options in ("on_error reject, reject_table bad", "load_history history"):
-            self.assertIn("cannot be a table that Citus manages", self.copy(ROWS, f", {options}").messages)
+            self.assert_refused(ROWS, "cannot be a table that Citus manages", f", {options}")
 
     def test_its_own_options_stay_its_own(self):
         self.sql(f"CREATE TABLE t ({COLUMNS}); SELECT create_distributed_table('t', 'device', 'append')")
