@@ -84,6 +84,7 @@ struct LeafPlan {
 // Within SinkKind::rows, how the rows go to the extension that manages the table.
 struct HandoverPlan {
     bool checks_rows = false; // Before that extension has them, so that they can be rejected.
+    bool may_stream = false;  // One statement may take the rows while they are read.
     bool has_batches = false; // No trigger or key could tell where one of its statements ends.
     bool may_drop_rows = false;
     AttrNumber distribution_column = InvalidAttrNumber;

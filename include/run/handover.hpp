@@ -12,7 +12,7 @@ public:
     Handover(const LoadPlan& plan, const HandoverPlan& handover, const Executor& executor,
              RowProgram& program, Outbox& leader)
         : plan_(plan), handover_(handover), target_(executor.relation()), program_(program), leader_(leader),
-          recovery_(program), rows_(plan, handover, executor, program.position()) {}
+          recovery_(program), rows_(plan, handover, executor) {}
 
     void load_next_row();
     HandedRows& rows() { return rows_; }

@@ -7,6 +7,7 @@
 #include "run/shared_load.hpp"
 #include "run/sink.hpp"
 #include "run/value_drawer.hpp"
+#include "settle/handed_rows.hpp"
 
 namespace parallel_copy {
 
@@ -31,11 +32,17 @@ private:
     void start_workers();
     void prepare_for_parcels();
     Sink* make_own_sink();
+    void load_round();
+    // These three return false if they have only paused, so that a manager can take rows.
+    bool continue_round();
     bool feed_chunks();
+    bool await_chunks();
+    bool has_failed() const { return inbox_.has_failure() || (has_read_all_ && cutter_.fault_line()); }
+    bool should_pause() const { return handed_rows_ != nullptr && handed_rows_->has_rows_to_stream(); }
+    Cutter::Step cut(Chunk& chunk, bool hand_over);
     void dispatch(const Chunk& chunk);
     void collect();
     void await_room();
-    void await_chunks();
     void await_workers(Message last);
     void drain_sinks();
     void dismiss_workers();
@@ -58,7 +65,10 @@ private:
     Inbox inbox_;
     Sink* own_sink_ = nullptr;    // For rounds without workers.
     RowPlacer* placer_ = nullptr; // For those with workers, if the table is temporary.
-    int sinks_ = 0;               // Of this round.
+    HandedRows* handed_rows_ = nullptr;
+    bool is_feeding_ = false;
+    bool has_read_all_ = false;
+    int sinks_ = 0; // Of this round.
     uint64 chunks_released_ = 0;
     bool keys_were_spilled_ = false;
 };

@@ -29,6 +29,8 @@ public:
     void load_other_rows();
     ChunkDone end();
     RelayReader& relay_reader() { return static_cast<RelayReader&>(program_.reader()); }
+    // Null unless another extension stores the rows.
+    HandedRows* handed_rows() const { return handover_ != nullptr ? &handover_->rows() : nullptr; }
 
 private:
     // What became of the current row. Its AFTER triggers must be queued outside its subtransaction.
@@ -57,7 +59,7 @@ private:
     RowProgram program_;
     RowInserter inserter_;
     RowSettler settler_;
-    Handover* handover_;    // Null unless another extension stores the rows.
+    Handover* handover_;
     Array<Oid> met_tables_; // Sorted.
     Outcome outcome_;
     uint64 settled_ = 0;

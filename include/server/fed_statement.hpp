@@ -15,14 +15,12 @@ struct FedStatement {
     // Sets the values and nulls of the empty slot and stores them, or leaves it empty at the end.
     ActionOn<TupleTableSlot*> supply;
     Bitmapset* inserted_columns; // Those for which the user needs the right.
+    // Once this is set, the statement is run only for its errors. It fires no AFTER trigger, and the
+    // transaction must then fail.
+    const bool& is_given_up;
 
     // Returns the number of rows that it returns or, if it has no RETURNING, reports.
-    uint64 run() const { return execute(true); }
-    // Only for its errors: it fires no AFTER trigger, and the transaction must then fail.
-    void try_out() const { execute(false); }
-
-private:
-    uint64 execute(bool finishes) const;
+    uint64 run() const;
 };
 
 } // namespace parallel_copy

@@ -1,13 +1,16 @@
-// Collects rows for the extension that manages the table, and gives them to it in INSERT statements.
+// Gives rows to the extension that manages the table. If it can, one INSERT takes them as they come. Else
+// they are collected in batches, with one or more statements for each.
 #pragma once
 
 #include "model/error_position.hpp"
 #include "rows/executor.hpp"
+#include "server/action.hpp"
 #include "settle/insert_text.hpp"
 #include "settle/key_occurrences.hpp"
 #include "settle/updated_columns.hpp"
 
 extern "C" {
+#include "utils/resowner.h"
 #include "utils/tuplestore.h"
 }
 
@@ -15,11 +18,19 @@ namespace parallel_copy {
 
 class HandedRows {
 public:
-    HandedRows(const LoadPlan& plan, const HandoverPlan& handover, const Executor& executor,
-               ErrorPosition& position);
+    HandedRows(const LoadPlan& plan, const HandoverPlan& handover, const Executor& executor);
 
-    // The row is at the current position. Its text is needed if the plan updates_by_row_text().
-    void add(TupleTableSlot* row, std::string_view text);
+    enum class Supply : uint8 { goes_on, ended, failed };
+
+    // If so, add() may be called only from within stream().
+    bool streams() const { return streams_; }
+    // Runs the one statement. Whenever that lacks rows, it calls "produce", which adds some or ends the
+    // supply.
+    void stream(ActionOn<Supply&> produce);
+    bool has_rows_to_stream() const { return streams_ && tuplestore_tuple_count(first_rows_) > 0; }
+
+    // The row's text is needed if the plan updates_by_row_text().
+    void add(TupleTableSlot* row, uint64 line, std::string_view text);
     // For a load that is about to fail: raises any error of the rows that are held.
     void try_out();
     void close();
@@ -47,7 +58,11 @@ private:
     const LoadPlan& plan_;
     const HandoverPlan& handover_;
     const Executor& executor_;
-    ErrorPosition& position_;
+    bool ends_with_each_file_; // So that its rows can be counted.
+    bool streams_;
+    ErrorContextCallback* outer_context_ = error_context_stack; // That of the COPY statement.
+    ResourceOwner lasting_owner_ = CurrentResourceOwner;
+    ErrorPosition position_;
     InsertText text_;
     TupleTableSlot* held_; // The columns of the statement, and the line.
     std::span<Datum> values_;

@@ -170,9 +170,11 @@ void Planner::plan_handover(const Obstacle& obstacle, bool wants_workers) {
         inspect_table(target_);
     findings_ = findings;
     unlock_unused(NIL);
-    // Citus sends each subtransaction to the nodes that it has written to.
-    if (policy.rejects_rows && !route_.batches_freely)
-        handover.has_batches = false;
+    // Citus sends each subtransaction to the nodes that it writes to, and cannot while they take rows.
+    const bool needs_quiet =
+        policy.rejects_rows && !route_.batches_freely && statement_.manager == Manager::citus;
+    handover.may_stream = !needs_quiet && policy.on_conflict != OnConflict::update;
+    handover.has_batches &= !needs_quiet;
     route_.handover = handover;
 
     if (wants_workers && workers_can_decode())

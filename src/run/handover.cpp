@@ -53,7 +53,8 @@ void Handover::load_next_row() {
         return;
     if (plan_.watch != nullptr)
         plan_.watch->note_row(program_.values());
-    rows_.add(program_.values(), plan_.updates_by_row_text() ? program_.row_text().text : "");
+    rows_.add(program_.values(), program_.position().line,
+              plan_.updates_by_row_text() ? program_.row_text().text : "");
 }
 
 void Handover::close() {

@@ -9,6 +9,7 @@
 #include "run/row_relay.hpp"
 #include "run/survey_sink.hpp"
 #include "run/worker.hpp"
+#include "server/bypass/parallel_guards.hpp"
 #include "server/bypass/thaw.hpp"
 #include "server/machine.hpp"
 #include "settle/key_turn.hpp"
@@ -39,14 +40,12 @@ ChunkLimits chunk_limits(const Route& route) {
 } // namespace
 
 uint64 Leader::run() {
-    for (bool more_input = true; more_input;) {
+    while (!has_read_all_) {
         start_workers();
-        more_input = feed_chunks(); // Read, cut, draw values, and take in the sinks' messages.
-        input_.close_lanes();
-        await_chunks();
-        if (inbox_.has_failure() || (!more_input && cutter_.fault_line()))
+        load_round(); // Read, cut, draw values, and take in the sinks' messages.
+        if (has_failed())
             raise_earliest_error();
-        finish_round(!more_input); // Merge the keys into the indexes, and settle single rows.
+        finish_round(has_read_all_); // Merge the keys into the indexes, and settle single rows.
     }
     finish_tables();
     cutter_.report();
@@ -60,9 +59,7 @@ void Leader::survey(Outbox& taker) {
     inbox_.hand_cells_to(taker);
     start_workers();
     progress::set_phase(progress::Phase::finding_chunks);
-    feed_chunks();
-    input_.close_lanes();
-    await_chunks();
+    load_round();
     if (!crew_.is_active())
         own_sink_->close();
     else if (chunks_.has_failed())
@@ -130,32 +127,60 @@ void Leader::prepare_for_parcels() {
 }
 
 Sink* Leader::make_own_sink() {
-    if (plan_.route.sink == SinkKind::rows)
-        return make<RowSink>(shared_, executor_, input_, inbox_);
+    if (plan_.route.sink == SinkKind::rows) {
+        auto* sink = make<RowSink>(shared_, executor_, input_, inbox_);
+        handed_rows_ = sink->handed_rows();
+        return sink;
+    }
     if (plan_.route.sink == SinkKind::survey)
         return make<SurveySink>(shared_, executor_, inbox_);
     return make<PageSink>(shared_, executor_, inbox_, 0);
 }
 
-// Returns false at the end of the input.
+// A manager's statement pulls its rows, so there the round runs in pieces, within that statement.
+void Leader::load_round() {
+    is_feeding_ = true;
+    if (handed_rows_ == nullptr || !handed_rows_->streams()) {
+        continue_round();
+        return;
+    }
+    using Supply = HandedRows::Supply;
+    auto produce = [&](Supply& supply) {
+        among_workers(crew_.context(), [&] {
+            if (continue_round())
+                supply = has_failed() ? Supply::failed : Supply::ended;
+        });
+    };
+    in_stage(Stage::heap,
+             [&] { apart_from_workers(crew_.context(), [&] { handed_rows_->stream(produce); }); });
+}
+
+bool Leader::continue_round() {
+    if (is_feeding_) {
+        if (!feed_chunks())
+            return false;
+        is_feeding_ = false;
+        input_.close_lanes();
+        chunks_.close();
+    }
+    return await_chunks();
+}
+
 bool Leader::feed_chunks() {
     bool hand_over = false;
     for (;;) {
-        collect();
+        // Before a pause the ring is filled, which keeps the workers busy during it.
+        if (!should_pause())
+            collect();
         if (chunks_.has_failed() || runs_fill_a_round(shared_.keys))
             return true;
-        if (chunks_.published() - chunks_released_ == chunks_.capacity()) {
-            await_room();
-            continue;
-        }
 
         Chunk chunk;
-        Cutter::Step step{};
-        in_stage(Stage::read, [&] { step = cutter_.next(chunk, std::exchange(hand_over, false)); });
-        const auto reach = cutter_.reach().value_or(Cutter::Reach{input_.file_number(), input_.bytes_read()});
-        if (std::size_t files = input_.listed_files().size())
-            progress::set_file(reach.file + 1, files);
-        pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(reach.bytes));
+        const bool has_slot = chunks_.published() - chunks_released_ < chunks_.capacity();
+        const Cutter::Step step =
+            has_slot ? cut(chunk, std::exchange(hand_over, false)) : Cutter::Step::ring_full;
+        if ((step == Cutter::Step::ring_full || step == Cutter::Step::input_idle) && should_pause())
+            return false;
         switch (step) {
         case Cutter::Step::chunk_ready:
             dispatch(chunk);
@@ -167,9 +192,20 @@ bool Leader::feed_chunks() {
             hand_over = !crew_.wait(input_.descriptor(), cutter_.holds_rows() ? idle_input_patience : -1);
             break;
         case Cutter::Step::input_ended:
-            return false;
+            has_read_all_ = true;
+            return true;
         }
     }
+}
+
+Cutter::Step Leader::cut(Chunk& chunk, bool hand_over) {
+    Cutter::Step step{};
+    in_stage(Stage::read, [&] { step = cutter_.next(chunk, hand_over); });
+    const auto reach = cutter_.reach().value_or(Cutter::Reach{input_.file_number(), input_.bytes_read()});
+    if (std::size_t files = input_.listed_files().size())
+        progress::set_file(reach.file + 1, files);
+    pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED, static_cast<int64>(reach.bytes));
+    return step;
 }
 
 void Leader::dispatch(const Chunk& chunk) {
@@ -201,13 +237,15 @@ void Leader::await_room() {
 }
 
 // Waits until every chunk is accounted for, up to the first with a bad row.
-void Leader::await_chunks() {
-    chunks_.close();
+bool Leader::await_chunks() {
     for (collect(); inbox_.chunks_done() < chunks_.published(); collect()) {
         if (inbox_.has_failure() && chunks_.is_abandoned(inbox_.chunks_done()))
-            return;
+            break;
+        if (should_pause())
+            return false;
         crew_.wait();
     }
+    return true;
 }
 
 void Leader::await_workers(Message last) {

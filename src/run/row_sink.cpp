@@ -200,7 +200,7 @@ void RowSink::flush() {
 
 void RowSink::try_out_held_rows() {
     if (plan_.route.batches_freely)
-        with_position(Stage::heap, [&] { handover_->rows().try_out(); });
+        handover_->rows().try_out();
 }
 
 void RowSink::drain() {
@@ -212,7 +212,7 @@ void RowSink::drain() {
 
 void RowSink::close() {
     if (handover_ != nullptr) {
-        with_position(Stage::heap, [&] { handover_->close(); });
+        in_stage(Stage::heap, [&] { handover_->close(); });
         leader_.send(Message::rows_done, bytes_of(handover_->rows().take_counts()));
     }
     flush();

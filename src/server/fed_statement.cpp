@@ -122,7 +122,7 @@ struct RowCounter {
     uint64 count = 0;
 };
 
-uint64 execute_plan(PlannedStmt* plan, const char* text, bool finishes) {
+uint64 execute_plan(PlannedStmt* plan, const char* text, const bool& is_given_up) {
     CommandCounterIncrement();
     PushCopiedSnapshot(GetActiveSnapshot());
     UpdateActiveSnapshotCommandId();
@@ -132,7 +132,7 @@ uint64 execute_plan(PlannedStmt* plan, const char* text, bool finishes) {
     ExecutorStart(query, 0);
     versions::run_to_completion(query);
     const uint64 count = plan->hasReturning ? returned->count : query->estate->es_processed;
-    if (finishes) {
+    if (!is_given_up) {
         ExecutorFinish(query);
         ExecutorEnd(query);
         FreeQueryDesc(query);
@@ -143,18 +143,18 @@ uint64 execute_plan(PlannedStmt* plan, const char* text, bool finishes) {
 
 } // namespace
 
-uint64 FedStatement::execute(bool finishes) const {
+uint64 FedStatement::run() const {
     MemoryContext memory = make_context("parallel_copy statement");
     MemoryContext outer = MemoryContextSwitchTo(memory);
     const FedStatement* enclosing = std::exchange(current, this);
     volatile uint64 count = 0;
     PG_TRY();
-    count = execute_plan(plan_statement(*this), text, finishes);
+    count = execute_plan(plan_statement(*this), text, is_given_up);
     PG_FINALLY();
     current = enclosing;
     PG_END_TRY();
     MemoryContextSwitchTo(outer);
-    if (finishes)
+    if (!is_given_up)
         MemoryContextDelete(memory);
     return count;
 }

@@ -1,5 +1,6 @@
 #include "settle/handed_rows.hpp"
 
+#include "server/bypass/data_errors.hpp"
 #include "server/fed_statement.hpp"
 #include "server/versions/common.hpp"
 
@@ -40,9 +41,10 @@ void compress_as_copy_would() {
 } // namespace
 
 // The server rounds a small tuple's memory up to as much as twice its size.
-HandedRows::HandedRows(const LoadPlan& plan, const HandoverPlan& handover, const Executor& executor,
-                       ErrorPosition& position)
-    : plan_(plan), handover_(handover), executor_(executor), position_(position),
+HandedRows::HandedRows(const LoadPlan& plan, const HandoverPlan& handover, const Executor& executor)
+    : plan_(plan), handover_(handover), executor_(executor),
+      ends_with_each_file_(handover.may_drop_rows && plan.tally->is_kept),
+      streams_(handover.may_stream && !ends_with_each_file_), position_(plan.input, executor.relation()),
       text_(plan, executor.relation()),
       held_(ExecInitExtraTupleSlot(executor.estate, with_line_number(text_.columns()), &TTSOpsMinimalTuple)),
       values_(make_span<Datum>(held_->tts_tupleDescriptor->natts)), nulls_(make_span<bool>(values_.size())),
@@ -54,10 +56,8 @@ HandedRows::HandedRows(const LoadPlan& plan, const HandoverPlan& handover, const
     }
 }
 
-void HandedRows::add(TupleTableSlot* row, std::string_view text) {
-    const uint64 line = position_.line;
-    if (handover_.may_drop_rows && plan_.tally->is_kept && first_bytes_ > 0 &&
-        file_of_line(line) != file_of_line(last_line_))
+void HandedRows::add(TupleTableSlot* row, uint64 line, std::string_view text) {
+    if (ends_with_each_file_ && first_bytes_ > 0 && file_of_line(line) != file_of_line(last_line_))
         flush();
     last_line_ = line;
     plan_.tally->add(line, {.stored = 1});
@@ -69,6 +69,10 @@ void HandedRows::add(TupleTableSlot* row, std::string_view text) {
         nulls_[i] = row->tts_isnull[attributes[i] - 1];
     }
     values_.back() = UInt64GetDatum(line);
+    if (streams_) {
+        tuplestore_putvalues(first_rows_, held_->tts_tupleDescriptor, values_.data(), nulls_.data());
+        return;
+    }
     if (keys_ == nullptr || !keep_for_later(row, text)) {
         tuplestore_putvalues(first_rows_, held_->tts_tupleDescriptor, values_.data(), nulls_.data());
         first_bytes_ +=
@@ -120,13 +124,21 @@ void HandedRows::insert(std::span<const bool> is_set, Fetch fetch) {
     MemoryContext outer = MemoryContextSwitchTo(batch_memory_);
     const char* text = text_.statement(is_set);
     MemoryContextSwitchTo(outer);
-    const FedStatement statement{text, text_.columns(), supply,
-                                 ExecGetInsertedCols(executor_.target, executor_.estate)};
-    if (is_failing_) {
-        statement.try_out();
-        return;
-    }
-    const uint64 stored = statement.run();
+
+    has_inserted_ = is_inserting_ = true;
+    const int nest_level = NewGUCNestLevel();
+    compress_as_copy_would();
+    ErrorContextCallback* callers_context = std::exchange(error_context_stack, outer_context_);
+    position_.move_to(0);
+    position_.show();
+    const uint64 stored = FedStatement{text, text_.columns(), supply,
+                                       ExecGetInsertedCols(executor_.target, executor_.estate), is_failing_}
+                              .run();
+    error_context_stack = callers_context;
+    AtEOXact_GUC(true, nest_level);
+    ExecClearTuple(held_);
+    is_inserting_ = false;
+
     pfree(const_cast<char*>(text));
     counts_.stored += stored;
     counts_.updates.unchanged += given - stored;
@@ -134,28 +146,49 @@ void HandedRows::insert(std::span<const bool> is_set, Fetch fetch) {
         plan_.tally->add(last_line_, {.stored = -static_cast<int64>(given - stored)});
 }
 
-void HandedRows::flush() {
-    has_inserted_ = is_inserting_ = true;
-    const ErrorPosition resumed = position_;
-    position_.move_to(0);
-    const int nest_level = NewGUCNestLevel();
-    compress_as_copy_would();
+// A bad row's error waits until the statement has had the rows before it, as one of those may fail too.
+void HandedRows::stream(ActionOn<Supply&> produce) {
+    MemoryContext memory = CurrentMemoryContext;
+    Supply supply = Supply::goes_on;
+    ErrorData* error = nullptr;
+    auto refill = [&] {
+        tuplestore_clear(first_rows_);
+        MemoryContext statement_memory = MemoryContextSwitchTo(memory);
+        ResourceOwner statement_owner = std::exchange(CurrentResourceOwner, lasting_owner_);
+        ErrorContextCallback* statement_context = std::exchange(error_context_stack, outer_context_);
+        if (plan_.route.batches_freely)
+            error = catch_data_error([&] { produce(supply); });
+        else
+            produce(supply);
+        error_context_stack = statement_context;
+        CurrentResourceOwner = statement_owner;
+        MemoryContextSwitchTo(statement_memory);
+    };
+    insert({}, [&](TupleTableSlot* row) {
+        while (!tuplestore_gettupleslot(first_rows_, true, false, row)) {
+            if (error != nullptr)
+                ReThrowError(error);
+            is_failing_ = supply == Supply::failed;
+            if (supply != Supply::goes_on)
+                return false;
+            refill();
+        }
+        return true;
+    });
+}
 
+void HandedRows::flush() {
     insert(first_is_set_,
            [&](TupleTableSlot* row) { return tuplestore_gettupleslot(first_rows_, true, false, row); });
     if (!is_failing_)
         insert_later_rows();
 
-    AtEOXact_GUC(true, nest_level);
-    position_.move_to(resumed.line, resumed.row);
-    ExecClearTuple(held_);
     tuplestore_clear(first_rows_);
     later_rows_.clear();
     if (keys_ != nullptr)
         keys_->clear();
     MemoryContextReset(batch_memory_);
     first_bytes_ = other_bytes_ = 0;
-    is_inserting_ = false;
 }
 
 // Rows with one key keep their order. Those with different keys need not.

@@ -28,7 +28,7 @@ def lines(rows):
 
 
 ROWS = [row(number) for number in range(COUNT)]
-# More than one statement takes when maintenance_work_mem is 1MB.
+# More than the ring holds, and than a batch does when maintenance_work_mem is 1MB.
 MANY = [f"{time_of(number / 10)},{number % 7},1,x" for number in range(12000)]
 
 
@@ -38,7 +38,7 @@ class ManagedTable:
     def setUp(self):
         self.session = self.cluster.session()
         self.addCleanup(self.session.close)
-        self.sql("DROP TABLE IF EXISTS t, plain, bad, history, parents CASCADE")
+        self.sql("DROP TABLE IF EXISTS plain, bad, history, parents CASCADE; DROP TABLE IF EXISTS t CASCADE")
 
     def sql(self, statements):
         return self.session.sql(statements)
@@ -132,7 +132,7 @@ class ManagedTable:
         self.assertEqual(self.sql("SELECT bool_and(id = reading AND twice = 2 * id) FROM t"), "t")
 
     def test_a_failure_leaves_nothing(self):
-        self.create(f"{COLUMNS}, UNIQUE (at, device)", "SET maintenance_work_mem = '1MB'")
+        self.create(f"{COLUMNS}, UNIQUE (at, device)")
         for last, message in (("never,1,1,x", "invalid input"), (MANY[0], "duplicate key"),
                               ('"open', "unterminated")):
             with self.subTest(last):
@@ -151,15 +151,14 @@ class ManagedTable:
         self.sql("COMMIT")
         self.assert_holds(ROWS)
 
-    def test_the_earlier_of_two_errors(self):
+    def test_a_bad_value_comes_before_a_later_refusal(self):
         self.create(f"{COLUMNS}, CHECK (reading >= 0)")
-        self.assert_refused([*ROWS, row(1, -1), *ROWS, "never,1,1,x"], "violates check")
         reply = self.copy([*ROWS, "never,1,1,x", *ROWS, row(1, -1)])
         self.assertEqual(reply.sqlstate, "22007")
         self.assertIn(f"COPY t, line {COUNT + 1}, column at", reply.messages)
 
     def test_rejects_and_their_retry(self):
-        self.create(f"{COLUMNS}, CHECK (reading >= 0)", "SET maintenance_work_mem = '1MB'")
+        self.create(f"{COLUMNS}, CHECK (reading >= 0)")
         bad = ["never,1,1,x", row(1, -1), ",1,1,x", row(1, "one"), "too,few"]
         reply = self.load([bad[0], *MANY[:9000], *bad[1:], *MANY[9000:]],
                           ", on_error reject, reject_table bad")
@@ -184,6 +183,25 @@ class ManagedTable:
         self.assertEqual(self.load(rows, ", on_conflict update").tags, [f"COPY {len(rows)}"])
         last = {tuple(text.split(",")[:2]): text for text in rows}
         self.assert_holds(last.values())
+
+    def test_updates_in_several_batches(self):
+        self.create(f"{COLUMNS}, PRIMARY KEY (at, device), CHECK (reading >= 0)", "SET maintenance_work_mem = '1MB'")
+        again = [text.replace("x", "again") for text in MANY]
+        self.assert_refused([*MANY, row(1, -1), "never,1,1,x"], "violates check", ", on_conflict update")
+        self.assertEqual(self.load([*MANY, *again], ", on_conflict update").tags, ["COPY 24000"])
+        self.assert_holds(again)
+
+    def test_a_cancel_leaves_nothing(self):
+        self.create()
+        self.session.send(f"COPY t FROM STDIN (format csv, parallel 2);\n{lines(MANY)}")
+        self.cluster.wait_until(f"SELECT query ~ '^COPY' AND wait_event_type IN ('Client', 'Extension') "
+                                f"FROM pg_stat_activity WHERE pid = {self.session.pid}")
+        self.cluster.sql(f"SELECT pg_cancel_backend({self.session.pid})")
+        self.session.send("\\.")
+        self.assertEqual(self.session.wait(check=False).sqlstate, "57014")
+        self.assertEqual(self.sql("SELECT count(*) FROM t"), "0")
+        self.load(ROWS)
+        self.assert_holds(ROWS)
 
     def test_update_columns_and_unchanged_rows(self):
         self.create(f"{COLUMNS}, PRIMARY KEY (at, device)")

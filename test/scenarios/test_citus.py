@@ -61,8 +61,7 @@ class Distributed(ManagedTable, WithCitus):
 
     def test_foreign_key_to_a_reference_table(self):
         self.sql("""CREATE TABLE parents (id int PRIMARY KEY); SELECT create_reference_table('parents')""")
-        self.create(then="""ALTER TABLE t ADD FOREIGN KEY (device) REFERENCES parents;
-                            SET maintenance_work_mem = '1MB'""")
+        self.create(then="ALTER TABLE t ADD FOREIGN KEY (device) REFERENCES parents")
         self.load(range(7), target="parents")
         self.assert_refused([*MANY, "2024-01-01,7,1,x"], "violates foreign key", ", on_error reject")
         self.load(MANY)
@@ -81,7 +80,7 @@ class Distributed(ManagedTable, WithCitus):
         self.assert_holds(ROWS)
 
     def test_a_node_dies_in_mid_load(self):
-        self.create(then="SET maintenance_work_mem = '1MB'")
+        self.create()
         self.session.send(f"COPY t FROM STDIN (format csv, parallel 2);\n{lines(MANY * 3)}")
         victim = self.nodes[1]
         victim.wait_until("SELECT count(*) > 0 FROM pg_stat_activity WHERE backend_xid IS NOT NULL")
@@ -93,6 +92,13 @@ class Distributed(ManagedTable, WithCitus):
         self.assertEqual([self.rows_on(node) for node in self.nodes], [0, 0])
         self.load(ROWS)
         self.assert_holds(ROWS)
+
+    def test_rejects_with_an_unsafe_default(self):
+        self.create(f"{COLUMNS}, CHECK (reading >= 0)", """
+            CREATE OR REPLACE FUNCTION unmarked() RETURNS text LANGUAGE plpgsql AS $$ BEGIN RETURN 'x'; END $$;
+            ALTER TABLE t ALTER note SET DEFAULT unmarked(); SET maintenance_work_mem = '1MB'""")
+        self.load([text[:-2] for text in (*MANY, row(1, -1))], ", on_error reject", "t (at, device, reading)")
+        self.assert_holds(MANY)
 
     def test_rejects_and_history_stay_local(self):
         self.create()
@@ -120,7 +126,9 @@ class Reference(ManagedTable, WithCitus):
 
     def test_a_parent_may_come_after_its_child(self):
         self.create("id int PRIMARY KEY, parent int REFERENCES t", "SET maintenance_work_mem = '1MB'")
-        self.assertEqual(self.load(f"{n},19999" for n in range(20000)).tags, ["COPY 20000"])
+        for options in ("", ", on_conflict update"):
+            self.sql("TRUNCATE t")
+            self.assertEqual(self.load((f"{n},7999" for n in range(8000)), options).tags, ["COPY 8000"])
 
 
 class LocalToTheCoordinator(ManagedTable, WithCitus):

@@ -47,7 +47,14 @@ class WithTimescale(Scenario):
         self.sql(f"SELECT create_hypertable('t', {self.dimensions})")
 
 
-class WrittenByWorkers(ManagedTable, WithTimescale):
+class Hypertable(ManagedTable):
+    def test_a_refusal_comes_before_a_later_bad_value(self):
+        self.create(f"{COLUMNS}, CHECK (reading >= 0)")
+        for later in (["never,1,1,x"], [*ROWS, "never,1,1,x"], ['"open']):
+            self.assert_refused([*ROWS, row(1, -1), *later], "violates check")
+
+
+class WrittenByWorkers(Hypertable, WithTimescale):
     def load(self, *arguments, **named):
         reply = super().load(*arguments, **named)
         self.assertNotIn(ONLY_PARSING, reply.messages)
@@ -150,6 +157,8 @@ class WrittenByWorkers(ManagedTable, WithTimescale):
     def test_a_key_that_refers_to_a_hypertable(self):
         self.create(f"{COLUMNS}, UNIQUE (at)", f"CREATE TABLE plain ({COLUMNS}, FOREIGN KEY (at) REFERENCES t (at))")
         self.load(ROWS[1:])
+        # With a generic plan, the server's own check finds no parent under TimescaleDB 2.19.
+        self.sql("SET plan_cache_mode = force_custom_plan")
         self.assertIn(f"{COUNT - 1} rows loaded, 1 rejected",
                       self.load(ROWS, ", on_error reject", "plain").messages)
 
@@ -223,7 +232,7 @@ class WrittenByWorkers(ManagedTable, WithTimescale):
         self.assertEqual(self.contents(), expected)
 
 
-class InsertedByTimescale(ManagedTable, WithTimescale):
+class InsertedByTimescale(Hypertable, WithTimescale):
     """A partitioning function of the user's keeps workers from the chunks."""
 
     dimensions = "'at', time_partitioning_func => 'itself'"

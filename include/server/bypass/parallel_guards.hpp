@@ -23,7 +23,10 @@ void outside_parallel_mode(ParallelContext* workers, Action action);
 
 // Lets the leader do anything at all while workers run, which must not depend on its transaction's state:
 // they would miss its later command ids. Their errors wait until the action has ended, so that it cannot
-// catch one.
+// catch one. "workers" may be null.
 void apart_from_workers(ParallelContext* workers, Action action);
+
+// Within such an action, and in the subtransaction in which it began: goes back to the workers for a while.
+void among_workers(ParallelContext* workers, Action action);
 
 } // namespace parallel_copy

@@ -36,6 +36,12 @@ void leave_parallel_mode(ParallelContext* workers) {
     ExitParallelMode();
 }
 
+// The server may have looked for them in vain while the context was not listed.
+void look_for_messages_again() {
+    ParallelMessagePending = true;
+    InterruptPending = true;
+}
+
 void terminate_workers(dsm_segment* /*segment*/, Datum context) {
     const auto* workers = reinterpret_cast<ParallelContext*>(DatumGetPointer(context));
     for (const ParallelWorkerInfo& worker : std::span(workers->worker, workers->nworkers_launched))
@@ -77,6 +83,10 @@ void outside_parallel_mode(ParallelContext* workers, Action action) {
 // A FATAL error may come within a subtransaction of the action, where there is no way back into parallel
 // mode. The abort then knows of no workers, but it does detach their segment.
 void apart_from_workers(ParallelContext* workers, Action action) {
+    if (workers == nullptr) {
+        action();
+        return;
+    }
     on_dsm_detach(workers->seg, terminate_workers, PointerGetDatum(workers));
     leave_parallel_mode(workers);
     PG_TRY();
@@ -85,9 +95,21 @@ void apart_from_workers(ParallelContext* workers, Action action) {
     reenter_parallel_mode(0, PointerGetDatum(workers));
     cancel_on_dsm_detach(workers->seg, terminate_workers, PointerGetDatum(workers));
     PG_END_TRY();
-    // The server may have looked for their messages in vain.
-    ParallelMessagePending = true;
-    InterruptPending = true;
+    look_for_messages_again();
+}
+
+void among_workers(ParallelContext* workers, Action action) {
+    if (workers == nullptr) {
+        action();
+        return;
+    }
+    reenter_parallel_mode(0, PointerGetDatum(workers));
+    look_for_messages_again();
+    PG_TRY();
+    action();
+    PG_FINALLY();
+    leave_parallel_mode(workers);
+    PG_END_TRY();
 }
 
 } // namespace parallel_copy
