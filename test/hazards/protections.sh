@@ -200,6 +200,17 @@ protection checks_in_domains regress domains \
 protection client_encoding regress format_binary \
     plan/planner.cpp 'int client_encoding = pg_get_client_encoding();' 'int client_encoding = GetDatabaseEncoding();'
 
+# Managed tables. These need a server that has TimescaleDB's full edition.
+protection no_stock_for_managers scenarios test_timescaledb.WrittenByWorkers.test_chunks_by_time \
+    plan/planner.cpp 'if (statement_.manager != Manager::none)' 'if (false)'
+protection compressed_chunks scenarios test_timescaledb.BeyondTheApacheEdition.test_compressed_chunks \
+    plan/chunk_provider.cpp '!call<bool>("ts_chunk_is_compressed", theirs)' 'true'
+protection continuous_aggregates scenarios \
+    test_timescaledb.BeyondTheApacheEdition.test_continuous_aggregates_learn_of_the_rows \
+    plan/hypertable.cpp 'compare) || has_aggregates' 'compare)'
+protection parents_in_hypertables scenarios test_timescaledb.WrittenByWorkers.test_a_key_that_refers_to_a_hypertable \
+    plan/leaf_planner.cpp 'manager_of(parent) != Manager::none' 'false'
+
 # Faults
 protection failed_program scenarios test_broken_input.BrokenInput.test_program_fails_midway \
     source/file_source.cpp 'if (status != 0 &&' 'if (false &&'

@@ -9,13 +9,13 @@ from cluster import Cluster
 
 
 def form_citus_cluster(coordinator: Cluster, nodes: Sequence[Cluster]) -> None:
-    """Restarts each server with Citus and parallel_copy, and lists the nodes with the coordinator."""
+    """Restarts each server with Citus, and lists the nodes with the coordinator."""
     password = secrets.token_hex(16)
     ports = []
     for server in (coordinator, *nodes):
         # A server's directory is its home.
         server.write_file(".pgpass", f"*:*:*:*:{password}\n").chmod(0o600)
-        server.configure({"shared_preload_libraries": "citus,parallel_copy", "max_prepared_transactions": 100,
+        server.configure({"shared_preload_libraries": "citus", "max_prepared_transactions": 100,
                           "citus.node_conninfo": "sslmode=disable",
                           "citus.local_hostname": "127.0.0.1", "citus.enable_statistics_collection": "off"})
         ports.append(server.listen_on_loopback(password))

@@ -100,7 +100,8 @@ class ManagedTable:
                 (f"'{csv}'", "format csv", None), (f"'{csv}'", "format csv, freeze", None),
                 ("STDIN", "format csv", csv), (f"PROGRAM 'cat {csv}'", "format csv", None),
                 (f"'{binary}'", "format binary", None), ("STDIN", "format binary", binary),
-                (f"'{csv.parent}/part-*.csv.gz'", "format csv", None), (f"'{records}'", "format 'json'", None),
+                (f"'{csv.parent}/part-*.csv.gz'", "format csv", None),
+                (f"'{records}'", "format 'json'", None),
                 (f"'{untidy}'", "dialect auto", None), ("STDIN", "dialect auto", untidy),
                 (f"'{untidy}'", "format csv, delimiter ';', header by_name", None),
                 (f"'{parquet}'", "format parquet", None), ("STDIN", "format parquet", parquet)):
@@ -179,13 +180,14 @@ class ManagedTable:
     def test_the_last_row_with_a_key_wins(self):
         self.create(f"{COLUMNS}, PRIMARY KEY (at, device)")
         self.load(ROWS[::2])
-        rows = [row(number, turn, f"turn {turn}") for turn in range(4) for number in range(0, COUNT, turn + 1)]
+        rows = [row(n, turn, f"turn {turn}") for turn in range(4) for n in range(0, COUNT, turn + 1)]
         self.assertEqual(self.load(rows, ", on_conflict update").tags, [f"COPY {len(rows)}"])
         last = {tuple(text.split(",")[:2]): text for text in rows}
         self.assert_holds(last.values())
 
     def test_updates_in_several_batches(self):
-        self.create(f"{COLUMNS}, PRIMARY KEY (at, device), CHECK (reading >= 0)", "SET maintenance_work_mem = '1MB'")
+        self.create(f"{COLUMNS}, PRIMARY KEY (at, device), CHECK (reading >= 0)",
+                    "SET maintenance_work_mem = '1MB'")
         again = [text.replace("x", "again") for text in MANY]
         self.assert_refused([*MANY, row(1, -1), "never,1,1,x"], "violates check", ", on_conflict update")
         self.assertEqual(self.load([*MANY, *again], ", on_conflict update").tags, ["COPY 24000"])

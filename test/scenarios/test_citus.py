@@ -1,9 +1,13 @@
 """Loads into the tables of a real Citus, with a coordinator and two nodes."""
 
+import re
 import unittest
+from pathlib import Path
 
 from harness import Scenario, form_citus_cluster
 from managed_tables import COLUMNS, COUNT, MANY, ROWS, SETTINGS, ManagedTable, lines, row
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs/managed.md"
 
 
 class WithCitus(Scenario):
@@ -12,7 +16,8 @@ class WithCitus(Scenario):
         cls.cluster = cls.start_shared_cluster({**SETTINGS, "citus.shard_count": 4})
         if not cls.cluster.has_extension("citus"):
             raise unittest.SkipTest("this server does not have Citus")
-        cls.nodes = [cls.start_shared_cluster(SETTINGS) for _ in range(2)]
+        cls.nodes = [cls.start_shared_cluster({**SETTINGS, "parallel_copy.log_min_duration": 0})
+                     for _ in range(2)]
         form_citus_cluster(cls.cluster, cls.nodes)
         cls.cluster.sql("CREATE EXTENSION parallel_copy")
 
@@ -26,15 +31,9 @@ class Distributed(ManagedTable, WithCitus):
                           "SELECT oid::regclass FROM pg_class WHERE relname ~ '^t_[0-9]+$'").split()
         return sum(int(node.sql(f"SELECT count(*) FROM {shard}")) for shard in shards)
 
-    def set_on_nodes(self, name, value):
-        def change(command):
-            self.cluster.sql(f"SELECT run_command_on_workers($$ALTER SYSTEM {command}$$);"
-                             "SELECT run_command_on_workers('SELECT pg_reload_conf()')")
-
-        change(f"SET {name} = {value}")
-        self.addCleanup(change, f"RESET {name}")
+    def reset_nodes(self):
         for node in self.nodes:
-            node.wait_until(f"SELECT source = 'configuration file' FROM pg_settings WHERE name = '{name}'")
+            node.sql("ALTER SYSTEM RESET parallel_copy.default_workers; SELECT pg_reload_conf()")
 
     def test_rows_lie_where_citus_looks_for_them(self):
         self.create()
@@ -68,8 +67,11 @@ class Distributed(ManagedTable, WithCitus):
         self.assert_holds(MANY)
 
     def test_nodes_load_their_shards_in_workers(self):
-        self.set_on_nodes("parallel_copy.default_workers", 2)
-        self.set_on_nodes("parallel_copy.log_min_duration", 0)
+        [recipe] = re.findall(r"(?ms)^```postgresql\n(.*?)^```", MANUAL.read_text())
+        self.addCleanup(self.reset_nodes)
+        self.cluster.sql(recipe)
+        for node in self.nodes:
+            node.wait_until("SELECT current_setting('parallel_copy.default_workers') = '2'")
         self.create(f"{COLUMNS}, PRIMARY KEY (at, device)")
         starts = [len(node.log()) for node in self.nodes]
         self.load(ROWS[::2])
@@ -97,7 +99,8 @@ class Distributed(ManagedTable, WithCitus):
         self.create(f"{COLUMNS}, CHECK (reading >= 0)", """
             CREATE OR REPLACE FUNCTION unmarked() RETURNS text LANGUAGE plpgsql AS $$ BEGIN RETURN 'x'; END $$;
             ALTER TABLE t ALTER note SET DEFAULT unmarked(); SET maintenance_work_mem = '1MB'""")
-        self.load([text[:-2] for text in (*MANY, row(1, -1))], ", on_error reject", "t (at, device, reading)")
+        self.load([text[:-2] for text in (*MANY, row(1, -1))], ", on_error reject",
+                  "t (at, device, reading)")
         self.assert_holds(MANY)
 
     def test_rejects_and_history_stay_local(self):
@@ -110,8 +113,8 @@ class Distributed(ManagedTable, WithCitus):
     def test_its_own_options_stay_its_own(self):
         self.sql(f"CREATE TABLE t ({COLUMNS}); SELECT create_distributed_table('t', 'device', 'append')")
         shard = self.sql("SELECT master_create_empty_shard('t')")
-        self.sql(f"SET parallel_copy.default_workers = 2; COPY t FROM STDIN (format csv, append_to_shard {shard});"
-                 f"\n{row(1)}\n\\.")
+        self.sql("SET parallel_copy.default_workers = 2;"
+                 f"COPY t FROM STDIN (format csv, append_to_shard {shard});\n{row(1)}\n\\.")
         self.assertEqual(self.sql("SELECT count(*) FROM t"), "1")
 
 

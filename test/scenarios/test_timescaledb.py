@@ -37,8 +37,8 @@ class WithTimescale(Scenario):
         cls.cluster = cls.start_shared_cluster({**SETTINGS, "max_locks_per_transaction": 256})
         if not cls.cluster.has_extension("timescaledb"):
             raise unittest.SkipTest("this server does not have TimescaleDB")
-        cls.cluster.configure({"shared_preload_libraries": "timescaledb", "timescaledb.telemetry_level": "off",
-                               "timescaledb.max_background_workers": 0})
+        cls.cluster.configure({"shared_preload_libraries": "timescaledb",
+                               "timescaledb.telemetry_level": "off", "timescaledb.max_background_workers": 0})
         cls.cluster.restart()
         cls.cluster.sql("CREATE EXTENSION timescaledb; CREATE EXTENSION parallel_copy;"
                         f"CREATE EXTENSION amcheck; {FUNCTIONS}")
@@ -63,7 +63,8 @@ class WrittenByWorkers(Hypertable, WithTimescale):
     def contents(self):
         """The ranges, rows and indexes of each chunk, in the order in which they were created."""
         return [without_ids(self.sql(f"""
-            SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = '{chunk}'::regclass ORDER BY 1;
+            SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = '{chunk}'::regclass
+                ORDER BY 1;
             SELECT count(bt_index_check(indexrelid, true)) FROM pg_index WHERE indrelid = '{chunk}'::regclass;
             {digest(chunk)}""")) for chunk in self.sql(CHUNKS).split()]
 
@@ -84,7 +85,8 @@ class WrittenByWorkers(Hypertable, WithTimescale):
         return reply
 
     def test_chunks_by_time(self):
-        for rows in (ROWS, SHUFFLED, ["1969-12-31 23:59:59.999999,1,1,x", "1970-01-01,1,1,x", "0044-03-15 BC,,,"]):
+        early = ["1969-12-31 23:59:59.999999,1,1,x", "1970-01-01,1,1,x", "0044-03-15 BC,,,"]
+        for rows in (ROWS, SHUFFLED, early):
             self.assertFalse(self.assert_like_its_own(rows).failed)
 
     def test_chunks_by_time_and_hash(self):
@@ -97,9 +99,10 @@ class WrittenByWorkers(Hypertable, WithTimescale):
     def test_other_types_of_time(self):
         for kind, interval, values in (
                 ("smallint", 20000, (-32768, -20001, -20000, -1, 0, 19999, 20000, 32767)),
-                ("int", 1000, (-2**31, -1000, 999, 1000, 2**31 - 1)), ("bigint", 10**15, (-10**18, 0, 10**18)),
+                ("int", 1000, (-2**31, -1000, 999, 1000, 2**31 - 1)),
+                ("bigint", 10**15, (-10**18, 0, 10**18)),
                 ("date", "interval '30 days'", ("1969-12-31", "1970-01-01", "1970-01-31", "2024-02-29")),
-                ("timestamp", "interval '1 hour'", ("1900-01-01", "2024-01-01 00:59:59", "2024-01-01 01:00"))):
+                ("timestamp", "interval '1 hour'", ("1900-01-01", "2024-01-01 0:59:59", "2024-01-01 1:00"))):
             with self.subTest(kind):
                 self.dimensions = f"'at', chunk_time_interval => {interval}"
                 self.assertFalse(self.assert_like_its_own(values, f"at {kind} NOT NULL").failed)
@@ -126,8 +129,8 @@ class WrittenByWorkers(Hypertable, WithTimescale):
         self.assert_like_its_own([row(1, note="a")], handed_over=True)
 
     def test_times_from_defaults(self):
-        self.assert_like_its_own(range(500), "n int, at timestamptz NOT NULL DEFAULT date_trunc('year', now())",
-                                 target="t (n)")
+        default = "least(timestamptz '2024-01-01', now())"
+        self.assert_like_its_own(range(500), f"n int, at timestamptz DEFAULT {default}", target="t (n)")
         self.dimensions = "'at', chunk_time_interval => 200"
         self.assert_like_its_own(range(500), "n int, at serial", target="t (n)", handed_over=True)
 
@@ -149,13 +152,15 @@ class WrittenByWorkers(Hypertable, WithTimescale):
         self.assertEqual(self.copy([row(1, note="late")]).sqlstate, "23514")
 
     def test_foreign_keys(self):
-        self.sql("CREATE TABLE parents (id int PRIMARY KEY); INSERT INTO parents SELECT generate_series(0, 6)")
+        self.sql("CREATE TABLE parents (id int PRIMARY KEY);"
+                 "INSERT INTO parents SELECT generate_series(0, 6)")
         columns = f"{COLUMNS}, FOREIGN KEY (device) REFERENCES parents"
         self.assertFalse(self.assert_like_its_own(ROWS, columns).failed)
         self.assertEqual(self.assert_like_its_own([*ROWS, "2024-01-01,7,1,x"], columns).sqlstate, "23503")
 
     def test_a_key_that_refers_to_a_hypertable(self):
-        self.create(f"{COLUMNS}, UNIQUE (at)", f"CREATE TABLE plain ({COLUMNS}, FOREIGN KEY (at) REFERENCES t (at))")
+        self.create(f"{COLUMNS}, UNIQUE (at)",
+                    f"CREATE TABLE plain ({COLUMNS}, FOREIGN KEY (at) REFERENCES t (at))")
         self.load(ROWS[1:])
         # With a generic plan, the server's own check finds no parent under TimescaleDB 2.19.
         self.sql("SET plan_cache_mode = force_custom_plan")
@@ -164,7 +169,8 @@ class WrittenByWorkers(Hypertable, WithTimescale):
 
     def test_duplicates_are_rejected_and_wild_times_get_no_chunk(self):
         self.create(f"{COLUMNS}, UNIQUE (at, device), CHECK (at > '2000-01-01')")
-        reply = self.load([*ROWS[:100], ROWS[0], "1024-01-01,1,1,x", "3024-01-01,1,bad,x"], ", on_error reject")
+        reply = self.load([*ROWS[:100], ROWS[0], "1024-01-01,1,1,x", "3024-01-01,1,bad,x"],
+                          ", on_error reject")
         self.assertIn("100 rows loaded, 3 rejected", reply.messages)
         self.assertEqual(len(self.sql(CHUNKS).split()), 1)
 
@@ -248,7 +254,8 @@ class InsertedByTimescale(Hypertable, WithTimescale):
 
     def test_triggers_see_one_statement(self):
         self.create(then="""TRUNCATE events; SET maintenance_work_mem = '1MB';
-            CREATE TRIGGER it AFTER INSERT ON t REFERENCING NEW TABLE AS added EXECUTE FUNCTION note_added()""")
+            CREATE TRIGGER it AFTER INSERT ON t REFERENCING NEW TABLE AS added
+                EXECUTE FUNCTION note_added()""")
         self.load(MANY)
         self.load([])
         self.assertEqual(self.sql("SELECT array_agg(what ORDER BY n) FROM events"), "{12000,NULL}")
@@ -264,7 +271,8 @@ class InsertedByTimescale(Hypertable, WithTimescale):
             CREATE OR REPLACE FUNCTION logged() RETURNS text LANGUAGE sql
                 AS $$ INSERT INTO events (what) VALUES ('x') RETURNING what $$;
             ALTER TABLE t ALTER note SET DEFAULT logged()""")
-        self.load([text[:-2] for text in (*ROWS[:50], row(1, -1))], ", on_error reject", "t (at, device, reading)")
+        self.load([text[:-2] for text in (*ROWS[:50], row(1, -1))], ", on_error reject",
+                  "t (at, device, reading)")
         self.assert_holds(ROWS[:50])
         self.assertEqual(self.sql("SELECT count(*) FROM events"), "50")
 
@@ -281,7 +289,8 @@ class BeyondTheApacheEdition(WithTimescale):
 
     def load(self, rows, options="", settings=""):
         path = self.cluster.write_file("input.csv", lines(rows))
-        return self.cluster.execute(f"{settings}; COPY t FROM '{path}' (format csv, parallel 2{options})", check=False)
+        return self.cluster.execute(f"{settings}; COPY t FROM '{path}' (format csv, parallel 2{options})",
+                                    check=False)
 
     def test_compressed_chunks(self):
         self.sql("ALTER TABLE t SET (timescaledb.compress, timescaledb.compress_segmentby = 'device')")
