@@ -2,13 +2,14 @@
 // could not see a chunk that is created while they run, and only a chunk that gets rows should be locked.
 #pragma once
 
-#include "plan/hypertable.hpp"
+#include "plan/planner.hpp"
 #include "run/leader.hpp"
 
 namespace parallel_copy {
 
-// Call before anything is read. It may find an obstacle.
-void prepare_for_survey(Hypertable& hypertable, Input& input);
+// Call before anything is read. It may find an obstacle. The planner, if the columns are known yet, can
+// spare a stream from being kept in vain.
+void prepare_for_survey(Hypertable& hypertable, Input& input, Planner* planner);
 
 // Leaves the input at its start, and the hypertable with its chunks or an obstacle. "condition" takes the
 // place of the statement's WHERE clause.

@@ -8,6 +8,8 @@ namespace parallel_copy {
 // A version that cannot be asked is taken to manage every table, since its INSERT is right for any.
 Manager manager_of(Oid table);
 
+bool citus_is_installed();
+
 // For a table that a load writes besides its target. Citus cannot insert the rows of a named relation.
 void refuse_citus_table(Oid table, const char* use);
 

@@ -83,9 +83,11 @@ struct LeafPlan {
 
 // Within SinkKind::rows, how the rows go to the extension that manages the table.
 struct HandoverPlan {
-    bool checks_rows = false; // Before that extension has them, so that they can be rejected.
-    bool may_stream = false;  // One statement may take the rows while they are read.
-    bool has_batches = false; // No trigger or key could tell where one of its statements ends.
+    bool checks_rows = false;     // Before that extension has them, so that they can be rejected.
+    bool may_stream = false;      // One statement may take the rows while they are read.
+    bool has_batches = false;     // No trigger or key could tell where one of its statements ends.
+    bool goes_row_by_row = false; // A row is read only when the one before it is stored.
+    bool keeps_order = false;     // Of rows with different keys too, under on_conflict update.
     bool may_drop_rows = false;
     AttrNumber distribution_column = InvalidAttrNumber;
 };
@@ -115,6 +117,7 @@ struct Route {
     }
     // Whether the column gets null in place of this value, as a survey must have no effect.
     bool passes_over(Expr* value) const;
+    bool goes_row_by_row() const { return handover && handover->goes_row_by_row; }
     bool has_index(IndexStrategy strategy) const;
     // Whether the leader will visit every stored row of some table.
     bool reads_rows_back() const;

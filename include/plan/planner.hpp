@@ -84,6 +84,7 @@ private:
     void inspect_hypertable(const Hypertable& hypertable);
     // Returns the first of the columns whose values could be others when the input is read again, or null.
     const char* first_varying(Bitmapset* columns) const;
+    bool rows_may_meet_earlier_ones() const;
     void plan_handover(const Obstacle& obstacle, bool wants_workers);
 
     void inspect_statement();

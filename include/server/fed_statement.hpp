@@ -10,7 +10,7 @@ namespace parallel_copy {
 struct FedStatement {
     static constexpr const char* relation = "parallel_copy rows";
 
-    const char* text; // It selects from the relation above.
+    const char* text; // It selects from the relation above, and gives every column in order.
     TupleDesc columns;
     // Sets the values and nulls of the empty slot and stores them, or leaves it empty at the end.
     ActionOn<TupleTableSlot*> supply;

@@ -46,14 +46,19 @@ std::span<const FieldPlan> fields_to_survey(const Statement& statement, const Hy
 
 } // namespace
 
-void prepare_for_survey(Hypertable& hypertable, Input& input) {
+void prepare_for_survey(Hypertable& hypertable, Input& input, Planner* planner) {
     if (hypertable.obstacle)
         return;
     input.open();
-    if (temp_file_limit >= 0 && input.given_rows() == nullptr && !input.size())
+    const bool is_stream = input.given_rows() == nullptr && !input.size();
+    if (is_stream && temp_file_limit >= 0) {
         hypertable.obstacle = {"temp_file_limit may leave no room to keep the stream",
                                "Load it from a file."};
-    else
+    } else if (is_stream && planner != nullptr) {
+        hypertable.obstacle = planner->choose_route({.hypertable = &hypertable}).obstacle;
+        planner->unlock_unused(NIL);
+    }
+    if (!hypertable.obstacle)
         input.make_rereadable();
 }
 

@@ -15,6 +15,7 @@
 #include "format/text/headers.hpp"
 #include "plan/planner.hpp"
 #include "run/load_record.hpp"
+#include "server/subtransaction.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -99,7 +100,9 @@ struct Target {
 uint64 load_input(Input& input, const Target& target, ParseState* parse, Request request, Statement& plan,
                   Rights& rights) {
     if (request.hypertable != nullptr)
-        prepare_for_survey(*request.hypertable, input);
+        prepare_for_survey(
+            *request.hypertable, input,
+            request.input_chooses_columns() ? nullptr : make<Planner>(plan, target.relation, target.where));
     name_files(plan.input, input);
     RejectLog* rejects = plan.policy.rejects_rows
                              ? make<RejectLog>(request.rejects, plan.input, target.relation, target.file)
@@ -155,6 +158,15 @@ uint64 load_nothing(const UtilityCall& call) {
     return 0;
 }
 
+// Citus rolls a failed connection back only to the last savepoint that it has sent, and the trial of the
+// statement was a subtransaction. So the caller's own could not recover from the load without a later one.
+void recoverably(Manager manager, Action load) {
+    if (manager != Manager::citus || !IsSubTransaction())
+        load();
+    else if (ErrorData* error = try_in_subtransaction(load))
+        ReThrowError(error);
+}
+
 // "input" is null unless it had to be read for the table to be created.
 uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& call, const Request& request,
                    Input* input) {
@@ -175,7 +187,7 @@ uint64 load_target(const Target& target, ParseState* parse, const UtilityCall& c
         input->give(*request.rejects.retried);
     uint64 rows = 0;
     auto load_all = [&] { rows = load_input(*input, target, parse, request, plan, rights); };
-    call.measure([&] { input->abandon_on_error(load_all); }, rows);
+    call.measure([&] { recoverably(request.manager, [&] { input->abandon_on_error(load_all); }); }, rows);
     return rows;
 }
 

@@ -5,13 +5,15 @@
 #include "command/format_detection.hpp"
 #include "command/options.hpp"
 #include "command/statement.hpp"
+#include "model/managers.hpp"
 #include "server/errors.hpp"
-#include "server/queries.hpp"
 #include "server/table_creation.hpp"
 
 extern "C" {
+#include "access/xact.h"
 #include "catalog/namespace.h"
 #include "mb/pg_wchar.h"
+#include "parser/parser.h"
 #include "utils/builtins.h"
 }
 
@@ -70,6 +72,19 @@ const char* definition_of(const RangeVar* table, std::span<const NewColumn> colu
     return text.data;
 }
 
+// Citus distributes a table in one of its schemas only if the client has asked for it. Other extensions may
+// not expect such a statement within another.
+void run_definition(const char* text, const UtilityCall& call) {
+    auto* planned = makeNode(PlannedStmt);
+    planned->commandType = CMD_UTILITY;
+    planned->utilityStmt = linitial_node(RawStmt, raw_parser(text, RAW_PARSE_DEFAULT))->stmt;
+    QueryCompletion completion;
+    InitializeQueryCompletion(&completion);
+    ProcessUtility(planned, text, false, citus_is_installed() ? call.context : PROCESS_UTILITY_QUERY, nullptr,
+                   nullptr, None_Receiver, &completion);
+    CommandCounterIncrement();
+}
+
 } // namespace
 
 Input* create_absent_table(ParseState* parse, const UtilityCall& call, Request& request) {
@@ -91,7 +106,7 @@ Input* create_absent_table(ParseState* parse, const UtilityCall& call, Request& 
     input->abandon_on_error([&] {
         const char* definition = definition_of(statement.relation, survey(parse, statement, *input, request));
         ereport(NOTICE, errmsg_internal("%s", definition));
-        with_queries([&] { run_query(definition); });
+        run_definition(definition, call);
     });
     return input;
 }

@@ -77,6 +77,10 @@ Manager manager_of(Oid table) {
     return Manager::none;
 }
 
+bool citus_is_installed() {
+    return has_extension("citus");
+}
+
 void refuse_citus_table(Oid table, const char* use) {
     if (manager_of(table) == Manager::citus)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

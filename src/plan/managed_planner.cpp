@@ -5,11 +5,13 @@
 #include "model/assignments.hpp"
 #include "model/defaults.hpp"
 #include "model/managers.hpp"
+#include "model/trigger_program.hpp"
 #include "server/timescaledb.hpp"
 #include "server/triggers.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
+#include "access/genam.h"
 #include "access/sysattr.h"
 #include "access/table.h"
 #include "nodes/makefuncs.h"
@@ -32,6 +34,17 @@ bool has_trigger(const Statement& statement, Relation table, Predicate is_of_kin
 
 bool may_change_rows(const Trigger& trigger) {
     return TRIGGER_FOR_ROW(trigger.tgtype) && TRIGGER_FOR_BEFORE(trigger.tgtype);
+}
+
+int count_constraint_indexes(Relation table) {
+    int count = 0;
+    ListCell* cell = nullptr;
+    foreach (cell, RelationGetIndexList(table)) {
+        Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+        count += index->rd_index->indisunique || index->rd_index->indisexclusion ? 1 : 0;
+        index_close(index, AccessShareLock);
+    }
+    return count;
 }
 
 Bitmapset* columns_in(Node* expression) {
@@ -147,6 +160,20 @@ Node* Planner::condition_for_survey() const {
     return reinterpret_cast<Node*>(conditions);
 }
 
+// TimescaleDB's COPY stores each row before it reads the next if there are such triggers. Then a default may
+// query the earlier rows, and a trigger may ask for currval().
+bool Planner::rows_may_meet_earlier_ones() const {
+    bool has_triggers = has_transition_table(target_->trigdesc);
+    bool are_all_proved = true;
+    for (const Trigger& trigger : triggers_in(CopyTriggerDesc(target_->trigdesc))) {
+        if (is_timescaledbs_own(trigger) || !fires_for_each_row(trigger, TRIGGER_TYPE_BEFORE))
+            continue;
+        has_triggers = true;
+        are_all_proved = are_all_proved && prove_trigger(target_, trigger, CMD_INSERT, false) != nullptr;
+    }
+    return has_triggers && (!route_.batches_freely || (!draws_.empty() && !are_all_proved));
+}
+
 void Planner::plan_handover(const Obstacle& obstacle, bool wants_workers) {
     const Policy& policy = statement_.policy;
     const bool has_before_triggers = has_trigger(statement_, target_, may_change_rows);
@@ -171,13 +198,14 @@ void Planner::plan_handover(const Obstacle& obstacle, bool wants_workers) {
     findings_ = findings;
     unlock_unused(NIL);
     // Citus sends each subtransaction to the nodes that it writes to, and cannot while they take rows.
-    const bool needs_quiet =
-        policy.rejects_rows && !route_.batches_freely && statement_.manager == Manager::citus;
-    handover.may_stream = !needs_quiet && policy.on_conflict != OnConflict::update;
-    handover.has_batches &= !needs_quiet;
+    const bool may_start_subtransactions = !route_.batches_freely && statement_.manager == Manager::citus;
+    handover.may_stream = !may_start_subtransactions && policy.on_conflict != OnConflict::update;
+    handover.has_batches &= !(may_start_subtransactions && policy.rejects_rows);
+    handover.goes_row_by_row = statement_.manager == Manager::timescaledb && rows_may_meet_earlier_ones();
+    handover.keeps_order = count_constraint_indexes(target_) > 1;
     route_.handover = handover;
 
-    if (wants_workers && workers_can_decode())
+    if (wants_workers && !handover.goes_row_by_row && workers_can_decode())
         plan_decoding();
     withdraw_decoders();
 }

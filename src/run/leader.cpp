@@ -34,7 +34,8 @@ ChunkLimits chunk_limits(const Route& route) {
     constexpr std::size_t max_rows = 65536;
     std::size_t draws = route.draws.size();
     std::size_t rows = draws == 0 ? max_rows : std::max<std::size_t>(max_drawn_values / draws, 1);
-    return {static_cast<std::size_t>(settings->chunk_size), static_cast<uint32>(rows)};
+    return {static_cast<std::size_t>(settings->chunk_size),
+            route.goes_row_by_row() ? 1 : static_cast<uint32>(rows)};
 }
 
 } // namespace
@@ -172,6 +173,8 @@ bool Leader::feed_chunks() {
         // Before a pause the ring is filled, which keeps the workers busy during it.
         if (!should_pause())
             collect();
+        else if (plan_.route.goes_row_by_row())
+            return false;
         if (chunks_.has_failed() || runs_fill_a_round(shared_.keys))
             return true;
 

@@ -103,10 +103,10 @@ PlannedStmt* plan_statement(const FedStatement& statement) {
                 .enrtuples = -1};
     QueryEnvironment* environment = create_queryEnv();
     register_ENR(environment, rows);
-    List* queries = pg_analyze_and_rewrite_fixedparams(
-        linitial_node(RawStmt, raw_parser(statement.text, RAW_PARSE_DEFAULT)), statement.text, nullptr, 0,
-        environment);
-    auto* query = linitial_node(Query, queries);
+    // It is not rewritten, since COPY follows no rules and the statement leaves no default to fill in.
+    Query* query =
+        parse_analyze_fixedparams(linitial_node(RawStmt, raw_parser(statement.text, RAW_PARSE_DEFAULT)),
+                                  statement.text, nullptr, 0, environment);
     versions::permissions_of_target(query).insertedCols = statement.inserted_columns;
     return pg_plan_query(query, statement.text, 0, nullptr);
 }

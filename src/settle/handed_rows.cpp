@@ -18,8 +18,8 @@ constexpr std::size_t overhead = 48;
 
 TupleDesc with_line_number(TupleDesc columns) {
     TupleDesc longer = CreateTemplateTupleDesc(columns->natts + 1);
-    for (AttrNumber attribute = 1; attribute <= columns->natts; attribute++)
-        TupleDescCopyEntry(longer, attribute, columns, attribute);
+    for (int i = 1; i <= columns->natts; i++)
+        TupleDescCopyEntry(longer, static_cast<AttrNumber>(i), columns, static_cast<AttrNumber>(i));
     TupleDescInitEntry(longer, static_cast<AttrNumber>(longer->natts), "line", INT8OID, -1, 0);
     return longer;
 }
@@ -78,10 +78,12 @@ void HandedRows::add(TupleTableSlot* row, uint64 line, std::string_view text) {
         first_bytes_ +=
             overhead + heap_compute_data_size(held_->tts_tupleDescriptor, values_.data(), nulls_.data());
     }
-    if ((handover_.has_batches ? first_bytes_ : 0) + other_bytes_ >= batch_bytes_)
+    if (handover_.goes_row_by_row ||
+        (handover_.has_batches ? first_bytes_ : 0) + other_bytes_ >= batch_bytes_)
         flush();
 }
 
+// Returns false if the row can go into the first statement of the batch, which may be a new one.
 bool HandedRows::keep_for_later(TupleTableSlot* row, std::string_view text) {
     MemoryContext outer = MemoryContextSwitchTo(GetPerTupleMemoryContext(executor_.estate));
     const std::span<const bool> is_set = updated_->of_row(last_line_, text);
@@ -92,7 +94,7 @@ bool HandedRows::keep_for_later(TupleTableSlot* row, std::string_view text) {
     if (first_bytes_ == 0)
         first_is_set_ = copy_of(is_set);
     const bool is_later = earlier > 0 || !std::ranges::equal(is_set, first_is_set_);
-    if (is_later) {
+    if (is_later && !handover_.keeps_order) {
         MinimalTuple tuple =
             versions::form_minimal_tuple(held_->tts_tupleDescriptor, values_.data(), nulls_.data());
         const auto* bytes = reinterpret_cast<const unsigned char*>(is_set.data());
@@ -101,7 +103,10 @@ bool HandedRows::keep_for_later(TupleTableSlot* row, std::string_view text) {
         other_bytes_ += sizeof(LaterRow) + overhead + is_set.size() + tuple->t_len;
     }
     MemoryContextSwitchTo(outer);
-    return is_later;
+    if (!is_later || !handover_.keeps_order)
+        return is_later;
+    flush();
+    return keep_for_later(row, text);
 }
 
 // Citus meets a node's error while it sends some later row, so only TimescaleDB's errors get a line.
@@ -191,7 +196,7 @@ void HandedRows::flush() {
     first_bytes_ = other_bytes_ = 0;
 }
 
-// Rows with one key keep their order. Those with different keys need not.
+// Rows with one key keep their order. Those with different keys cannot meet.
 void HandedRows::insert_later_rows() {
     std::ranges::sort(later_rows_, {}, [](const LaterRow& row) {
         return std::tuple(row.earlier_with_key, row.hash_of_columns, row.line);

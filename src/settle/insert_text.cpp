@@ -11,13 +11,6 @@ extern "C" {
 namespace parallel_copy {
 
 InsertText::InsertText(const Statement& statement, Relation target) : statement_(statement), target_(target) {
-    // COPY would not follow them. Neither manager allows any on its tables.
-    if (target->rd_rules != nullptr)
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("cannot load \"%s\", as it has rules and another extension manages it",
-                       RelationGetRelationName(target)),
-                errhint("Use COPY without the options of parallel_copy."));
-
     TupleDesc all = RelationGetDescr(target);
     for (int i = 0; i < all->natts; i++) {
         if (!TupleDescAttr(all, i)->attisdropped && !TupleDescAttr(all, i)->attgenerated)

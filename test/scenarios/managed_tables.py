@@ -193,6 +193,23 @@ class ManagedTable:
         self.assertEqual(self.load([*MANY, *again], ", on_conflict update").tags, ["COPY 24000"])
         self.assert_holds(again)
 
+    def test_an_update_frees_a_second_key_for_a_later_row(self):
+        self.create(f"{COLUMNS}, PRIMARY KEY (at, device, note), UNIQUE (at, device, reading)")
+        rows = [row(1, 10, "a"), row(1, 20, "a"), row(1, 10, "b")]
+        self.assertEqual(self.load(rows, ", on_conflict update").tags, ["COPY 3"])
+        self.assert_holds(rows[1:])
+
+    def test_a_savepoint_recovers_from_a_failed_load(self):
+        self.create(f"{COLUMNS}, UNIQUE (at, device)", "BEGIN")
+        self.load(ROWS[:100])
+        for last, message in (("never,1,1,x", "invalid input"), (ROWS[0], "duplicate key")):
+            self.sql("SAVEPOINT s")
+            self.assert_refused([*ROWS[100:], last], message)
+            self.sql("ROLLBACK TO s")
+        self.load(ROWS[100:200])
+        self.sql("COMMIT")
+        self.assert_holds(ROWS[:200])
+
     def test_a_cancel_leaves_nothing(self):
         self.create()
         self.session.send(f"COPY t FROM STDIN (format csv, parallel 2);\n{lines(MANY)}")

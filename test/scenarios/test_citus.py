@@ -95,13 +95,25 @@ class Distributed(ManagedTable, WithCitus):
         self.load(ROWS)
         self.assert_holds(ROWS)
 
-    def test_rejects_with_an_unsafe_default(self):
+    def test_a_default_with_a_subtransaction(self):
         self.create(f"{COLUMNS}, CHECK (reading >= 0)", """
-            CREATE OR REPLACE FUNCTION unmarked() RETURNS text LANGUAGE plpgsql AS $$ BEGIN RETURN 'x'; END $$;
+            CREATE FUNCTION unmarked() RETURNS text LANGUAGE plpgsql
+                AS $$ BEGIN RETURN 'x'; EXCEPTION WHEN OTHERS THEN END $$;
             ALTER TABLE t ALTER note SET DEFAULT unmarked(); SET maintenance_work_mem = '1MB'""")
         self.load([text[:-2] for text in (*MANY, row(1, -1))], ", on_error reject",
                   "t (at, device, reading)")
-        self.assert_holds(MANY)
+        self.load([text[:-2] for text in ROWS], target="t (at, device, reading)")
+        self.assert_holds([*MANY, *ROWS])
+
+    def test_rules_are_not_followed(self):
+        self.create(then="CREATE RULE nothing AS ON INSERT TO t DO INSTEAD NOTHING")
+        self.load(ROWS)
+        self.assert_holds(ROWS)
+
+    def test_a_new_table_in_a_distributed_schema(self):
+        self.sql("CREATE SCHEMA tenant; SELECT citus_schema_distribute('tenant')")
+        self.load(["id,name", "1,a", "2,b"], ", header, create_table", "tenant.fresh")
+        self.assertEqual([node.sql("SELECT sum(id) FROM tenant.fresh") for node in self.nodes], ["3", "3"])
 
     def test_rejects_and_history_stay_local(self):
         self.create()

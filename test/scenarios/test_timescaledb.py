@@ -146,6 +146,23 @@ class WrittenByWorkers(Hypertable, WithTimescale):
                                                  handed_over=handed_over)
                 self.assertFalse(reply.failed, reply.messages)
 
+    def test_defaults_and_triggers_take_turns(self):
+        self.sql("""
+            CREATE FUNCTION next_number() RETURNS int LANGUAGE plpgsql
+                AS 'BEGIN RETURN (SELECT count(*) FROM t); END';
+            CREATE FUNCTION note_drawn() RETURNS trigger LANGUAGE plpgsql
+                AS $$ BEGIN NEW.drawn := currval('t_id_seq'); RETURN NEW; END $$""")
+        self.sql("SET parallel_copy.on_fallback = silent")
+        trigger = "CREATE TRIGGER it BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION note_drawn()"
+        for default in ("0", "next_number()"):
+            columns = f"{COLUMNS}, id serial, drawn int, n int DEFAULT {default}, PRIMARY KEY (at)"
+            target = "t (at, device, reading, note)"
+            self.assert_like_its_own(ROWS[:200], columns, trigger, target)
+            expected = self.contents()
+            self.create(columns, trigger)
+            self.load(ROWS[:200], ", on_conflict update", target)
+            self.assertEqual(self.contents(), expected)
+
     def test_a_trigger_cannot_move_a_row_out_of_its_chunk(self):
         """The COPY of TimescaleDB 2.29 stores such a row, where no query by time finds it."""
         self.create(then="CREATE TRIGGER it BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION mark()")
