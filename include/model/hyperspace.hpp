@@ -38,6 +38,11 @@ struct Hyperspace {
     std::span<const Cell> cells; // Those that get rows.
 
     bool exists() const { return !dimensions.empty(); }
+    bool has_dimension(AttrNumber attribute) const {
+        return std::ranges::count(dimensions, attribute, &Dimension::attribute) > 0;
+    }
+    // Whether the check is the one that holds a chunk to its range in some dimension.
+    bool is_bound(const ConstrCheck& check, Relation chunk, Relation hypertable) const;
     // Nothing for a coordinate that is within an interval of overflowing.
     std::optional<Extent> extent_around(const Dimension& dimension, int64 coordinate) const;
     Point far_corner(const Point& corner) const;

@@ -105,7 +105,8 @@ struct Route {
     bool needs_distinct_times = false; // A key may be made of clock_timestamp().
     uint32 key_set_count = 0;
     std::optional<HandoverPlan> handover;
-    Hyperspace hyperspace; // If it exists, the leaves are chunks of the target.
+    bool surveys_only_dimensions = false; // The other columns are absent, and need no default.
+    Hyperspace hyperspace;                // If it exists, the leaves are chunks of the target.
 
     std::span<const Draw> draws;        // In the order of evaluation: defaults, then assignments.
     std::span<const LeafPlan> leaves;   // By OID.
@@ -116,7 +117,7 @@ struct Route {
         return foreign_keys.subspan(leaf.foreign_keys.first, leaf.foreign_keys.end - leaf.foreign_keys.first);
     }
     // Whether the column gets null in place of this value, as a survey must have no effect.
-    bool passes_over(Expr* value) const;
+    bool passes_over(AttrNumber attribute, Expr* value) const;
     bool goes_row_by_row() const { return handover && handover->goes_row_by_row; }
     bool has_index(IndexStrategy strategy) const;
     // Whether the leader will visit every stored row of some table.

@@ -8,7 +8,7 @@ namespace parallel_copy {
 
 class Hypertable {
 public:
-    // For any table that TimescaleDB manages.
+    // For any table that TimescaleDB manages. It must stay open.
     explicit Hypertable(Relation table);
 
     // Locks the chunks of these cells, and has TimescaleDB create the missing ones in this order. It may
@@ -21,10 +21,11 @@ public:
     Obstacle obstacle; // To writing its chunks ourselves.
 
 private:
-    Obstacle read_catalog(Relation table);
-    Obstacle read_dimensions(Relation table);
+    Obstacle read_catalog();
+    Obstacle read_dimensions();
     void read_cuts(std::span<Dimension> dimensions, std::span<const int32> ids);
 
+    Relation table_;
     int release_ = 0; // The second number of the version.
     int32 id_ = 0;
     Hyperspace space_;

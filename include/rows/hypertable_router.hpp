@@ -38,6 +38,7 @@ private:
     [[noreturn]] void refuse(TupleTableSlot* row) const;
 
     const Executor& executor_;
+    const Hyperspace& space_;
     CellLocator locator_;
     HashTable<CellEntry> cells_;
     Leaf* current_ = nullptr;

@@ -24,6 +24,8 @@ public:
     // Runs the action in the rows' memory. Returns the row at which it failed, or nothing if it came to its
     // end. An error that is not the row's fault is raised.
     std::optional<Reject> catch_reject(Action action);
+    // For a caller that has caught the error of a step itself.
+    void recover();
     void close() { row_owner_.close(); }
 
 private:

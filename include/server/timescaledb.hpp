@@ -29,13 +29,4 @@ inline bool is_timescaledbs_own(const Trigger& trigger) {
     return name == "ts_insert_blocker" || name == "ts_cagg_invalidation_trigger";
 }
 
-// Whether the check holds a chunk to its range in one dimension.
-inline bool is_chunk_bound(const ConstrCheck& check, Relation hypertable) {
-    const std::string_view name = check.ccname;
-    const TupleConstr* inherited = RelationGetDescr(hypertable)->constr;
-    return name.starts_with("constraint_") &&
-           (inherited == nullptr || std::none_of(inherited->check, inherited->check + inherited->num_check,
-                                                 [&](const ConstrCheck& own) { return own.ccname == name; }));
-}
-
 } // namespace parallel_copy

@@ -29,19 +29,19 @@ private:
 
 // Other fields matter if they can keep a row out, or settle how a time is read. The formats that are left
 // out cannot pass over a field.
-std::span<const FieldPlan> fields_to_survey(const Statement& statement, const Hyperspace& space,
-                                            Node* condition) {
+bool needs_all_fields(const Statement& statement, Node* condition) {
     const InputPlan& input = statement.input;
     const FormatId format = input.dialect.format;
-    if (condition != nullptr || statement.policy.survives_bad_values() || !input.assignments.empty() ||
-        input.needs_verifying() || format == FormatId::json || format == FormatId::binary)
-        return input.fields;
+    return condition != nullptr || statement.policy.survives_bad_values() || !input.assignments.empty() ||
+           input.needs_verifying() || format == FormatId::json || format == FormatId::binary;
+}
+
+void keep_to_dimensions(LoadPlan& plan) {
     Array<FieldPlan> fields;
-    for (const FieldPlan& field : input.fields)
-        fields.push(std::ranges::count(space.dimensions, field.attribute, &Dimension::attribute) > 0
-                        ? field
-                        : FieldPlan{});
-    return fields.span();
+    for (const FieldPlan& field : plan.input.fields)
+        fields.push(plan.route.hyperspace.has_dimension(field.attribute) ? field : FieldPlan{});
+    plan.input.fields = fields.span();
+    plan.route.surveys_only_dimensions = true;
 }
 
 } // namespace
@@ -76,7 +76,8 @@ void survey_chunks(Hypertable& hypertable, const Statement& statement, CopyFromS
                   {.sink = SinkKind::survey, .hyperspace = hypertable.space()},
                   GetCurrentCommandId(false),
                   pack_nodes(copy, condition)};
-    plan.input.fields = fields_to_survey(statement, hypertable.space(), condition);
+    if (!needs_all_fields(statement, condition))
+        keep_to_dimensions(plan);
     plan.policy.on_conflict = OnConflict::none;
     plan.tally = make<FileTally>();
     const Executor executor(plan);

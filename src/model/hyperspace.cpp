@@ -1,9 +1,13 @@
 #include "model/hyperspace.hpp"
 
 extern "C" {
+#include "access/sysattr.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
 #include "common/int.h"
+#include "optimizer/optimizer.h"
 #include "utils/date.h"
+#include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 }
 
@@ -38,6 +42,23 @@ std::optional<Hyperspace::Extent> Hyperspace::extent_around(const Dimension& dim
     if (above != own.end())
         extent.high = std::min(extent.high, *above - 1);
     return extent;
+}
+
+bool Hyperspace::is_bound(const ConstrCheck& check, Relation chunk, Relation hypertable) const {
+    constexpr std::string_view prefix = "constraint_";
+    const std::string_view name = check.ccname;
+    if (!name.starts_with(prefix) ||
+        name.find_first_not_of("0123456789", prefix.size()) != std::string_view::npos ||
+        OidIsValid(get_relation_constraint_oid(RelationGetRelid(hypertable), check.ccname, true)))
+        return false;
+    Bitmapset* columns = nullptr;
+    pull_varattnos(static_cast<Node*>(stringToNode(check.ccbin)), 1, &columns);
+    int member = 0;
+    if (!bms_get_singleton_member(columns, &member) || member + FirstLowInvalidHeapAttributeNumber <= 0)
+        return false;
+    Form_pg_attribute column =
+        TupleDescAttr(RelationGetDescr(chunk), member + FirstLowInvalidHeapAttributeNumber - 1);
+    return has_dimension(get_attnum(RelationGetRelid(hypertable), NameStr(column->attname)));
 }
 
 Point Hyperspace::far_corner(const Point& corner) const {

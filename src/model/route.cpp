@@ -8,8 +8,9 @@ extern "C" {
 
 namespace parallel_copy {
 
-bool Route::passes_over(Expr* value) const {
-    return sink == SinkKind::survey && contain_volatile_functions(reinterpret_cast<Node*>(value));
+bool Route::passes_over(AttrNumber attribute, Expr* value) const {
+    return sink == SinkKind::survey && ((surveys_only_dimensions && !hyperspace.has_dimension(attribute)) ||
+                                        contain_volatile_functions(reinterpret_cast<Node*>(value)));
 }
 
 bool Route::has_index(IndexStrategy strategy) const {

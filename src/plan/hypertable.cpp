@@ -57,24 +57,24 @@ std::optional<Dimension> dimension_in(CatalogRow row, Relation table) {
 
 } // namespace
 
-Hypertable::Hypertable(Relation table) {
+Hypertable::Hypertable(Relation table) : table_(table) {
     const char* version = "";
     release_ = installed_release(version);
     if (!ChunkProvider::knows(release_))
         obstacle = {psprintf("the chunks of TimescaleDB %s are not known to parallel_copy", version),
                     inserts_itself};
     else
-        obstacle = read_catalog(table);
+        obstacle = read_catalog();
 }
 
-Obstacle Hypertable::read_catalog(Relation table) {
+Obstacle Hypertable::read_catalog() {
     constexpr int32 compression_is_enabled = 4;
     constexpr int16 holds_compressed_rows = 2;
-    const std::string_view schema = get_namespace_name(RelationGetNamespace(table));
+    const std::string_view schema = get_namespace_name(RelationGetNamespace(table_));
     bool is_ordinary = false;
     scan_catalog(catalog, "hypertable", {"id", "schema_name", "table_name", "status", "compression_state"},
                  [&](CatalogRow row) {
-                     if (name_in(row[1]) != schema || name_in(row[2]) != RelationGetRelationName(table))
+                     if (name_in(row[1]) != schema || name_in(row[2]) != RelationGetRelationName(table_))
                          return;
                      id_ = DatumGetInt32(row[0].value);
                      is_ordinary = (DatumGetInt32(row[3].value) & ~compression_is_enabled) == 0 &&
@@ -89,11 +89,11 @@ Obstacle Hypertable::read_catalog(Relation table) {
     auto compare = [&](CatalogRow row) { has_aggregates |= DatumGetInt32(row[0].value) == id_; };
     if (!scan_catalog(catalog, "continuous_agg", {"raw_hypertable_id"}, compare) || has_aggregates)
         return {"a continuous aggregate must learn of its rows", "Create the aggregate after the load."};
-    return read_dimensions(table);
+    return read_dimensions();
 }
 
 // The coordinates of a point are in the order of the dimensions' ids.
-Obstacle Hypertable::read_dimensions(Relation table) {
+Obstacle Hypertable::read_dimensions() {
     Array<int32> ids;
     Array<Dimension> dimensions;
     bool are_usual = true;
@@ -103,7 +103,7 @@ Obstacle Hypertable::read_dimensions(Relation table) {
                  [&](CatalogRow row) {
                      if (DatumGetInt32(row[1].value) != id_)
                          return;
-                     const std::optional<Dimension> dimension = dimension_in(row, table);
+                     const std::optional<Dimension> dimension = dimension_in(row, table_);
                      are_usual &= dimension.has_value();
                      ids.push(DatumGetInt32(row[0].value));
                      dimensions.push(dimension.value_or(Dimension{}));
@@ -143,6 +143,14 @@ void Hypertable::read_cuts(std::span<Dimension> dimensions, std::span<const int3
 
 void Hypertable::provide_chunks(std::span<const Point> corners) {
     ChunkProvider chunks(release_, id_, space_.dimensions.size());
+    // Our lock does not keep others from adding a dimension or an aggregate. The library has read its copy.
+    const Hypertable now(table_);
+    obstacle = now.obstacle;
+    if (!obstacle && now.space_.dimensions.size() != space_.dimensions.size())
+        obstacle = {"it got another dimension during the load", inserts_itself};
+    if (obstacle)
+        return;
+
     const std::span<Cell> cells = make_span<Cell>(corners.size());
     // Those that exist come first, as an obstacle is likely to be among them.
     for (const bool creates : {false, true}) {

@@ -146,7 +146,7 @@ void Planner::inspect_expressions(Relation table) {
     };
     for (const ConstrCheck& constraint : std::span(constraints->check, constraints->num_check)) {
         // It calls no more than routing does.
-        if (!route_.hyperspace.exists() || !is_chunk_bound(constraint, target_))
+        if (!route_.hyperspace.exists() || !route_.hyperspace.is_bound(constraint, table, target_))
             inspect({"constraint", table, constraint.ccname}, constraint.ccbin, "on");
     }
     for (const AttrDefault& value : std::span(constraints->defval, constraints->num_defval)) {

@@ -41,7 +41,7 @@ Assigner::Assigner(const LoadPlan& plan, const Executor& executor, ColumnDefault
     List* expressions = planned_assignments(assignments_);
     for (const FieldPlan& assigned : assignments_.columns) {
         auto* planned = static_cast<Expr*>(list_nth(expressions, static_cast<int>(steps_.size())));
-        if (plan.route.passes_over(planned))
+        if (plan.route.passes_over(assigned.attribute, planned))
             planned = &makeNullConst(exprType(reinterpret_cast<Node*>(planned)), -1, InvalidOid)->xpr;
         if (plan.route.sink != SinkKind::rows)
             planned = extract_draws(planned, assigned.attribute, draws);

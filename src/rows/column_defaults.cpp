@@ -20,7 +20,7 @@ ColumnDefaults::ColumnDefaults(const LoadPlan& plan, const Executor& executor)
                                ? nullptr
                                : planned_default(executor.relation(), attribute, plan.input);
         Column& column = columns_[i] = {.kind = Kind::known, .is_null = true};
-        if (expression == nullptr || plan.route.passes_over(expression))
+        if (expression == nullptr || plan.route.passes_over(attribute, expression))
             continue;
 
         column.exists = true;

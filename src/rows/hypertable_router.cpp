@@ -1,6 +1,5 @@
 #include "rows/hypertable_router.hpp"
 
-#include "server/timescaledb.hpp"
 #include "server/versions/common.hpp"
 #include "server/versions/update.hpp"
 
@@ -12,7 +11,7 @@ extern "C" {
 namespace parallel_copy {
 
 HypertableRouter::HypertableRouter(const Route& route, const Executor& executor)
-    : executor_(executor), locator_(route.hyperspace) {
+    : executor_(executor), space_(route.hyperspace), locator_(route.hyperspace) {
     const std::span<Leaf> leaves = make_span<Leaf>(route.leaves.size());
     for (const Cell& cell : route.hyperspace.cells) {
         Leaf& leaf = leaves[route.find_leaf(cell.leaf) - route.leaves.data()];
@@ -45,10 +44,11 @@ void HypertableRouter::open(Leaf& leaf) const {
     estate->es_tuple_routing_result_relations = lappend(estate->es_tuple_routing_result_relations, table);
     MemoryContextSwitchTo(outer);
 
-    if (const TupleConstr* constraints = RelationGetDescr(chunk)->constr)
-        leaf.bounds = static_cast<int>(std::ranges::count_if(
-            std::span(constraints->check, constraints->num_check),
-            [&](const ConstrCheck& check) { return is_chunk_bound(check, executor_.relation()); }));
+    // A copy, as catalog lookups may rebuild the relation's own.
+    if (const TupleConstr* constraints = CreateTupleDescCopyConstr(RelationGetDescr(chunk))->constr) {
+        for (const ConstrCheck& check : std::span(constraints->check, constraints->num_check))
+            leaf.bounds += space_.is_bound(check, chunk, executor_.relation()) ? 1 : 0;
+    }
     leaf.table = table;
 }
 

@@ -9,13 +9,17 @@ constexpr uint64 failures_between_resets = 256;
 
 } // namespace
 
+void RowRecovery::recover() {
+    CurrentResourceOwner = lasting_owner_;
+    row_owner_.recover();
+}
+
 std::optional<Reject> RowRecovery::catch_reject(Action action) {
     MemoryContext outer = MemoryContextSwitchTo(program_.row_memory());
     ErrorData* error = catch_data_error(action);
-    CurrentResourceOwner = lasting_owner_;
     std::optional<Reject> reject;
     if (error != nullptr) {
-        row_owner_.recover();
+        recover();
         reject = program_.reject_row(*error);
         if (!reject)
             ReThrowError(error);

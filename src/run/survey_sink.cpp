@@ -25,6 +25,7 @@ void SurveySink::load(const Chunk& chunk) {
     };
     in_stage(Stage::parse, [&] {
         if (ErrorData* error = catch_data_error(survey)) {
+            recovery_.recover();
             chunks_.abandon_after(chunk.number);
             leader_.send(Message::failure, bytes_of(Failure{program_.position().line}), pack_report(*error));
         }

@@ -104,7 +104,10 @@ void SingleRowTable::list_indexes(const LoadPlan& plan) {
         else
             has_deferrable_index_ = true;
     }
-    if (std::ssize(plan.policy.arbiters) != list_length(arbiters))
+    // A chunk may have one index for several of its hypertable's that are alike.
+    const std::size_t needed =
+        std::min(plan.policy.arbiters.size(), plan.manager == Manager::none ? SIZE_MAX : 1);
+    if (static_cast<std::size_t>(list_length(arbiters)) < needed)
         elog(ERROR, "\"%s\" lacks an index for the conflict key", RelationGetRelationName(relation()));
     may_refuse_update_ |= has_deferrable_index_ || list_length(immediate_indexes) > 1;
 }

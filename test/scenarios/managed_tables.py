@@ -123,6 +123,18 @@ class ManagedTable:
                  f"COPY t FROM STDIN (format csv);\n{lines(ROWS[100:150])}\\.")
         self.assert_holds(ROWS[:150])
 
+    def test_bad_rows_without_workers(self):
+        self.create(then="SET parallel_copy.min_input_size = '1MB'")
+        self.assert_refused([*ROWS[:50], "never,1,1,x"], "invalid input")
+        self.assert_refused([*ROWS[:50], "2024-01-01,1"], "missing data")
+        self.load([*ROWS[:50], "never,1,1,x"], ", on_error reject")
+        self.assert_holds(ROWS[:50])
+
+    def test_no_default_runs_for_a_column_that_is_given(self):
+        self.create(f"{COLUMNS} DEFAULT current_setting('application.unset')")
+        self.load(ROWS)
+        self.assert_holds(ROWS)
+
     def test_where_set_defaults_and_generated_columns(self):
         self.create("""gone int, id bigserial, at timestamptz NOT NULL, device int, reading numeric,
                        note text DEFAULT 'x', twice numeric GENERATED ALWAYS AS (reading * 2) STORED""",

@@ -212,6 +212,27 @@ class WrittenByWorkers(Hypertable, WithTimescale):
             self.assertEqual(other.wait().messages, "")
         self.assert_holds(ROWS)
 
+    def test_a_dimension_that_comes_during_the_load(self):
+        self.create()
+        self.session.send(f"COPY t FROM STDIN (format csv, parallel 2);\n{lines(ROWS[:100])}")
+        self.cluster.wait_until("SELECT query ~ '^COPY' AND wait_event_type IN ('Client', 'Extension') "
+                                f"FROM pg_stat_activity WHERE pid = {self.session.pid}")
+        self.cluster.sql("SELECT add_dimension('t', 'device', number_partitions => 4)")
+        self.session.send("\\.")
+        self.assertIn("another dimension", self.session.wait().messages)
+        self.assertEqual(self.sql("SELECT count(*) FROM t WHERE device = 0"), "15")
+
+    def test_two_unique_indexes_that_are_alike(self):
+        self.create(f"{COLUMNS}, PRIMARY KEY (at, device)", "CREATE UNIQUE INDEX ON t (at, device)")
+        self.load([row(1), row(1, 7)], ", on_conflict update")
+        self.assert_holds([row(1, 7)])
+
+    def test_a_check_on_one_chunk(self):
+        self.create()
+        self.load(ROWS[:1])
+        self.sql(f"ALTER TABLE {self.sql(CHUNKS)} ADD CONSTRAINT constraint_99999 CHECK (reading < 5)")
+        self.assert_refused(ROWS[:10], "constraint_99999")
+
     def test_a_chunk_as_the_target(self):
         self.create()
         self.load(ROWS[:1])
