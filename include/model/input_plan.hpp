@@ -173,6 +173,7 @@ struct InputPlan {
     // If so, the fields are those that a row may give, and any may be absent.
     bool rows_choose_fields() const { return dialect.format == FormatId::json && !whole_documents; }
 
+    void give_all_files(std::span<const FieldPlan> given, std::size_t file_count);
     std::span<const FieldPlan> fields_at(uint64 line) const;
     // Null unless the input is a pattern, an archive or a Parquet file.
     const char* file_name_at(uint64 line) const;

@@ -24,13 +24,6 @@ bool goes_by_name(const Request& request, const InputPlan& plan) {
     return request.format().is_own() || request.reading.header == HeaderUse::by_name;
 }
 
-void give_all_files(std::span<const FieldPlan> fields, InputPlan& plan) {
-    const std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());
-    std::ranges::fill(layouts, PlanRange{0, static_cast<uint32>(fields.size())});
-    plan.fields = fields;
-    plan.file_fields = layouts;
-}
-
 } // namespace
 
 const char* FieldNames::name_of(const FieldPlan& column) const {
@@ -132,11 +125,12 @@ void FieldNames::apply(const Request& request, InputPlan& plan, bool is_final) c
                 (column == InvalidAttrNumber || assignments_.assigns(column)))
                 fields.push(assignments_.field_for(column, &operand));
         }
-        give_all_files(fields.span(), plan);
+        plan.give_all_files(fields.span(), plan.file_fields.size());
         return;
     }
 
-    give_all_files(names != NIL ? fields_named(names, plan) : fields_of_columns(plan, is_final), plan);
+    plan.give_all_files(names != NIL ? fields_named(names, plan) : fields_of_columns(plan, is_final),
+                        plan.file_fields.size());
     for (const Operand& operand : assignments_.operands) {
         if (!plan.reads(assignments_.attribute_of(operand)))
             raise_missing_field(operand,

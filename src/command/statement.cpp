@@ -96,12 +96,6 @@ void describe_retry(InputPlan& plan, const GivenRows& rows) {
     }
 }
 
-void give_files_all_fields(InputPlan& plan, std::size_t files) {
-    std::span<PlanRange> fields = make_span<PlanRange>(files);
-    std::fill(fields.begin(), fields.end(), PlanRange{0, static_cast<uint32>(plan.fields.size())});
-    plan.file_fields = fields;
-}
-
 } // namespace
 
 void name_files(InputPlan& plan, const Input& input) {
@@ -118,7 +112,7 @@ void name_files(InputPlan& plan, const Input& input) {
     plan.file_names = names.span();
     plan.file_name_starts = starts.span();
     plan.packed_paths = input.packed_paths();
-    give_files_all_fields(plan, starts.size());
+    plan.give_all_files(plan.fields, starts.size());
 }
 
 std::span<const FieldPlan> fields_for(List* columns) {
@@ -143,8 +137,7 @@ Statement read_statement(ParseState* parse, Oid target, List* columns, const Req
     describe_spelling(input, request);
     if (request.rejects.retried != nullptr)
         describe_retry(input, *request.rejects.retried);
-    input.fields = fields_for(columns);
-    give_files_all_fields(input, 1);
+    input.give_all_files(fields_for(columns), 1);
     return {target, input, policy_for(target, options, request), request.manager};
 }
 

@@ -41,6 +41,13 @@ bool InputPlan::needs_verifying() const {
                                [](const FieldPlan& field) { return field.may_hold != Unnamed::anything; });
 }
 
+void InputPlan::give_all_files(std::span<const FieldPlan> given, std::size_t file_count) {
+    const std::span<PlanRange> ranges = make_span<PlanRange>(file_count);
+    std::ranges::fill(ranges, PlanRange{0, static_cast<uint32>(given.size())});
+    fields = given;
+    file_fields = ranges;
+}
+
 std::span<const FieldPlan> InputPlan::fields_at(uint64 line) const {
     PlanRange range = file_fields[file_fields.size() > 1 ? file_of_line(line) : 0];
     return fields.subspan(range.first, range.end - range.first);

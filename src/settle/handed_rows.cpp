@@ -61,6 +61,7 @@ void HandedRows::add(TupleTableSlot* row, uint64 line, std::string_view text) {
         flush();
     last_line_ = line;
     plan_.tally->add(line, {.stored = 1});
+    counts_.stored++;
 
     slot_getallattrs(row);
     const std::span<const AttrNumber> attributes = text_.attributes();
@@ -126,7 +127,8 @@ void HandedRows::insert(std::span<const bool> is_set, Fetch fetch) {
         position_.line = is_local ? DatumGetUInt64(held_->tts_values[count]) : 0;
         given++;
     };
-    MemoryContext outer = MemoryContextSwitchTo(batch_memory_);
+    MemoryContext text_memory = make_context("parallel_copy statement text");
+    MemoryContext outer = MemoryContextSwitchTo(text_memory);
     const char* text = text_.statement(is_set);
     MemoryContextSwitchTo(outer);
 
@@ -143,12 +145,13 @@ void HandedRows::insert(std::span<const bool> is_set, Fetch fetch) {
     AtEOXact_GUC(true, nest_level);
     ExecClearTuple(held_);
     is_inserting_ = false;
+    MemoryContextDelete(text_memory);
 
-    pfree(const_cast<char*>(text));
-    counts_.stored += stored;
-    counts_.updates.unchanged += given - stored;
-    if (stored < given)
-        plan_.tally->add(last_line_, {.stored = -static_cast<int64>(given - stored)});
+    // The rows were counted as they came, for the progress view. The sum wraps round to the right one.
+    const uint64 dropped = given - stored;
+    counts_.stored -= dropped;
+    counts_.updates.unchanged += dropped;
+    plan_.tally->add(last_line_, {.stored = -static_cast<int64>(dropped)});
 }
 
 // A bad row's error waits until the statement has had the rows before it, as one of those may fail too.

@@ -40,10 +40,7 @@ void map_json_fields(Input& /*input*/, Relation target, InputPlan& plan) {
     Array<FieldPlan> fields;
     fields.append(plan.whole_documents ? field_for_documents(target, plan) : plan.fields);
     fields.append(operand_fields(plan.assignments));
-    plan.fields = fields.span();
-    const std::span<PlanRange> layouts = make_span<PlanRange>(plan.file_fields.size());
-    std::ranges::fill(layouts, PlanRange{0, static_cast<uint32>(plan.fields.size())});
-    plan.file_fields = layouts;
+    plan.give_all_files(fields.span(), plan.file_fields.size());
 }
 
 } // namespace parallel_copy
