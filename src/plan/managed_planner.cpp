@@ -57,9 +57,9 @@ Bitmapset* columns_in(Node* expression) {
 
 Route Planner::choose_managed_route(const Circumstances& circumstances) {
     const Hypertable* hypertable = circumstances.hypertable;
-    Obstacle obstacle = hypertable != nullptr ? hypertable->obstacle
-                                              : Obstacle{"Citus distributes its rows",
-                                                         "Set parallel_copy.default_workers on the nodes."};
+    Obstacle obstacle = hypertable != nullptr
+                            ? hypertable->obstacle
+                            : Obstacle{"Citus distributes its rows", "Citus sends them to the nodes."};
     if (obstacle) {
         leave_to_leader(subject_for(target_), obstacle);
         inspect_statement();

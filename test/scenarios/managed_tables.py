@@ -182,6 +182,14 @@ class ManagedTable:
         self.assertEqual(self.sql("SELECT loaded, rejected FROM parallel_copy.retry('bad')"), "1|4")
         self.assert_holds([*MANY, row(1, 11)])
 
+    def test_the_servers_own_on_error(self):
+        if self.cluster.version < 17:
+            self.skipTest("this server has no ON_ERROR")
+        self.create()
+        reply = self.load([*ROWS[:1000], "never,1,1,x", *ROWS[1000:]], ", on_error ignore")
+        self.assertEqual(reply.messages.count("1 row was skipped"), 1)
+        self.assert_holds(ROWS)
+
     def test_conflicts_are_ignored(self):
         self.create(f"{COLUMNS}, UNIQUE (at, device)")
         self.load(ROWS[::2])
