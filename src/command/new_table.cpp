@@ -80,8 +80,14 @@ void run_definition(const char* text, const UtilityCall& call) {
     planned->utilityStmt = linitial_node(RawStmt, raw_parser(text, RAW_PARSE_DEFAULT))->stmt;
     QueryCompletion completion;
     InitializeQueryCompletion(&completion);
+    ErrorContextCallback callback{
+        error_context_stack,
+        [](void* own) { errcontext("SQL statement \"%s\"", static_cast<const char*>(own)); },
+        const_cast<char*>(text)};
+    error_context_stack = &callback;
     ProcessUtility(planned, text, false, citus_is_installed() ? call.context : PROCESS_UTILITY_QUERY, nullptr,
                    nullptr, None_Receiver, &completion);
+    error_context_stack = callback.previous;
     CommandCounterIncrement();
 }
 
