@@ -3,6 +3,8 @@
 
 #include "server/postgres.hpp"
 
+#include "server/session_settings.hpp"
+
 extern "C" {
 #include "utils/guc.h"
 }
@@ -13,8 +15,7 @@ namespace parallel_copy::pg_parquet {
 inline constexpr const char* setting = "pg_parquet.enable_copy_hooks";
 
 inline bool is_enabled() {
-    const char* value = GetConfigOption(setting, true, false);
-    return value != nullptr && std::strcmp(value, "on") == 0;
+    return setting_is_on(setting);
 }
 
 // A codec's suffix or the query of a URL may follow.

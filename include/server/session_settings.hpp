@@ -7,6 +7,9 @@ namespace parallel_copy {
 
 bool was_set_in_session(std::string_view name);
 
+// False too if no library has defined it.
+bool setting_is_on(const char* name);
+
 // The variable behind a built-in setting, for watching it more cheaply than by its name.
 const char* const& string_setting(std::string_view name);
 

@@ -3,12 +3,12 @@
 #include "command/pg_parquet.hpp"
 #include "server/empty_query.hpp"
 #include "server/memory.hpp"
+#include "server/session_settings.hpp"
 #include "server/subtransaction.hpp"
 
 extern "C" {
 #include "executor/instrument.h"
 #include "nodes/makefuncs.h"
-#include "utils/guc.h"
 }
 
 namespace parallel_copy {
@@ -32,11 +32,6 @@ List* with_parallel_first(List* options) {
 bool refuses_first_option(const ErrorData& error) {
     return error.sqlerrcode == ERRCODE_SYNTAX_ERROR && error.funcname != nullptr &&
            std::strcmp(error.funcname, "ProcessCopyOptions") == 0;
-}
-
-bool tracks_utility_statements() {
-    const char* setting = GetConfigOption("pg_stat_statements.track_utility", true, false);
-    return setting != nullptr && std::strcmp(setting, "on") == 0;
 }
 
 } // namespace
@@ -102,7 +97,7 @@ void UtilityCall::submit_without_table() const {
 // That extension also counts any query that has an identifier. If its hook is a later one, it has taken the
 // statement's away.
 void UtilityCall::measure(Action load, const uint64& rows) const {
-    if (planned->queryId == 0 || !has_earlier_hooks() || !tracks_utility_statements()) {
+    if (planned->queryId == 0 || !has_earlier_hooks() || !setting_is_on("pg_stat_statements.track_utility")) {
         load();
         return;
     }

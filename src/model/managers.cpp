@@ -1,6 +1,7 @@
 #include "model/managers.hpp"
 
 #include "server/catalog_scan.hpp"
+#include "server/session_settings.hpp"
 #include "server/timescaledb.hpp"
 
 extern "C" {
@@ -9,7 +10,6 @@ extern "C" {
 #include "catalog/pg_inherits.h"
 #include "commands/extension.h"
 #include "utils/builtins.h"
-#include "utils/guc.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -47,8 +47,7 @@ bool is_citus_table(Oid table) {
 
 // It leaves every COPY to the server while a dump is restored.
 bool timescaledb_is_at_work() {
-    const char* restoring = GetConfigOption("timescaledb.restoring", true, false);
-    return timescaledb_is_loaded() && (restoring == nullptr || std::strcmp(restoring, "on") != 0);
+    return timescaledb_is_loaded() && !setting_is_on("timescaledb.restoring");
 }
 
 // Its library knows, whatever this version's catalog looks like.
@@ -70,7 +69,7 @@ Manager manager_of(Oid table) {
     if ((kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE && kind != RELKIND_FOREIGN_TABLE) ||
         get_rel_persistence(table) == RELPERSISTENCE_TEMP || IsCatalogRelationOid(table))
         return Manager::none;
-    if (has_extension("citus") && is_citus_table(table))
+    if (citus_is_installed() && is_citus_table(table))
         return Manager::citus;
     if (has_extension("timescaledb") && timescaledb_is_at_work() && is_hypertable_or_chunk(table))
         return Manager::timescaledb;

@@ -2,10 +2,10 @@
 
 #include "plan/chunk_provider.hpp"
 #include "server/catalog_scan.hpp"
+#include "server/session_settings.hpp"
 
 extern "C" {
 #include "utils/builtins.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 }
@@ -26,11 +26,6 @@ int installed_release(const char*& version) {
     if (!text.starts_with("2.") || text.find_first_not_of("0123456789.") != std::string_view::npos)
         return 0;
     return static_cast<int>(std::strtol(version + 2, nullptr, 10));
-}
-
-bool compresses_as_it_copies() {
-    const char* setting = GetConfigOption("timescaledb.enable_direct_compress_copy", true, false);
-    return setting != nullptr && std::strcmp(setting, "on") == 0;
 }
 
 // The columns are those that read_dimensions() lists.
@@ -82,7 +77,7 @@ Obstacle Hypertable::read_catalog() {
                  });
     if (id_ == 0)
         return {"it is a chunk of a hypertable", "Load the hypertable."};
-    if (!is_ordinary || compresses_as_it_copies())
+    if (!is_ordinary || setting_is_on("timescaledb.enable_direct_compress_copy"))
         return {"its rows are compressed as they come, or are tiered", inserts_itself};
 
     bool has_aggregates = false;

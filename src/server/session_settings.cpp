@@ -28,6 +28,11 @@ bool was_set_in_session(std::string_view name) {
     });
 }
 
+bool setting_is_on(const char* name) {
+    const char* value = GetConfigOption(name, true, false);
+    return value != nullptr && std::strcmp(value, "on") == 0;
+}
+
 const char* const& string_setting(std::string_view name) {
     std::span<config_generic*> settings = all_settings();
     const config_generic* setting = *std::ranges::find(settings, name, &config_generic::name);
