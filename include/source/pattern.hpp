@@ -5,6 +5,9 @@
 
 namespace parallel_copy {
 
+// Spark and Hadoop leave it beside their output. It has no rows.
+constexpr std::string_view job_marker = "_SUCCESS";
+
 struct ListedFile {
     const char* name; // Not always valid in the database's encoding.
     uint64 size;

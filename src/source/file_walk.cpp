@@ -3,6 +3,7 @@
 #include "model/stages.hpp"
 #include "server/printable.hpp"
 #include "source/damage.hpp"
+#include "source/pattern.hpp"
 
 namespace parallel_copy {
 namespace {
@@ -37,11 +38,12 @@ private:
     bool has_ended_ = false;
 };
 
-// What macOS adds to an archive.
+// What macOS adds to an archive, and Spark to the folder that it writes.
 bool is_litter(std::string_view path) {
     const std::string_view name = path.substr(path.rfind('/') + 1);
     return name.starts_with("._") || name == ".DS_Store" || path.starts_with("__MACOSX/") ||
-           path.find("/__MACOSX/") != std::string_view::npos;
+           path.find("/__MACOSX/") != std::string_view::npos || name == job_marker ||
+           (name.starts_with('.') && name.ends_with(".crc"));
 }
 
 // These are zip archives, each kind with an entry that it must have.

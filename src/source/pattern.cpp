@@ -63,7 +63,7 @@ Array<const char*> names_in(const char* directory, std::string_view part) {
     DIR* entries = AllocateDir(directory);
     while (const dirent* entry = ReadDir(entries, shown)) {
         CHECK_FOR_INTERRUPTS();
-        if (matches(wanted, entry->d_name))
+        if (matches(wanted, entry->d_name) && entry->d_name != job_marker)
             names.push(pstrdup(entry->d_name));
     }
     FreeDir(entries);

@@ -22,6 +22,8 @@ MEMBERS = {
     "in/._é.csv": b"\0\5\x16\7",
     "in/.DS_Store": b"\0\0\0\1Bud1",
     "in/é.csv": "s,n\r\nb,2\r\n".encode("utf-16"),
+    "in/_SUCCESS": b'{"committer": "magic"}',
+    "in/.part-0.csv.crc": b"crc\0\0\0\2\0",
     "empty.csv": b"",
     "a.csv.gz": gzip.compress(b"n\n3"),
     "b.csv.xz": lzma.compress(b"\xef\xbb\xbfN,S\n4,d\n"),

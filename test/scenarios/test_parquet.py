@@ -218,6 +218,16 @@ class Parquet(Scenario):
         self.assertEqual(self.load("part-*").tag, "COPY 4")
         self.assertEqual(self.rows(), ["(1,a,7)", "(2,b,7)", "(3,3.5,7)", "(10,d,7)"])
 
+    def test_folder_as_spark_leaves_it(self):
+        folder = self.folder / "job"
+        folder.mkdir()
+        for name, content in {"part-0.snappy.parquet": (self.folder / "part-1.parquet").read_bytes(),
+                              ".part-0.snappy.parquet.crc": b"crc\0", "_SUCCESS": b""}.items():
+            self.cluster.write_file(f"job/{name}", content)
+        folder.chmod(0o755)
+        self.sql(f"CREATE TABLE t (id int, note text); COPY t FROM '{folder}/*' (format parquet, parallel 2)")
+        self.assertEqual(self.rows(), ["(1,a)", "(2,b)"])
+
     def test_matching(self):
         self.sql("CREATE TABLE t (id int, b text)")
         self.assert_fails(self.load("part-1"), "42703", 'Parquet column "Note" is not a column')
