@@ -1,4 +1,4 @@
-// Running SQL over rows that we hold.
+// Running SQL of our own, also over rows that we hold.
 #pragma once
 
 #include "server/postgres.hpp"
@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "executor/spi.h"
+#include "tcop/utility.h"
 #include "utils/tuplestore.h"
 }
 
@@ -20,5 +21,8 @@ void run_query(const char* statement);
 
 // Makes the rows a relation for the queries of the current action.
 void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows);
+
+// Runs a parsed statement through all utility hooks. Returns the number of rows that it reports.
+uint64 run_utility(Node* statement, const char* text, ProcessUtilityContext context);
 
 } // namespace parallel_copy

@@ -7,6 +7,7 @@
 #include "command/statement.hpp"
 #include "model/managers.hpp"
 #include "server/errors.hpp"
+#include "server/queries.hpp"
 #include "server/table_creation.hpp"
 
 extern "C" {
@@ -75,18 +76,13 @@ const char* definition_of(const RangeVar* table, std::span<const NewColumn> colu
 // Citus distributes a table in one of its schemas only if the client has asked for it. Other extensions may
 // not expect such a statement within another.
 void run_definition(const char* text, const UtilityCall& call) {
-    auto* planned = makeNode(PlannedStmt);
-    planned->commandType = CMD_UTILITY;
-    planned->utilityStmt = linitial_node(RawStmt, raw_parser(text, RAW_PARSE_DEFAULT))->stmt;
-    QueryCompletion completion;
-    InitializeQueryCompletion(&completion);
+    Node* statement = linitial_node(RawStmt, raw_parser(text, RAW_PARSE_DEFAULT))->stmt;
     ErrorContextCallback callback{
         error_context_stack,
         [](void* own) { errcontext("SQL statement \"%s\"", static_cast<const char*>(own)); },
         const_cast<char*>(text)};
     error_context_stack = &callback;
-    ProcessUtility(planned, text, false, citus_is_installed() ? call.context : PROCESS_UTILITY_QUERY, nullptr,
-                   nullptr, None_Receiver, &completion);
+    run_utility(statement, text, citus_is_installed() ? call.context : PROCESS_UTILITY_QUERY);
     error_context_stack = callback.previous;
     CommandCounterIncrement();
 }

@@ -9,6 +9,7 @@
 #include "model/assignments.hpp"
 #include "server/bypass/data_errors.hpp"
 #include "server/copy_options.hpp"
+#include "server/queries.hpp"
 #include "server/result_rows.hpp"
 #include "settle/mending.hpp"
 
@@ -17,7 +18,6 @@ extern "C" {
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "mb/pg_wchar.h"
-#include "tcop/utility.h"
 #include "utils/guc.h"
 #include "utils/snapmgr.h"
 }
@@ -55,24 +55,20 @@ void with_inner_statement(const char* text, Work work) {
 uint64 run_statement(const CopyStmt& statement, const char* text, GivenRows& rows) {
     auto* copy = static_cast<CopyStmt*>(copyObjectImpl(&statement));
     copy->options = options_for_retry(copy->options);
-    auto* planned = makeNode(PlannedStmt);
-    planned->commandType = CMD_UTILITY;
-    planned->utilityStmt = reinterpret_cast<Node*>(copy);
-    QueryCompletion completion;
-    InitializeQueryCompletion(&completion);
 
     CommandCounterIncrement();
     PushActiveSnapshot(GetTransactionSnapshot());
     retried_rows = &rows;
+    volatile uint64 stored = 0;
     PG_TRY();
-    ProcessUtility(planned, text, false, PROCESS_UTILITY_QUERY, nullptr, nullptr, None_Receiver, &completion);
+    stored = run_utility(reinterpret_cast<Node*>(copy), text, PROCESS_UTILITY_QUERY);
     PG_FINALLY();
     retried_rows = nullptr;
     PG_END_TRY();
     PopActiveSnapshot();
     if (rows.taken == 0)
         raise_not_retryable(statement);
-    return completion.nprocessed;
+    return stored;
 }
 
 // The caller's own, for rows without a description.

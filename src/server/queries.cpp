@@ -28,4 +28,14 @@ void register_rows(const char* name, TupleDesc columns, Tuplestorestate* rows) {
         elog(ERROR, "SPI_register_relation failed");
 }
 
+uint64 run_utility(Node* statement, const char* text, ProcessUtilityContext context) {
+    auto* planned = makeNode(PlannedStmt);
+    planned->commandType = CMD_UTILITY;
+    planned->utilityStmt = statement;
+    QueryCompletion completion;
+    InitializeQueryCompletion(&completion);
+    ProcessUtility(planned, text, false, context, nullptr, nullptr, None_Receiver, &completion);
+    return completion.nprocessed;
+}
+
 } // namespace parallel_copy
