@@ -17,6 +17,8 @@ BEGIN
     PERFORM noted(NEW::text);
     IF NEW.s = 'switch' THEN
         SET LOCAL DateStyle = DMY;
+    ELSIF NEW.s = 'recode' THEN
+        SET LOCAL client_encoding = LATIN1;
     END IF;
     RETURN NEW;
 END $$;
@@ -51,6 +53,11 @@ CALL write_binary('surplus', 'bad');
 CALL compare(:'load' || ' (FORMAT binary, parallel 2)');
 CALL write_binary('', 'bad');
 CALL compare(:'load' || ' (FORMAT binary, parallel 2)');
+-- Its text is in the client's encoding, which a trigger changes: each byte then counts as a character.
+CALL write_rows($$SELECT i, CASE i WHEN 150 THEN 'recode' ELSE E'\u00e9' END FROM generate_series(1, 200) i$$,
+                'FORMAT binary');
+CALL compare('COPY t (n, s) FROM :input (FORMAT binary, parallel 2)',
+             probe => 'SELECT count(*) FROM t WHERE length(s) = 2');
 
 -- A header, and an encoding that workers convert.
 CALL write_lines(E'%s,\u00e9t\u00e9,low,2024-01-02,1.5,2024-01-02', NULL, E'n,s,e,y,x,d\n', encoding => 'LATIN1');

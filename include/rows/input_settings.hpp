@@ -29,12 +29,15 @@ private:
         bool array_nulls;
         const void* zone;
         std::string_view abbreviations;
+        std::string_view monetary_locale;
+        int client_encoding;
 
         bool operator==(const State&) const = default;
     };
 
-    static constexpr std::array names{"DateStyle", "IntervalStyle", "array_nulls", "TimeZone",
-                                      "timezone_abbreviations"};
+    static constexpr std::array names{"DateStyle",      "IntervalStyle",          "array_nulls",
+                                      "TimeZone",       "timezone_abbreviations", "lc_monetary",
+                                      "client_encoding"};
 
     State state() const;
 

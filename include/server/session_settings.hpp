@@ -16,6 +16,9 @@ const char* const& string_setting(std::string_view name);
 // Whether the connection itself has said if the day or the month comes first.
 bool chooses_date_order();
 
+// The decimal point that the input function of money expects under lc_monetary.
+char money_point();
+
 // A custom setting that was set and has been undone still exists, and reads as an empty string. The server
 // does not copy such a setting to workers, where it would read as NULL or be an error. This lists their names
 // as C strings, of which an empty one is the last.

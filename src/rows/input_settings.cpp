@@ -6,10 +6,12 @@ extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "pgtime.h"
 #include "utils/array.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
+#include "utils/pg_locale.h"
 }
 
 namespace parallel_copy {
@@ -30,12 +32,14 @@ bool workers_may_call_function_of(Oid type) {
 
 InputSettings::InputSettings() : abbreviations_(string_setting("timezone_abbreviations")), state_(state()) {
     state_.abbreviations = pstrdup(abbreviations_);
+    state_.monetary_locale = pstrdup(locale_monetary);
     std::ranges::transform(names, values_.begin(),
                            [](const char* name) { return pstrdup(GetConfigOption(name, false, false)); });
 }
 
 InputSettings::State InputSettings::state() const {
-    return {DateStyle, ::DateOrder, IntervalStyle, Array_nulls, session_timezone, abbreviations_};
+    return {DateStyle,        ::DateOrder,    IntervalStyle,   Array_nulls,
+            session_timezone, abbreviations_, locale_monetary, pg_get_client_encoding()};
 }
 
 void InputSettings::apply_to(Action action) const {

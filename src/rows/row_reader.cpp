@@ -5,6 +5,14 @@ extern "C" {
 }
 
 namespace parallel_copy {
+namespace {
+
+// A decoder is chosen once. Binary values may hold text in the client's encoding, which a command can change.
+bool decoder_may_go_stale(const FormData_pg_attribute& column, ValueForm form) {
+    return can_be_redefined(column.atttypid) || (form == ValueForm::binary && column.attlen < 0);
+}
+
+} // namespace
 
 RowReader::RowReader(const ReaderContext& context)
     : plan_(context.statement.input), policy_(context.statement.policy), descriptor_(context.columns),
@@ -24,7 +32,7 @@ RowReader::RowReader(const ReaderContext& context)
         Form_pg_attribute attribute = TupleDescAttr(descriptor_, column.index);
         column.typmod = attribute->atttypmod;
         column.fast_type =
-            context.types_may_change && can_be_redefined(attribute->atttypid)
+            context.types_may_change && decoder_may_go_stale(*attribute, plan_.traits.values)
                 ? FastType::none
                 : choose_decoder(attribute->atttypid, column.typmod, plan_.traits.values, surroundings_);
         counts_characters_ |= padding_of(column.fast_type, column.typmod) > 0;

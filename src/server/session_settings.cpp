@@ -4,6 +4,7 @@ extern "C" {
 #include "libpq/libpq-be.h"
 #include "utils/guc.h"
 #include "utils/guc_tables.h"
+#include "utils/pg_locale.h"
 }
 
 namespace parallel_copy {
@@ -54,6 +55,11 @@ bool chooses_date_order() {
             return pg_strcasecmp(static_cast<char*>(list_nth(options, i + 1)), "ISO") != 0;
     }
     return true;
+}
+
+char money_point() {
+    const char* point = PGLC_localeconv()->mon_decimal_point;
+    return std::strlen(point) == 1 ? point[0] : '.';
 }
 
 std::span<const char> list_empty_placeholders() {

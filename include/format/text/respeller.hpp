@@ -79,8 +79,6 @@ private:
     EvidenceLog& log_;
     std::array<DateTemplate, 2> templates_;
     Separators quick_separators_;
-    std::string_view currency_; // These two are those of lc_monetary.
-    char money_point_ = '.';
     std::optional<bool> has_day_first_; // As the rules have it.
     std::span<ValueRule> rules_;
     Array<char> buffer_;

@@ -3,12 +3,12 @@
 #include "format/json/json_fields.hpp"
 #include "format/text/column_kinds.hpp"
 #include "pure/decode/number_forms.hpp"
+#include "server/session_settings.hpp"
 
 extern "C" {
 #include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/pg_locale.h"
 }
 
 namespace parallel_copy {
@@ -114,8 +114,8 @@ Written ValueWriter::write_number(ColumnKind kind, const json::Value& number) {
     if (item_.empty()) {
         item_.append(number.text);
         // Its input function would take the point for the locale's separator of thousands.
-        if (kind == ColumnKind::money && std::strlen(PGLC_localeconv()->mon_decimal_point) == 1)
-            std::ranges::replace(item_, '.', PGLC_localeconv()->mon_decimal_point[0]);
+        if (kind == ColumnKind::money)
+            std::ranges::replace(item_, '.', money_point());
     }
     return {Written::Kind::text, padded(item_)};
 }

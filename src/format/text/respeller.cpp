@@ -4,6 +4,7 @@
 #include "model/assignments.hpp"
 #include "pure/decode/datetime.hpp"
 #include "pure/sniff/values.hpp"
+#include "server/session_settings.hpp"
 #include "server/versions/common.hpp"
 
 extern "C" {
@@ -49,11 +50,6 @@ Respeller::Respeller(const InputPlan& plan, TupleDesc columns, EvidenceLog& log)
         ValueRule& rule = rules_[column.attribute - 1] = rule_for(column.kind);
         if (auto slot = std::ranges::find(checks_.summed, column.attribute); slot != checks_.summed.end())
             rule.sum = static_cast<int16>(slot - checks_.summed.begin());
-        if (column.kind == ColumnKind::money && rule.is_respelled) {
-            const lconv* locale = PGLC_localeconv();
-            currency_ = pstrdup(locale->currency_symbol);
-            money_point_ = std::strlen(locale->mon_decimal_point) == 1 ? locale->mon_decimal_point[0] : '.';
-        }
     }
 }
 
@@ -123,7 +119,7 @@ Separators Respeller::separators_for(const NumberShape& shape, ColumnKind kind, 
 Respelled Respeller::respell_number(ColumnKind kind, std::string_view text) {
     const bool is_money = kind == ColumnKind::money;
     const bool may_be_formatted = spelling_.formatted_numbers || is_money;
-    BareNumber number = undress_number(text, currency_);
+    BareNumber number = undress_number(text, is_money ? PGLC_localeconv()->currency_symbol : "");
     const bool is_dressed = number.digits != without_spaces(text).substr(number.is_negative ? 1 : 0);
     const std::optional<NumberShape> shape = may_be_formatted || (checks_.dialect_is_guessed && !is_dressed)
                                                  ? number_shape(number.digits)
@@ -145,7 +141,7 @@ Respelled Respeller::respell_number(ColumnKind kind, std::string_view text) {
         (size == 0 || digits.find_first_not_of("0123456789.") < size || digits.find('.', point + 1) < size))
         return refusal;
     if (is_money)
-        out[sign_size + point] = money_point_;
+        out[sign_size + point] = money_point();
     // R writes 1e+05. With more digits it may be a spreadsheet's, which has rounded them.
     if (kind == ColumnKind::integer && shape && spelling_.formatted_numbers && size == 5 &&
         digits.substr(1, 2) == "e+" && digits[3] <= '1') {
