@@ -67,6 +67,32 @@ TEST(Sieve, AgreesWithABytewiseReader) {
     }
 }
 
+// Regular blocks take a shorter way, which must hand over rightly at any byte.
+TEST(Sieve, FindsOneOddityAmongRegularRows) {
+    constexpr std::array<std::string_view, 8> fields{
+        "a,", ",", "b c\n", "\"\",", "\"d\"\"e\",", "\"f,\n#g\"\r\n", "\"h\"\n", "i#,"};
+    constexpr std::array<std::string_view, 7> oddities{"\"", "\"\"", " ", "x", "\n#\"", "\"  ,", " \"j\","};
+    std::mt19937 random(1);
+    for (int round = 0; round < 40; round++) {
+        const Dialect dialect{.format = FormatId::csv,
+                              .delimiter = ',',
+                              .keeps_stray_quotes = round % 5 != 0,
+                              .trims = round % 7 == 0,
+                              .comment = Token(round % 2 == 0 ? "#" : "")};
+        const std::string regular = random_text(random, fields, 150);
+        for (std::size_t at = 0; at < regular.size(); at++) {
+            for (const std::string_view oddity : oddities) {
+                const std::string text = std::string(regular).insert(at, oddity);
+                const Kernel kernel = kernels[random() % kernels.size()];
+                ASSERT_EQ(sieve_in_pieces(text, dialect, kernel_supported(kernel) ? kernel : Kernel::scalar,
+                                          round % 3 == 0 ? 65 + random() % 150 : text.size()),
+                          sieve_bytewise(text, dialect))
+                    << round << text;
+            }
+        }
+    }
+}
+
 TEST(FieldScanner, TakesLongDelimitersFromTheLeft) {
     constexpr std::array<std::string_view, 6> pieces{"a", "~", "|", "~|~", "\n", "~|~|~|~|~|~|~|~|"};
     std::mt19937 random(1);

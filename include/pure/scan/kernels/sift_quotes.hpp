@@ -19,6 +19,8 @@ public:
         for (bool stops = false; !stops && done.size < size && done.strays + block_size <= capacity;) {
             if (!now.after_closing_quote && !now.must_end_field && !now.is_escaped)
                 done.size += sifter.count_dull_bytes(data + done.size, size - done.size);
+            if (sifter.doubles_quotes_ && !dialect.trims && !now.must_end_field)
+                done.size += sifter.pass_regular_blocks(data + done.size, size - done.size, now);
             const Block block(data + done.size);
             std::size_t count = size - done.size < block_size ? size - done.size : block_size - 1;
             Step step = sifter.take(block, count, now);
@@ -68,6 +70,46 @@ private:
             dull = dialect_.is_space(data[at]) ? dull : at;
         }
         return dull;
+    }
+
+    // Passes whole blocks in which each quote is at the edge of its field or doubled, and no line may be a
+    // comment. That is all of most files, and needs far less than take(). Returns their size, which leaves
+    // a byte at least.
+    [[gnu::always_inline]] std::size_t pass_regular_blocks(const char* data, std::size_t size,
+                                                           SieveState& state) const {
+        const bool has_comments = !dialect_.comment.empty();
+        const char comment = has_comments ? dialect_.comment.view()[0] : escape_;
+        // Those of the block before, whose top bits tell of the next byte.
+        Mask row_ends = state.at_row_start ? top_bit : 0;
+        Mask separators = state.at_field_start ? top_bit : 0;
+        Mask inside = state.in_quotes ? top_bit : 0;
+        Mask closing = state.after_closing_quote ? top_bit : 0;
+        const auto after = [](Mask mask, Mask before) { return mask << 1 | before >> (block_size - 1); };
+
+        std::size_t at = 0;
+        for (; at + block_size < size; at += block_size) {
+            const Block block(data + at);
+            const Mask quotes = block.equal(dialect_.quote);
+            const Mask line_ends = block.equal('\n') | block.equal('\r');
+            const Mask now_separators = line_ends | block.equal(delimiter_end_);
+            const Mask now_inside = Cpu::prefix_xor(quotes) ^ (Mask{0} - (inside >> (block_size - 1)));
+            const Mask after_closing = after(quotes & ~now_inside, closing);
+            const Mask strays = quotes & now_inside & ~(after(now_separators, separators) | after_closing);
+            const Mask trailing = after_closing & ~(quotes | line_ends | block.equal(dialect_.delimiter));
+            const Mask comments =
+                has_comments ? after(line_ends & ~now_inside, row_ends) & block.equal(comment) : 0;
+            if ((strays | trailing | comments) != 0)
+                break;
+            row_ends = line_ends & ~now_inside;
+            separators = now_separators;
+            inside = now_inside;
+            closing = quotes & ~now_inside;
+        }
+        state.at_row_start = (row_ends & top_bit) != 0;
+        state.at_field_start = (separators & top_bit) != 0;
+        state.in_quotes = (inside & top_bit) != 0;
+        state.after_closing_quote = (closing & top_bit) != 0;
+        return at;
     }
 
     [[gnu::always_inline]] Step take(const Block& block, std::size_t count, const SieveState& before) const {
