@@ -84,7 +84,6 @@ private:
         Mask separators = state.at_field_start ? top_bit : 0;
         Mask inside = state.in_quotes ? top_bit : 0;
         Mask closing = state.after_closing_quote ? top_bit : 0;
-        const auto after = [](Mask mask, Mask before) { return mask << 1 | before >> (block_size - 1); };
 
         std::size_t at = 0;
         for (; at + block_size < size; at += block_size) {
@@ -92,12 +91,13 @@ private:
             const Mask quotes = block.equal(dialect_.quote);
             const Mask line_ends = block.equal('\n') | block.equal('\r');
             const Mask now_separators = line_ends | block.equal(delimiter_end_);
-            const Mask now_inside = Cpu::prefix_xor(quotes) ^ (Mask{0} - (inside >> (block_size - 1)));
-            const Mask after_closing = after(quotes & ~now_inside, closing);
-            const Mask strays = quotes & now_inside & ~(after(now_separators, separators) | after_closing);
+            const Mask now_inside = Cpu::prefix_xor(quotes) ^ spread_top_bit(inside);
+            const Mask after_closing = following(quotes & ~now_inside, closing);
+            const Mask strays =
+                quotes & now_inside & ~(following(now_separators, separators) | after_closing);
             const Mask trailing = after_closing & ~(quotes | line_ends | block.equal(dialect_.delimiter));
             const Mask comments =
-                has_comments ? after(line_ends & ~now_inside, row_ends) & block.equal(comment) : 0;
+                has_comments ? following(line_ends & ~now_inside, row_ends) & block.equal(comment) : 0;
             if ((strays | trailing | comments) != 0)
                 break;
             row_ends = line_ends & ~now_inside;
