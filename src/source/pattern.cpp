@@ -63,7 +63,7 @@ Array<const char*> names_in(const char* directory, std::string_view part) {
     DIR* entries = AllocateDir(directory);
     while (const dirent* entry = ReadDir(entries, shown)) {
         CHECK_FOR_INTERRUPTS();
-        if (matches(wanted, entry->d_name) && entry->d_name != job_marker)
+        if (matches(wanted, entry->d_name))
             names.push(pstrdup(entry->d_name));
     }
     FreeDir(entries);
@@ -79,10 +79,12 @@ void add_matches(Array<ListedFile>& files, const char* directory, std::string_vi
         const char* path = psprintf("%s%s", directory, name);
         if (is_absent(path))
             continue;
-        if (slash == std::string_view::npos)
-            files.push(describe_file(path));
-        else if (S_ISDIR(status_of(path).st_mode))
+        if (slash == std::string_view::npos) {
+            if (const ListedFile file = describe_file(path); file.size > 0 || name != job_marker)
+                files.push(file);
+        } else if (S_ISDIR(status_of(path).st_mode)) {
             add_matches(files, psprintf("%s/", path), pattern.substr(slash + 1));
+        }
     }
 }
 

@@ -100,6 +100,12 @@ class Members(Archives):
         self.put("4", gzip.compress(tarred({"x": b"s,n\nf,6\n"})))
         self.assertEqual((self.load("*", NAMED).error, self.client.sql(LOADED)), ({}, "0p 1a 2b 3- 4d 5e 6f"))
 
+    def test_pattern_keeps_rows_under_the_name_of_sparks_marker(self):
+        (self.root / "_SUCCESS").mkdir()
+        (self.root / "_SUCCESS").chmod(0o755)
+        self.put("_SUCCESS/_SUCCESS", b"n,s\n1,a\n")
+        self.assertEqual((self.load("*/*", NAMED).error, self.client.sql(LOADED)), ({}, "1a"))
+
     def test_binary_format(self):
         self.client.sql(f"COPY (SELECT 7, 'x'::text) TO '{self.cluster.directory}/binary' (format binary)")
         content = (self.cluster.directory / "binary").read_bytes()
