@@ -58,6 +58,12 @@ CALL write_rows($$SELECT i, CASE i WHEN 150 THEN 'recode' ELSE E'\u00e9' END FRO
                 'FORMAT binary');
 CALL compare('COPY t (n, s) FROM :input (FORMAT binary, parallel 2)',
              probe => 'SELECT count(*) FROM t WHERE length(s) = 2');
+-- Two such columns repay no workers, and these do.
+CALL write_rows($$SELECT i, CASE i WHEN 150 THEN 'recode' ELSE E'\u00e9' END, i / 4.0, date '2024-02-03'
+                  FROM generate_series(1, 200) i$$, 'FORMAT binary');
+CALL compare('COPY t (n, s, x, d) FROM :input (FORMAT binary, parallel 2)',
+             probe => 'SELECT count(*) FROM t WHERE length(s) = 2');
+SELECT workers_parsed();
 
 -- A header, and an encoding that workers convert.
 CALL write_lines(E'%s,\u00e9t\u00e9,low,2024-01-02,1.5,2024-01-02', NULL, E'n,s,e,y,x,d\n', encoding => 'LATIN1');
