@@ -1,6 +1,7 @@
 #include "command/loaded_sequences.hpp"
 
 #include "server/bypass/sequence_block.hpp"
+#include "server/locks.hpp"
 #include "server/relations.hpp"
 #include "server/versions/common.hpp"
 
@@ -47,7 +48,7 @@ Relation open_root(Relation table, bool may_wait) {
         return nullptr;
     if (may_wait)
         LockRelationOid(root, AccessShareLock);
-    else if (!ConditionalLockRelationOid(root, AccessShareLock))
+    else if (!try_to_lock(root, AccessShareLock))
         return nullptr;
     return table_open(root, NoLock);
 }
@@ -171,7 +172,7 @@ void LoadedSequences::finish() const {
 // A notice is worth no wait, and no lock that stock COPY would not keep.
 void LoadedSequences::report_if_behind(std::size_t number) const {
     const Oid sequence = sequences_[number];
-    if (!ConditionalLockRelationOid(sequence, AccessShareLock))
+    if (!try_to_lock(sequence, AccessShareLock))
         return;
     if (const char* name = get_rel_name(sequence)) {
         const int64 furthest = furthest_of(watch_->ranges()[number], parameters_of_sequence(sequence));

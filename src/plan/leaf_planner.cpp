@@ -5,6 +5,7 @@
 #include "model/safety.hpp"
 #include "model/trigger_program.hpp"
 #include "server/foreign_batches.hpp"
+#include "server/locks.hpp"
 #include "server/relations.hpp"
 #include "server/timescaledb.hpp"
 #include "server/triggers.hpp"
@@ -57,7 +58,7 @@ bool is_queued(const Trigger& trigger, const Statement& statement) {
 Obstacle try_index_locks(Relation partition) {
     ListCell* cell = nullptr;
     foreach (cell, RelationGetIndexList(partition)) {
-        if (!ConditionalLockRelationOid(lfirst_oid(cell), RowExclusiveLock))
+        if (!try_to_lock(lfirst_oid(cell), RowExclusiveLock))
             return {psprintf("another transaction has locked an index of \"%s\"",
                              RelationGetRelationName(partition)),
                     "Run the load when that transaction has ended."};

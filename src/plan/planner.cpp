@@ -6,6 +6,7 @@
 #include "model/defaults.hpp"
 #include "model/safety.hpp"
 #include "rows/types/table.hpp"
+#include "server/locks.hpp"
 
 extern "C" {
 #include "access/table.h"
@@ -272,13 +273,13 @@ void Planner::inspect_partitions(Relation parent) {
     }
 }
 
-// Never waits: stock COPY would not wait for a table that gets no rows. Nor would it lock that, so beyond one
-// transaction's share, loads together leave half the lock table to others.
+// Stock COPY would not wait for a table that gets no rows. Nor would it lock that, so beyond one transaction's
+// share, loads together leave half the lock table to others.
 Obstacle Planner::lock(Oid relation, Oid table) {
     std::size_t share = max_locks_per_xact;
     if (!locks_.empty() && locks_.size() % share == 0 && locks_in_use() + share > lock_table_size() / 2)
         return {"its partitions need too many locks", "Raise max_locks_per_transaction."};
-    if (!ConditionalLockRelationOid(relation, RowExclusiveLock)) {
+    if (!try_to_lock(relation, RowExclusiveLock)) {
         const char* name = get_rel_name(relation);
         return {psprintf("another transaction has locked \"%s\"", name != nullptr ? name : "a partition"),
                 "Run the load when that transaction has ended."};

@@ -4,6 +4,7 @@
 #include "server/postgres.hpp"
 
 extern "C" {
+#include "access/xact.h"
 #include "storage/lmgr.h"
 #include "tcop/utility.h"
 #include "utils/guc.h"
@@ -45,6 +46,14 @@ bool audit(Arguments...) {
     return true;
 }
 
+void linger(XactEvent event, void*) {
+    if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT)
+        return;
+    while (QueryCancelPending == 0 && ProcDiePending == 0)
+        pg_usleep(10000);
+    QueryCancelPending = 0;
+}
+
 } // namespace
 
 // Holds a table's extension lock until it is cancelled, which no statement of the server does.
@@ -54,6 +63,13 @@ PARALLEL_COPY_FUNCTION(hold_extension_lock) {
         CHECK_FOR_INTERRUPTS();
         pg_usleep(10000);
     }
+}
+
+// From now on, the session's transactions keep their locks after their end, until they are cancelled.
+PARALLEL_COPY_FUNCTION(linger_with_locks) {
+    (void)call;
+    RegisterXactCallback(linger, nullptr);
+    return 0;
 }
 
 PARALLEL_COPY_EXPORT void _PG_init() {

@@ -109,6 +109,35 @@ class Locks(SharedServer):
         self.assertIn('another transaction has locked an index of "high"', load.wait().messages)
         self.assertEqual(self.sql("SELECT count(*) FROM low"), "1001")
 
+    def test_command_that_waits_for_a_partition_without_rows_does_not_delay_the_load(self):
+        self.sql(TREE)
+        reader = self.session()
+        reader.sql("BEGIN; TABLE high")
+        self.wait_until_blocked(self.start("TRUNCATE high"), by=reader)
+        copy = self.copy_from_file("t", PARALLEL, INPUT)
+        load = self.start(f"SET parallel_copy.on_fallback = notice; {copy}")
+        self.assertIn('another transaction has locked "high"', load.wait().messages)
+
+    def test_locks_of_an_ended_transaction_are_no_obstacle(self):
+        """A load that has waited for the table may run before the other locks are released."""
+        for command, end in (("LOCK high", "COMMIT"), ("LOCK high", "ROLLBACK"),
+                             ("ALTER INDEX high_id_idx SET TABLESPACE pg_default", "COMMIT"),
+                             ("REINDEX INDEX {toast_index}", "COMMIT")):
+            with self.subTest(command=command, end=end):
+                self.reset()
+                self.sql(f"{TREE} CREATE FUNCTION linger_with_locks() RETURNS void "
+                         "LANGUAGE c AS 'refusing_hook'")
+                holder = self.start(f"BEGIN; {command.format(toast_index=self.sql(TOAST_INDEX))};"
+                                    f"SELECT linger_with_locks(); {end}")
+                self.wait_for(f"SELECT count(*) > 0 FROM pg_locks WHERE pid = {holder.pid} "
+                              "AND virtualtransaction LIKE '%/0' AND mode = 'AccessExclusiveLock'")
+                load = self.start(self.copy_from_file("t", PARALLEL, INPUT))
+                self.wait_for(f"SELECT query ~ '^COPY' AND (state = 'idle' OR wait_event = 'relation') "
+                              f"FROM pg_stat_activity WHERE pid = {load.pid}")
+                self.sql(f"SELECT pg_cancel_backend({holder.pid})")
+                self.assertEqual(load.wait().messages, "")
+                self.assertEqual(self.sql("SELECT count(*) FROM t"), "2001")
+
 
 class DuringLoad(SharedServer):
     def test_concurrent_index_builds(self):

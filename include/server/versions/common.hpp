@@ -16,6 +16,7 @@ extern "C" {
 #include "parser/parse_node.h"
 #include "pgstat.h"
 #include "storage/fd.h"
+#include "storage/lock.h"
 #include "utils/formatting.h"
 #include "utils/regproc.h"
 #include "utils/tuplesort.h"
@@ -215,6 +216,15 @@ inline bool keeps_state_between_insertions([[maybe_unused]] Relation index) {
 inline void end_index_insertions([[maybe_unused]] Relation index, [[maybe_unused]] IndexInfo* info) {
 #if PG_VERSION_NUM >= 170000
     index_insert_cleanup(index, info);
+#endif
+}
+
+// A transaction gives up its virtual id as it commits or aborts, before it releases its locks.
+inline bool holder_has_ended(const LockInstanceData& lock) {
+#if PG_VERSION_NUM >= 170000
+    return !VirtualTransactionIdIsValid(lock.vxid);
+#else
+    return !LocalTransactionIdIsValid(lock.lxid);
 #endif
 }
 

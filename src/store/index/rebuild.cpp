@@ -3,6 +3,7 @@
 #include "model/progress.hpp"
 #include "model/settings.hpp"
 #include "server/bypass/data_errors.hpp"
+#include "server/locks.hpp"
 #include "server/relations.hpp"
 #include "server/subtransaction.hpp"
 #include "server/versions/common.hpp"
@@ -92,8 +93,7 @@ bool try_to_build_index(Oid index, Oid table, const Executor& executor, bool may
 
     bool is_in_use = false;
     auto build = [&] {
-        is_in_use = !ConditionalLockRelationOid(table, ShareLock) ||
-                    !ConditionalLockRelationOid(index, AccessExclusiveLock);
+        is_in_use = !try_to_lock(table, ShareLock) || !try_to_lock(index, AccessExclusiveLock);
         if (!is_in_use)
             build_without_waiting(index, table);
     };

@@ -1,0 +1,16 @@
+// Locks that are not worth a wait.
+#pragma once
+
+#include "server/postgres.hpp"
+
+extern "C" {
+#include "storage/lockdefs.h"
+}
+
+namespace parallel_copy {
+
+// Fails at once if an open transaction holds or awaits a conflicting lock. One that has ended is waited for:
+// it releases its locks one by one, and we may have been woken by the first.
+bool try_to_lock(Oid relation, LOCKMODE mode);
+
+} // namespace parallel_copy

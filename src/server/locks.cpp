@@ -1,0 +1,47 @@
+#include "server/locks.hpp"
+
+#include "server/versions/common.hpp"
+
+extern "C" {
+#include "storage/latch.h"
+#include "storage/lmgr.h"
+}
+
+namespace parallel_copy {
+namespace {
+
+bool is_being_released(Oid relation, LOCKMODE mode) {
+    LOCKTAG tag;
+    SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
+    const LOCKMASK conflicts = GetLockTagsMethodTable(&tag)->conflictTab[mode];
+
+    LockData* status = GetLockStatusData();
+    int ended_holders = 0;
+    int open_holders = 0;
+    for (const LockInstanceData& lock : std::span(status->locks, status->nelements)) {
+        if (std::memcmp(&lock.locktag, &tag, sizeof tag) == 0 && (lock.holdMask & conflicts) != 0 &&
+            lock.leaderPid != MyProcPid)
+            (versions::holder_has_ended(lock) ? ended_holders : open_holders)++;
+    }
+    pfree(status->locks);
+    pfree(status);
+    return ended_holders > 0 && open_holders == 0;
+}
+
+} // namespace
+
+bool try_to_lock(Oid relation, LOCKMODE mode) {
+    constexpr long nap_milliseconds = 2;
+    if (ConditionalLockRelationOid(relation, mode))
+        return true;
+    // In the lock's queue we could end up behind a transaction that stays open.
+    while (is_being_released(relation, mode)) {
+        (void)WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, nap_milliseconds,
+                        PG_WAIT_LOCK | LOCKTAG_RELATION);
+        ResetLatch(MyLatch);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return ConditionalLockRelationOid(relation, mode);
+}
+
+} // namespace parallel_copy
