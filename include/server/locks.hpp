@@ -9,8 +9,8 @@ extern "C" {
 
 namespace parallel_copy {
 
-// Fails at once if an open transaction holds or awaits a conflicting lock. One that has ended is waited for:
-// it releases its locks one by one, and we may have been woken by the first.
+// Waits for no open transaction. One that has ended gets a few seconds: it releases its locks one by one, and
+// we may have been woken by the first.
 bool try_to_lock(Oid relation, LOCKMODE mode);
 
 } // namespace parallel_copy

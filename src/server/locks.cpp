@@ -3,6 +3,7 @@
 #include "server/versions/common.hpp"
 
 extern "C" {
+#include "access/xlog.h"
 #include "storage/latch.h"
 #include "storage/lmgr.h"
 }
@@ -11,6 +12,9 @@ namespace parallel_copy {
 namespace {
 
 bool is_being_released(Oid relation, LOCKMODE mode) {
+    // On a standby, one process without a virtual id holds the locks of the primary's open transactions.
+    if (RecoveryInProgress())
+        return false;
     LOCKTAG tag;
     SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
     const LOCKMASK conflicts = GetLockTagsMethodTable(&tag)->conflictTab[mode];
@@ -32,10 +36,12 @@ bool is_being_released(Oid relation, LOCKMODE mode) {
 
 bool try_to_lock(Oid relation, LOCKMODE mode) {
     constexpr long nap_milliseconds = 2;
+    // Before the release come other extensions' callbacks, which may wait for a server that is gone.
+    constexpr int most_naps = 2500;
     if (ConditionalLockRelationOid(relation, mode))
         return true;
     // In the lock's queue we could end up behind a transaction that stays open.
-    while (is_being_released(relation, mode)) {
+    for (int naps = 0; naps < most_naps && is_being_released(relation, mode); naps++) {
         (void)WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, nap_milliseconds,
                         PG_WAIT_LOCK | LOCKTAG_RELATION);
         ResetLatch(MyLatch);

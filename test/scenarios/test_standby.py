@@ -24,14 +24,17 @@ class Standby(Scenario):
                                     indexed_table.rows(part * ROWS + 1, (part + 1) * ROWS))
         return f"COPY {table} FROM '{path}' WITH (parallel 3 {options});"
 
-    def replicate(self, script, rows, table="t"):
-        self.primary.sql(script)
+    def wait_for_standby(self):
         # A rollback or a VACUUM does not flush its WAL, but this commit does.
         self.primary.sql("SELECT pg_logical_emit_message(true, 'flush', '')")
         try:
             self.standby.wait_for_replay(self.primary)
         except Exception as error:
             raise AssertionError(self.standby.log()[-2000:]) from error
+
+    def replicate(self, script, rows, table="t"):
+        self.primary.sql(script)
+        self.wait_for_standby()
         expected = self.primary.sql(digest(table))
         self.assertEqual(expected.split("|")[0], str(rows))
         with self.standby.session() as session:
@@ -87,6 +90,17 @@ class Standby(Scenario):
         self.replicate(copy(ROWS, ", on_conflict ignore"), ROWS)
         self.replicate(copy(2 * ROWS, ", on_conflict update"), 2 * ROWS)
         self.replicate("", 4 * ROWS // 5, "bad")
+
+    def test_explain_does_not_wait_for_a_lock_of_the_primary(self):
+        self.start_pair({})
+        self.primary.sql("CREATE EXTENSION parallel_copy; CREATE TABLE t (id int) PARTITION BY LIST (id);"
+                         "CREATE TABLE other PARTITION OF t DEFAULT")
+        with self.primary.session() as holder:
+            holder.sql("BEGIN; LOCK other")
+            self.wait_for_standby()
+            report = self.standby.sql("SET statement_timeout = '4s';"
+                                      "SELECT * FROM parallel_copy.explain('t')")
+        self.assertIn('another transaction has locked "other"', report)
 
     def test_commit_waits_for_a_synchronous_standby(self):
         self.start_pair({"synchronous_standby_names": "*", "synchronous_commit": "local"})
