@@ -41,8 +41,6 @@ CALL compare($$COPY t FROM PROGRAM 'printf "1\n\\\\.\n"; exec yes 2' (parallel 2
 CALL compare($$COPY t FROM PROGRAM 'exec yes bad' (parallel 2)$$);
 
 -- A timeout ends the load and leaves nothing.
-SET statement_timeout = '100ms';
 \set VERBOSITY terse
-COPY t FROM PROGRAM 'exec yes 1' (parallel 2);
-SET statement_timeout = '1min';
+SET LOCAL statement_timeout = '100ms' \; COPY t FROM PROGRAM 'exec yes 1' (parallel 2);
 SELECT count(*) FROM t;

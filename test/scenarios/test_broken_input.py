@@ -40,8 +40,8 @@ class BrokenInput(FaultScenario):
     def test_early_bad_row_in_huge_messages(self):
         filler = rows(1, width=97) * 1_000_000
         self.client.start_copy(COPY_IN)
-        self.client.send_data(rows(9) + BAD_ROW)
-        for _ in range(3):
+        self.client.send_data(rows(9) + BAD_ROW + filler)
+        for _ in range(2):
             self.client.send_data(filler)
         reply = self.client.end_copy()
         self.assertEqual(reply.error["context"], 'COPY t, line 10, column n: "bad"')

@@ -233,7 +233,8 @@ class AscendingKeys(SharedServer):
         holder = self.session()
         holder.sql("BEGIN; SELECT FROM t FOR SHARE")
         options = "(parallel 2, on_conflict update)"
-        first = self.start(self.copy_from_file("t", options, lines(KEYS)))
+        # A pause during a check for deadlocks would keep everyone from the lock table.
+        first = self.start("SET deadlock_timeout = '1h';" + self.copy_from_file("t", options, lines(KEYS)))
         self.wait_until_blocked(first, by=holder)
         processes.pause(first.pid)
         try:

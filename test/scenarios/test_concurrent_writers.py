@@ -19,6 +19,8 @@ class SharedTable(SharedServer):
 
     def test_readers_inserters_and_vacuum(self):
         self.sql(indexed_table.CREATE)
+        # A load that began during the truncation would be serial.
+        self.sql("ALTER TABLE t SET (toast.vacuum_truncate = off)")
         loaded = indexed_table.rows(1, ROWS)
         path = indexed_table.export(self.cluster, "input", loaded)
         load, inserter, vacuum = self.session(), self.session(), self.session()
@@ -55,7 +57,7 @@ class SharedTable(SharedServer):
         # A worker extends the table before it fills the new pages, and others may get there first.
         # Four workers leave those pages out of the cache meanwhile, and one does not.
         for seed, workers in itertools.product(range(6 if LONG else 1), (1, 4)):
-            self.load_with_pauses(random.Random(seed), workers, rounds=6)
+            self.load_with_pauses(random.Random(seed), workers, rounds=6 if workers == 1 else 18)
             self.reset()
 
     def load_with_pauses(self, chance, worker_count, rounds):
@@ -83,6 +85,9 @@ class SharedTable(SharedServer):
             time.sleep(0.0002)
         time.sleep(chance.uniform(0, 0.001))
         try:
+            # All at once, as pause() takes a moment for each.
+            for worker in workers:
+                os.kill(worker, signal.SIGSTOP)
             for worker in workers:
                 processes.pause(worker)
             # VACUUM offers the empty pages, and each row fills one. There are more of them than buffers.
@@ -92,10 +97,11 @@ class SharedTable(SharedServer):
             done = f"""SELECT query LIKE '%done%' OR wait_event_type IN ('Lock', 'LWLock', 'IPC')
                 FROM pg_stat_activity WHERE pid = {intruder.pid}"""
             with contextlib.suppress(TimeoutError):
-                wait_until(lambda: self.sql(done) == "t", timeout=1)
+                wait_until(lambda: self.monitor.sql(done, timeout=1) == "t", timeout=1)
         finally:
             for worker in workers:
                 os.kill(worker, signal.SIGCONT)
+        self.monitor.wait()  # It may have needed such a lock too, and still owe its answer.
         intruder.wait()
         intruder.sql("SELECT")
 

@@ -42,7 +42,9 @@ class KernelCache(Scenario):
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
             if cached_share(file) > 0.5:
                 self.skipTest("this file system keeps its files in memory")
-            file.read(WATCHED)
+            # The kernel is first to evict pages that were read only once.
+            for _ in range(2):
+                os.pread(file.fileno(), WATCHED, 0)
             self.assertGreater(cached_share(file), 0.9)
 
             session.send(rows(rest, first=first + 1, width=500) + b"\\.")

@@ -59,7 +59,8 @@ class Decoding(Publisher):
         self.assertEqual((decoded[0], decoded[2]), (str(count), "0"))
 
     def test_toast_among_short_rows(self):
-        for table in ("plain", "parted"):
+        # Only by chance does a worker log rows amid another's TOAST value, and most often in partitions.
+        for table in ("plain", *["parted"] * 4):
             with self.subTest(table):
                 self.assert_decodes_as_stock(lambda options: self.copy(table, 0, options), ROWS)
 

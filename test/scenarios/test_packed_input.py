@@ -129,10 +129,9 @@ class Costs(FaultScenario):
 
     def test_endless_stream_can_be_cancelled(self):
         path = self.cluster.write_file("input", gzip.compress(b"x" * MB))
-        self.client.sql("SET statement_timeout = '200ms'")
         program = f"while cat {path}; do :; done"
-        reply = self.client.execute(f"COPY t FROM PROGRAM '{program}' (skip_lines 1, parallel 2)")
-        self.client.sql("RESET statement_timeout")
+        reply = self.client.execute("SET LOCAL statement_timeout = '200ms';"
+                                    f"COPY t FROM PROGRAM '{program}' (skip_lines 1, parallel 2)")
         self.assert_failed(reply, "57014", "statement timeout")
 
     def test_damage_far_behind_a_bad_row(self):
@@ -160,10 +159,11 @@ class Costs(FaultScenario):
             # Memory that is allocated and never touched counts too.
             return len(os.listdir(f"/proc/{self.client.pid}/fd")), self.kilobytes("VmData")
 
-        descriptors, memory = fail(5)
-        descriptors_after, memory_after = fail(300 if LONG else 20)
-        self.assertLessEqual(descriptors_after, descriptors + 2)  # The table's two other forks.
-        self.assertLess(memory_after - memory, 1024)
+        rounds = 300 if LONG else 20
+        descriptors, memory = zip(fail(5), fail(rounds), fail(rounds), strict=True)
+        self.assertLessEqual(descriptors[2], descriptors[0] + 2)  # The table's two other forks.
+        # The heap may grow once, when the leader first unpacks a file that a worker had taken before.
+        self.assertLess(min(memory[1] - memory[0], memory[2] - memory[1]), 1024)
         self.assert_nothing_left()
 
 

@@ -190,6 +190,8 @@ class Leaks(Limited):
                 int(re.search(r"RssAnon:\s*(\d+)", (process / "status").read_text())[1]))
 
     def context_bytes(self):
+        # Pending statistics take memory, and would be flushed by the clock.
+        self.client.sql("SELECT pg_stat_force_next_flush()")
         return int(self.client.sql("SELECT sum(used_bytes) FROM pg_backend_memory_contexts"))
 
     def test_failed_loads_leak_nothing(self):

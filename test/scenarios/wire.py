@@ -57,8 +57,8 @@ class Client:
         self.socket.close()
 
     def send(self, kind: bytes, body: bytes = b"") -> None:
-        self.socket.sendall(kind + struct.pack("!i", len(body) + 4))
-        self.socket.sendall(body)
+        # In one write, as the server may hang up once it has seen the header.
+        self.socket.sendall(kind + struct.pack("!i", len(body) + 4) + body)
 
     def is_drained(self) -> bool:
         """Whether the server has read all that was sent."""

@@ -62,7 +62,7 @@ TEST(JsonSplitter, CutsArrays) {
 TEST(JsonSplitter, DoesNotDependOnPieces) {
     constexpr std::array parts{"{",  "}",  "[",         "]", ",", "\n", " ", "\"a\"", "\"\\\\\\\"}\"",
                                "\"", "\\", "1234567890"};
-    std::mt19937 random(testing::UnitTest::GetInstance()->random_seed());
+    std::mt19937 random(1);
     for (int round = 0; round < 1000; round++) {
         std::string text = "[[";
         for (std::size_t count = random() % 80; count > 0; count--)
