@@ -273,8 +273,8 @@ void Planner::inspect_partitions(Relation parent) {
     }
 }
 
-// Stock COPY would not wait for a table that gets no rows. Nor would it lock that, so beyond one transaction's
-// share, loads together leave half the lock table to others.
+// Stock COPY would not wait for a table that gets no rows. Nor would it lock that, so beyond one
+// transaction's share, loads together leave half the lock table to others.
 Obstacle Planner::lock(Oid relation, Oid table) {
     std::size_t share = max_locks_per_xact;
     if (!locks_.empty() && locks_.size() % share == 0 && locks_in_use() + share > lock_table_size() / 2)
