@@ -30,12 +30,9 @@ std::size_t lock_table_size() {
 
 // By all transactions. Those on the fast path take no room in the table.
 std::size_t locks_in_use() {
-    LockData* status = GetLockStatusData();
-    std::size_t count = std::count_if(status->locks, status->locks + status->nelements,
-                                      [](const LockInstanceData& lock) { return !lock.fastpath; });
-    pfree(status->locks);
-    pfree(status);
-    return count;
+    return ask_of_locks([](std::span<const LockInstanceData> locks) {
+        return std::ranges::count(locks, false, &LockInstanceData::fastpath);
+    });
 }
 
 } // namespace

@@ -17,19 +17,8 @@ bool is_being_released(Oid relation, LOCKMODE mode) {
         return false;
     LOCKTAG tag;
     SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
-    const LOCKMASK conflicts = GetLockTagsMethodTable(&tag)->conflictTab[mode];
-
-    LockData* status = GetLockStatusData();
-    int ended_holders = 0;
-    int open_holders = 0;
-    for (const LockInstanceData& lock : std::span(status->locks, status->nelements)) {
-        if (std::memcmp(&lock.locktag, &tag, sizeof tag) == 0 && (lock.holdMask & conflicts) != 0 &&
-            lock.leaderPid != MyProcPid)
-            (versions::holder_has_ended(lock) ? ended_holders : open_holders)++;
-    }
-    pfree(status->locks);
-    pfree(status);
-    return ended_holders > 0 && open_holders == 0;
+    return is_held_only_by(
+        tag, mode, [](const LockInstanceData& held, auto) { return versions::holder_has_ended(held); });
 }
 
 } // namespace

@@ -67,7 +67,6 @@ PARALLEL_COPY_FUNCTION(hold_extension_lock) {
 
 // From now on, the session's transactions keep their locks after their end, until they are cancelled.
 PARALLEL_COPY_FUNCTION(linger_with_locks) {
-    (void)call;
     RegisterXactCallback(linger, nullptr);
     return 0;
 }

@@ -1,5 +1,7 @@
 #include "store/index/other_writers.hpp"
 
+#include "server/locks.hpp"
+
 extern "C" {
 #include "storage/proc.h"
 #include "storage/procarray.h"
@@ -7,18 +9,6 @@ extern "C" {
 
 namespace parallel_copy {
 namespace {
-
-// Calls "ask" with all locks of the server.
-template <class Question>
-bool ask_of_locks(Question ask) {
-    MemoryContext memory = make_context("parallel_copy locks");
-    MemoryContext outer = MemoryContextSwitchTo(memory);
-    const LockData* status = GetLockStatusData();
-    bool answer = ask(std::span<const LockInstanceData>(status->locks, status->nelements));
-    MemoryContextSwitchTo(outer);
-    MemoryContextDelete(memory);
-    return answer;
-}
 
 // The list names no leader for a lock on the fast path. A prepared transaction has no process.
 bool is_of_this_load(int pid) {
@@ -41,22 +31,13 @@ bool has_other_writers(const LoadPlan& plan) {
 }
 
 bool holders_are_stalled(const LOCKTAG& tag, LOCKMODE mode) {
-    LOCKMASK conflicting = GetLockTagsMethodTable(&tag)->conflictTab[mode];
-    return ask_of_locks([&](std::span<const LockInstanceData> locks) {
-        bool is_held = false;
-        for (const LockInstanceData& held : locks) {
-            if (std::memcmp(&held.locktag, &tag, sizeof(tag)) != 0 || (held.holdMask & conflicting) == 0 ||
-                held.pid == MyProcPid)
-                continue;
-            is_held = true;
-            if (std::none_of(locks.begin(), locks.end(), [&](const LockInstanceData& lock) {
-                    return lock.leaderPid == held.leaderPid && lock.waitLockMode != NoLock &&
-                           lock.locktag.locktag_type != LOCKTAG_RELATION_EXTEND;
-                }))
-                return false;
-        }
-        return is_held;
-    });
+    return is_held_only_by(tag, mode,
+                           [](const LockInstanceData& held, std::span<const LockInstanceData> locks) {
+                               return std::ranges::any_of(locks, [&](const LockInstanceData& lock) {
+                                   return lock.leaderPid == held.leaderPid && lock.waitLockMode != NoLock &&
+                                          lock.locktag.locktag_type != LOCKTAG_RELATION_EXTEND;
+                               });
+                           });
 }
 
 } // namespace parallel_copy
