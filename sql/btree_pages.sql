@@ -22,9 +22,7 @@ BEGIN
         sizes := sizes || pg_relation_size('tested');
         DROP TABLE t;
     END LOOP;
-    -- Where one worker's range of keys ends depends on the scheduler, and may leave a page part empty.
-    RAISE INFO '%', CASE WHEN sizes[2] <= 1.1 * sizes[1] + workers * 8192 THEN 'compact'
-                         ELSE format('too large: %s', sizes) END;
+    RAISE INFO '%', CASE WHEN sizes[2] <= 1.1 * sizes[1] THEN 'compact' ELSE format('too large: %s', sizes) END;
 END $$;
 
 -- Distinct keys, in and out of order.

@@ -159,11 +159,10 @@ class Costs(FaultScenario):
             # Memory that is allocated and never touched counts too.
             return len(os.listdir(f"/proc/{self.client.pid}/fd")), self.kilobytes("VmData")
 
-        rounds = 300 if LONG else 20
-        descriptors, memory = zip(fail(5), fail(rounds), fail(rounds), strict=True)
-        self.assertLessEqual(descriptors[2], descriptors[0] + 2)  # The table's two other forks.
-        # The heap may grow once, when the leader first unpacks a file that a worker had taken before.
-        self.assertLess(min(memory[1] - memory[0], memory[2] - memory[1]), 1024)
+        descriptors, memory = fail(5)
+        descriptors_after, memory_after = fail(300 if LONG else 20)
+        self.assertLessEqual(descriptors_after, descriptors + 2)  # The table's two other forks.
+        self.assertLess(memory_after - memory, 1024)
         self.assert_nothing_left()
 
 
